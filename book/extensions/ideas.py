@@ -8,11 +8,11 @@ from subsetlab.labels import label_matrix
 from subsetlab.neighbors import nearest_neighbors
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.objectives.pca_loss import principal_scores
-from subsetlab.preprocessing import center
+from subsetlab.preprocessing import center, dense
 from subsetlab.selectors import GreedyNeighbors, ParetoSelector, Ranker
 from subsetlab.selectors.base import descending
 from subsetlab.selectors.extra_trees import elimination_order
-from subsetlab.selectors.forward_loss import ForwardLoss, dense
+from subsetlab.selectors.forward_loss import ForwardLoss
 from subsetlab.selectors.greedy import greedy_order
 from subsetlab.selectors.ranks import rank_columns
 from subsetlab.selectors.targets import Target

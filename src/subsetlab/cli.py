@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from subsetlab import __version__
 from subsetlab.compare.command import add_arguments
-from subsetlab.select.command import add_commands, positive
+from subsetlab.select_flags import add_apply, add_select, positive
 from subsetlab.study.interrupts import plain_interrupts
 from subsetlab.study.startup import shorten_imports
 
@@ -63,7 +63,8 @@ def _parser() -> argparse.ArgumentParser:
 
     purpose = "place a selector among the benchmark's stored rivals"
     add_arguments(commands.add_parser("compare", parents=[executing], help=purpose))
-    add_commands(commands)
+    add_select(commands.add_parser("select", help="select columns of your own table"))
+    add_apply(commands.add_parser("apply", help="cut another file down to a stored selection"))
     return parser
 
 

@@ -3,9 +3,29 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
+
+
+def refuse_survival(y: Any) -> None:
+    """Times to an event need methods of their own, as the rows without the event are only known to last longer."""
+    if y is None or sparse.issparse(y):
+        return
+    values = np.asarray(y)
+    is_survival = len(values.dtype.names or ()) == 2
+    if values.ndim == 2 and values.shape[1] == 2:
+        event, time = sorted(
+            (pd.Series(column).dropna().infer_objects() for column in values.T), key=pd.Series.nunique
+        )
+        is_duration = time.dtype.kind in "iuf" and time.nunique() > 5 and time.min() >= 0
+        is_survival = is_duration and event.nunique() == 2
+    if is_survival:
+        raise ValueError(
+            "The target looks like a time and an event, and survival analysis is not supported. "
+            "A target that can be used is whether the event came by a time up to which every row was followed."
+        )
 
 
 def class_codes(y: Any) -> np.ndarray:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils import check_random_state
 
 
@@ -31,3 +32,15 @@ def standardize(X: np.ndarray) -> np.ndarray:
     deviations = np.sqrt(np.einsum("ij,ij->j", centered, centered) / len(X))
     centered /= np.where(deviations > 0, deviations, 1.0)
     return centered
+
+
+def dense(X: Any) -> np.ndarray:
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def moments(X: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and variance, of a dense or sparse matrix. A constant column has exactly none."""
+    means = X.mean(axis=0)
+    if sparse.issparse(X):
+        return means, np.maximum(X.power(2).mean(axis=0) - means**2, 0)
+    return means, np.where(np.ptp(X, axis=0) > 0, X.var(axis=0), 0)

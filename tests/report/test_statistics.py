@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from scipy import stats
+from subsetlab.report.verdict import verdict
 
 from subsetlab.report.statistics import friedman, paired, stability, summarize
 from subsetlab.report.text import escape_markdown, to_csv
-from subsetlab.report.verdict import verdict
 
 
 def test_intervals_are_scipys_and_count_seeds_not_rows():

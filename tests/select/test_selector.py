@@ -17,11 +17,11 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.estimator_checks import check_estimator
-
-from subsetlab.select import TableSelector, check
 from subsetlab.select.folds import Folds
 from subsetlab.select.judge import mean_auc, rebuilt_share
 from subsetlab.select.ridge_forest import RidgeForest
+
+from subsetlab.select import TableSelector, check
 from subsetlab.select.tasks import Target
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 from scipy.stats import rankdata
 
+from subsetlab.preprocessing import dense
 from subsetlab.selectors import GreedyRanks
-from subsetlab.selectors.forward_loss import dense
 from subsetlab.selectors.greedy_ranks import leading_components
 from subsetlab.selectors.ranks import rank_columns
 

@@ -102,7 +102,7 @@ def _load_file(
 
     table = read_table(path, encoding, sheet, header, transpose)
     target, missing, keep, drop = map(_as_list, (target, missing, keep, drop))
-    return interpret(table, target, missing, decimal, encode, drop, keep).data
+    return interpret(table, target, missing, decimal, encode, drop, keep)
 
 
 def _as_list(names: str | Sequence[str]) -> list[str]:

@@ -19,22 +19,14 @@ __all__ = ["Role", "check_numbers", "find_columns", "guess_roles", "parse_frame"
 
 Role = Literal["number", "category", "id", "date", "text", "empty", "dropped"]
 
-#: Text with more different values than this is no category, unless the user keeps it.
+#: Text with more different values than this is a category only if they have ``_LEVEL_ROWS`` rows each on average.
 MAX_LEVELS = 200
+_LEVEL_ROWS = 5
 _FEW = 10
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: \d+$)|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(index|idx|key|no|nr|number|row|code)\.?$|^#$")
 _DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|timestamp)([\W_]|$)")
 _DATE = re.compile(r"(?i)\d+[-/.]\d+[-/.]\d+|\d+:\d\d|\d+.?[a-z]{3,9}.?\d{2,4}$|[a-z]{3,9} \d+, \d{4}")
-
-
-def __getattr__(name: str) -> Any:
-    """Names that moved to ``reading``, which imports this module."""
-    if name not in ("Reading", "interpret", "whole_numbers"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from subsetlab.datasets import reading
-
-    return getattr(reading, name)
 
 
 def find_columns(table: Table | pd.DataFrame, wanted: Sequence[Any]) -> list[Any]:
@@ -194,7 +186,10 @@ def _guess_numbers(name: str, values: np.ndarray) -> Role:
     if _DATE_NAME.search(name) and numbers.min() > 10_000:  # 20240131, or a spreadsheet's count of days
         return "date"
     counts_rows = len(numbers) >= _FEW and np.all(np.diff(numbers) == 1)
-    if counts_rows or (_COUNTER_NAME.search(name) and len(np.unique(numbers)) == len(values)):
+    are_distinct = len(np.unique(numbers)) == len(values)
+    # Measurements that crowd so narrow a range would repeat. Row numbers do not, even shuffled or with some left out.
+    numbers_rows = len(numbers) >= 3 * _FEW and np.ptp(numbers) < 1.5 * len(numbers)
+    if counts_rows or (are_distinct and (numbers_rows or _COUNTER_NAME.search(name))):
         return "id"
     return "number"
 
@@ -216,7 +211,7 @@ def _are_dates(column: pd.Series) -> bool:
 
 def _is_category(column: pd.Series) -> bool:
     n_levels, n_filled = column.nunique(), column.count()
-    return n_levels <= min(MAX_LEVELS, n_filled / 2) or n_levels <= min(_FEW, n_filled - 1)
+    return n_levels <= max(min(MAX_LEVELS, n_filled / 2), min(_FEW, n_filled - 1), n_filled / _LEVEL_ROWS)
 
 
 def _split_numbers(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:

@@ -23,17 +23,6 @@ class Encoded:
     sources: list[Any]
 
 
-def candidates(frame: pd.DataFrame, roles: Mapping[Any, Role]) -> pd.DataFrame:
-    """The columns that can be selected, one each: floats, or pandas categories of the values that occur."""
-    columns, floats = {}, float_columns(frame)
-    for name in frame.columns:
-        if roles.get(name) == "number":
-            columns[name] = floats[name] if name in floats else _numbers(frame[name])
-        elif roles.get(name) == "category":
-            columns[name] = pd.Categorical(frame[name]).remove_unused_categories()
-    return pd.DataFrame(columns, index=frame.index)
-
-
 def encode(frame: pd.DataFrame, roles: Mapping[Any, Role], unused_levels: bool = False) -> Encoded:
     """Numbers as they are, and a 0/1 feature for each value of a category. Two values need only one.
 

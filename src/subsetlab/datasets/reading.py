@@ -1,27 +1,16 @@
 """Make a ``Dataset`` of a file's table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from subsetlab.datasets import encoding
-from subsetlab.datasets.columns import Role, guess_roles, role_notices
+from subsetlab.datasets.columns import MAX_LEVELS, Role, guess_roles, role_notices
 from subsetlab.datasets.dataset import Dataset
 from subsetlab.datasets.files import Contents
 from subsetlab.datasets.table import Table, check_size, listed
-
-
-@dataclass
-class Reading:
-    """A dataset, and what a reduced table is made of. Those parts keep the rows that the dataset leaves out."""
-
-    data: Dataset
-    values: np.ndarray
-    identifiers: pd.DataFrame
-    targets: pd.DataFrame
 
 
 def interpret(
@@ -32,7 +21,7 @@ def interpret(
     encode: bool = False,
     drop: Sequence[str] = (),
     keep: Sequence[str] = (),
-) -> Reading:
+) -> Dataset:
     """Type the columns, and give each its role. Nothing is left out or converted without a notice."""
     contents = Contents(table, missing, decimal)
     target_names = contents.find(target) or contents.targets
@@ -46,7 +35,7 @@ def interpret(
         notices.append(f"Nominal columns became 0/1 columns named column=value: {listed(categories)}.")
     if not features.names:
         raise ValueError(f"No numeric column is left to select from. {' '.join(notices)}")
-    X = every_row = _dense(features.X)
+    X = _dense(features.X)
     usable = ~np.isnan(X).all(axis=1) & targets.notna().all(axis=1).to_numpy()
     if not usable.any():
         raise ValueError("No row has both a target and a value.")
@@ -63,9 +52,7 @@ def interpret(
 
     y = _target_array(targets[usable].apply(whole_numbers))
     test_rows = None if table.test_rows is None else table.test_rows[usable]
-    data = Dataset(X, y, features.names, test_rows, notices=notices, feature_sources=features.sources)
-    identifiers = contents.written([name for name in roles if roles[name] == "id"])
-    return Reading(data, every_row, identifiers, targets)
+    return Dataset(X, y, features.names, test_rows, notices=notices, feature_sources=features.sources)
 
 
 def _feature_roles(
@@ -79,7 +66,12 @@ def _feature_roles(
     keep = [name for name in keep if name not in targets]
     roles = guess_roles(contents.frame, keep, [*drop, *targets], contents.ids, contents.row_numbers)
     for name, role in roles.items():
-        if role == "category" and not encode and name not in keep:
+        # Here each value becomes a feature, so a category of very many is used only on request.
+        if (
+            role == "category"
+            and name not in keep
+            and (not encode or contents.frame[name].nunique() > MAX_LEVELS)
+        ):
             roles[name] = "text"
     return roles
 

@@ -1,12 +1,22 @@
 """``subsetlab apply``: cut another file down to a stored choice."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from subsetlab.datasets.files import read_file
 from subsetlab.datasets.table import listed
-from subsetlab.select.folder import StoredChoice, copy_cells, write_files
+from subsetlab.select.folder import (
+    StoredChoice,
+    copy_cells,
+    digest,
+    is_part_of,
+    numbered_columns,
+    write_files,
+)
 from subsetlab.select.progress import say
 
 _LAYOUT = ("header", "transpose", "encoding", "sheet")
@@ -17,16 +27,17 @@ def apply_file(folder: Path, file: Path, out: Path | None, reading: dict[str, An
 
     A file of the same kind is read with the selection's own flags, unless ``reading`` has others.
     """
+    folder, file, out = folder.expanduser(), file.expanduser(), out and out.expanduser()
     choice = StoredChoice.read(folder)
-    if out is not None and out.is_dir():
-        raise ValueError(f"--out must name a file, but {str(out)!r} is a folder.")
-    if out is not None and out.exists() and file.exists() and out.samefile(file):
-        raise ValueError(f"The output {str(out)!r} would overwrite the input. Choose another --out.")
+    if out is not None:
+        _check_output(out, folder, file, choice)
     stored = choice.reading if file.suffix.lower() == choice.suffix else {}
     reused = {name: stored[name] for name in _LAYOUT if name in stored and name not in reading}
     contents = read_file(file, **reused, **reading)
     flags = ", ".join(f"--{name}" if value is True else f"--{name} {value}" for name, value in reused.items())
     notices = [f"Read with the selection's {flags}."] if reused else []
+    if (reused | reading).get("header") == 0 or file.suffix.lower() in (".mat", ".npz"):
+        _check_count(file, numbered_columns(contents.names), folder, choice)
 
     found = _spellings(choice.columns, contents.names)
     if lacking := [name for name in choice.chosen if name not in found]:
@@ -47,6 +58,36 @@ def apply_file(folder: Path, file: Path, out: Path | None, reading: dict[str, An
         escaped.append(f"Wrote {len(cells):,} rows and {len(found):,} columns to {out}.")
     for notice in [*contents.notices, *notices, *escaped]:
         say(notice)
+
+
+def _check_output(out: Path, folder: Path, file: Path, choice: StoredChoice) -> None:
+    if out.is_dir():
+        raise ValueError(f"--out must name a file, but {str(out)!r} is a folder.")
+    if out.exists() and file.exists() and out.samefile(file):
+        loss = "the input"
+    elif is_part_of(out, folder):
+        loss = "a file of the selection"
+    elif choice.digest and digest(out) == choice.digest:
+        loss = "the table that the columns were selected from"
+    else:
+        return
+    raise ValueError(f"The output {str(out)!r} would overwrite {loss}. Choose another --out.")
+
+
+def _check_count(file: Path, count: int, folder: Path, choice: StoredChoice) -> None:
+    """Columns without names are known by their places alone, so one more or fewer would shift the others."""
+    expected = choice.numbered
+    if expected is None:  # an earlier format, whose tables name all columns but those that were set aside
+        names = set(choice.columns)
+        if (folder / "ranking.csv").is_file():
+            names |= set(pd.read_csv(folder / "ranking.csv", dtype=str, keep_default_na=False)["column"])
+        places = [int(name[1:]) for name in names if re.fullmatch(r"x\d+", name)]
+        expected = max(count, max(places, default=-1) + 1)
+    if count and expected and count != expected:
+        raise ValueError(
+            f"{file.name} has {count:,} columns without names, but the selection was made from {expected:,}, so they "
+            "cannot be matched by their places. Give it the same columns, the target's too, or a row of names."
+        )
 
 
 def _spellings(wanted: list[str], names: list[str]) -> dict[str, str]:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from subsetlab.select.folds import deal
-from subsetlab.select.tasks import Target
+from subsetlab.heldout.folds import deal
+from subsetlab.heldout.target import Target
+from subsetlab.preprocessing import moments
 from subsetlab.selectors.greedy import has_mixed_units
 
 #: With a target, a category of more values than this gets no 0/1 columns.
@@ -38,24 +39,14 @@ class Candidates:
         categories = {place: codes[rows] for place, codes in self.categories.items()}
         return replace(self, numbers=self.numbers[rows], categories=categories)
 
-
-def dense(X: Any) -> np.ndarray:
-    return X.toarray() if sparse.issparse(X) else X
-
-
-def moments(X: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean and variance, of a dense or sparse matrix."""
-    means = X.mean(axis=0)
-    if sparse.issparse(X):
-        return means, np.maximum(X.power(2).mean(axis=0) - means**2, 0)
-    return means, np.where(np.ptp(X, axis=0) > 0, X.var(axis=0), 0)
-
-
-def correlations(X: Any, others: np.ndarray) -> np.ndarray:
-    """Of each column of a dense or sparse ``X`` with each of ``others``; 0 where one is constant."""
-    covariances = X.T @ (others - others.mean(axis=0)) / len(others)
-    scales = np.sqrt(np.outer(moments(X)[1], moments(others)[1]))
-    return np.clip(np.divide(covariances, scales, out=np.zeros(scales.shape), where=scales > 0), -1, 1)
+    def plain(self) -> Any:
+        """The numbers with 0 for gaps, and then the categories' codes: enough to tell which rows are alike."""
+        if not sparse.issparse(self.numbers):
+            return np.column_stack([np.nan_to_num(self.numbers), *self.categories.values()])
+        codes = [sparse.csr_array(codes[:, None]) for codes in self.categories.values()]
+        matrix = sparse.hstack([self.numbers, *codes], "csr", float)
+        matrix.data = np.nan_to_num(matrix.data)
+        return matrix
 
 
 class Coding:

@@ -1,99 +1,99 @@
-"""The flags of ``subsetlab select`` and ``subsetlab apply``."""
+"""``subsetlab select``: read a table, choose its columns, and write the results."""
 
-import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
-    return int(text)
+from subsetlab.datasets.table import listed
+from subsetlab.heldout.folds import FOLDS
+from subsetlab.report.text import to_csv
+from subsetlab.select.check import Check, check_choice, why_unchecked
+from subsetlab.select.choose import Choice
+from subsetlab.select.folder import (
+    CHOICE,
+    StoredChoice,
+    check_folder,
+    copy_cells,
+    digest,
+    numbered_columns,
+    write_selection,
+)
+from subsetlab.select.page import report_page
+from subsetlab.select.progress import Progress, say
+from subsetlab.select.selector import TableSelector
+from subsetlab.select.settings import SelectSettings, part_target
 
-
-def row_number(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"expected a row's number, or 0 for none, not {text!r}")
-    return int(text)
-
-
-def add_commands(commands: Any) -> None:
-    _add_select(commands.add_parser("select", help="select columns of your own table"))
-    _add_apply(commands.add_parser("apply", help="cut another file down to a stored selection"))
-
-
-def _add_select(command: argparse.ArgumentParser) -> None:
-    columns: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
-    add = command.add_argument
-    add("file", type=Path, metavar="FILE", help="CSV, TSV, xlsx, Parquet, ARFF, MATLAB or npz")
-    add("--target", **columns, help="the column to predict; repeat it for several labels")
-    add("--unsupervised", action="store_true", help="use the target only to judge the selection")
-    tasks = ["unsupervised", "classification", "regression", "multilabel"]
-    add("--task", choices=tasks, help="default: by the target")
-    add(
-        "--features",
-        type=positive,
-        metavar="K",
-        help="how many to keep (default: the fewest that score about as well as the best)",
-    )
-    add("--out", type=Path, metavar="DIR", help="default: FILE's name with -selection, in this folder")
-    add("--no-report", action="store_true", help="skip the full held-out check and the HTML report")
-    add("--seed", type=int, default=0, help="fixes every random draw")
-
-    add = command.add_argument_group("what a column is (each can be repeated)").add_argument
-    add("--keep", **columns, help="choose it in any case")
-    add("--drop", **columns, help="never choose it")
-    add("--id", **columns, help="never choose it, but copy it to reduced.csv")
-
-    add = command.add_argument_group("how a choice is judged").add_argument
-    add("--group", metavar="COLUMN", help="rows with equal values never test each other")
-    add("--time", metavar="COLUMN", help="test only on rows later than those trained on")
-    add("--metric", metavar="NAME", help="a scikit-learn scorer (default: ROC AUC, or R2 for a number)")
-    add(
-        "--model", metavar="NAME", help="ridge-forest (default), linear, forest, boosting or module:attribute"
-    )
-
-    add = _add_reading(command).add_argument
-    add("--missing", action="append", default=[], metavar="WORD", help="also read this as a missing value")
-    add(
-        "--decimal",
-        choices=[".", ","],
-        metavar="MARK",
-        help="the decimal mark, where the file leaves it open",
-    )
-    command.set_defaults(action=_select, transpose=False)
+# A choice orders the columns in each fold and then on all rows. A check scores each fold, after one more order
+# for each pair of folds.
+_SELECT_STEPS, _CHECK_STEPS = FOLDS + 1, FOLDS * (FOLDS + 1) // 2
 
 
-def _add_apply(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add("folder", type=Path, metavar="DIR", help="a folder that subsetlab select wrote")
-    add("file", type=Path, metavar="FILE", help="a table with the chosen columns")
-    add("--out", type=Path, metavar="FILE", help="the CSV file to write (default: standard output)")
-    _add_reading(command)
-    command.set_defaults(action=_apply)
+def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any]) -> list[str]:
+    """Write the selection's folder, and return the chosen names, best first."""
+    file = file.expanduser()
+    settings = SelectSettings.parse({"file": str(file), **flags})
+    out = (out or Path(f"{file.stem}-selection")).expanduser()
+    check_folder(out, file)
+    if settings.model and ":" in settings.model:
+        sys.path.append(str(Path.cwd()))  # last, so that the user's files shadow no library
+    contents = settings.contents()
+    selector = settings.selector(contents)
+    frame, y = part_target(contents, settings.target, settings.task)
+
+    check: Check | None = None
+    steps = _SELECT_STEPS + _CHECK_STEPS if report else _SELECT_STEPS
+    with Progress("Selecting", steps) as progress, threadpool_limits(1):
+        try:
+            choice = selector.choose(frame, y, is_typed=True, on_step=progress.step)
+        except ValueError as error:  # what the reader noticed, such as a transposed table, may be the cause
+            raise ValueError(" ".join([str(error), *contents.notices])) from error
+        choice.notices[:0] = contents.notices
+        if report and (reason := why_unchecked(choice)):
+            choice.notices.append(f"No report: {reason}")
+        elif report:
+            check = check_choice(choice)
+
+    ids = [name for name, role in selector.roles_.items() if role == "id"]
+    chosen = frame.columns[selector.get_support()].tolist()
+    columns = [*ids, *chosen, *choice.table.target_names]
+    reduced, escaped = copy_cells(contents.written(columns))
+    files = {"reduced.csv": reduced, "ranking.csv": to_csv(_ranking(selector), float_format="%.6g")}
+    if check:
+        files["columns.csv"] = to_csv(check.columns, float_format="%.7g")
+        files["report.html"] = report_page(check, selector, settings.file, settings.loading)
+    numbered = numbered_columns(contents.names)
+    files[CHOICE] = StoredChoice(
+        chosen, columns, file.suffix.lower(), settings.reading, numbered, digest(file)
+    ).json()
+    write_selection(out, files)
+
+    for notice in [*choice.notices, *escaped, _task_notice(choice)]:
+        say(notice)
+    if check:
+        say(f"Cost: {check.cost}")
+        say(check.trust)
+    for warning in check.warnings if check else selector.warnings_:
+        say(f"Warning: {warning}")
+    say(f"Kept {len(chosen):,} of {len(choice.order):,} columns. Wrote {', '.join(files)} in {out}.")
+    return selector.columns_
 
 
-def _add_reading(command: argparse.ArgumentParser) -> Any:
-    group = command.add_argument_group("how the file is read")
-    add = group.add_argument
-    add("--header", type=row_number, metavar="ROW", help="the row of the names, from 1; 0 if there is none")
-    add("--transpose", action=argparse.BooleanOptionalAction, help="the file has a row for each feature")
-    add("--encoding", help="of a text file (default: UTF-8)")
-    add("--sheet", help="of an xlsx file with several tables")
-    return group
+def _ranking(selector: TableSelector) -> pd.DataFrame:
+    ranking = pd.DataFrame({"rank": np.arange(1, len(selector.ranking_) + 1), "column": selector.ranking_})
+    ranking["kept"] = ranking["rank"] <= len(selector.columns_)
+    ranking["held_out_score"] = ranking["rank"].map(selector.scores_)
+    return ranking
 
 
-def _select(arguments: argparse.Namespace) -> None:
-    from subsetlab.select.files import select_file
-
-    others = ("action", "file", "out", "no_report")
-    options = {key: value for key, value in vars(arguments).items() if key not in others}
-    print("\n".join(select_file(arguments.file, arguments.out, not arguments.no_report, options)))
-
-
-def _apply(arguments: argparse.Namespace) -> None:
-    from subsetlab.select.apply import apply_file
-
-    flags = {name: getattr(arguments, name) for name in ("header", "transpose", "encoding", "sheet")}
-    reading = {name: value for name, value in flags.items() if value is not None}
-    apply_file(arguments.folder, arguments.file, arguments.out, reading)
+def _task_notice(choice: Choice) -> str:
+    task, judged = choice.trials.table.task, choice.table.task
+    text = "Task: unsupervised (label-free)" if task == "unsupervised" else f"Task: {task}"
+    if judged != task:
+        text += f", judged by {judged}"
+    if choice.table.target_names:
+        text += f". Target: {listed(choice.table.target_names, 5)}"
+    return f"{text}. Use --task for another."

@@ -1,5 +1,6 @@
 """The folder that holds a selection. Its files are written aside and renamed, so a failure loses nothing."""
 
+import hashlib
 import json
 import re
 import tempfile
@@ -10,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 CHOICE = "selection.json"
+#: Earlier versions wrote front.csv, which must go when their selection is replaced.
 _OUTPUTS = ("reduced.csv", "ranking.csv", "front.csv", "columns.csv", "report.html", CHOICE)
 _MARKER = ".subsetlab"
 # What a spreadsheet would run. A signed number in any notation is not that, nor is a bare sign such as "-".
@@ -27,9 +29,12 @@ class StoredChoice:
     #: The suffix of the file that was selected from, and the flags that it was read with.
     suffix: str = ""
     reading: dict[str, Any] = field(default_factory=dict)
+    #: How many of that file's columns were called x0, x1 and so on, and the file's SHA-256. Format 1 has neither.
+    numbered: int | None = None
+    digest: str | None = None
 
     def json(self) -> str:
-        return json.dumps({"format": 1, **asdict(self)}, ensure_ascii=False, indent=1) + "\n"
+        return json.dumps({"format": 2, **asdict(self)}, ensure_ascii=False, indent=1) + "\n"
 
     @classmethod
     def read(cls, folder: Path) -> "StoredChoice":
@@ -37,8 +42,13 @@ class StoredChoice:
             return cls._from_tables(folder)
         try:
             stored = json.loads((folder / CHOICE).read_text("utf-8"))
+            names = list(stored["chosen"]), list(stored["columns"])
             return cls(
-                list(stored["chosen"]), list(stored["columns"]), stored["suffix"], dict(stored["reading"])
+                *names,
+                stored["suffix"],
+                dict(stored["reading"]),
+                stored.get("numbered"),
+                stored.get("digest"),
             )
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(f"{str(folder / CHOICE)!r} is damaged. Run subsetlab select again.") from error
@@ -58,6 +68,24 @@ class StoredChoice:
             for names in (table["column"][table["kept"] == "True"], header)
         )
         return cls(chosen, columns)
+
+
+def numbered_columns(names: list[str]) -> int:
+    """How many names are those that a file without names gets for their places."""
+    return sum(name == f"x{place}" for place, name in enumerate(names))
+
+
+def digest(file: Path) -> str | None:
+    """None for a pipe, which can be read only once."""
+    if not file.is_file():
+        return None
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def is_part_of(path: Path, folder: Path) -> bool:
+    """Whether ``path`` is one of a selection's files, or would be taken for one."""
+    return any(path.resolve() == (folder / name).resolve() for name in (*_OUTPUTS, _MARKER))
 
 
 def copy_cells(cells: pd.DataFrame) -> tuple[str, list[str]]:

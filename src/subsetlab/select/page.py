@@ -5,14 +5,14 @@ from typing import Any
 
 import jinja2
 import numpy as np
-import pandas as pd
 
 from subsetlab.datasets.table import listed
+from subsetlab.heldout.judge import model_columns
 from subsetlab.report.statistics import Estimate
 from subsetlab.report.text import number
 from subsetlab.select.check import METHODS, Check
-from subsetlab.select.judge import MAX_MODEL_COLUMNS, MODELS
 from subsetlab.select.selector import TableSelector
+from subsetlab.select.tasks import MODELS
 
 _LISTED_ROWS = 200
 _PURPOSES = {
@@ -37,7 +37,7 @@ def report_page(
         From ``selector.check``.
     selector : TableSelector
     file : str, default=None
-        The table's file, for the title and the lines that reproduce the choice.
+        The table's file, for the title and the lines that reproduce the choice. Only its name is shown.
     loading : dict, default=None
         The other arguments of ``load_table``.
     whole : bool, default=True
@@ -49,37 +49,35 @@ def report_page(
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["number"] = number
-    selection, judged = check.selection, check.selection.judged
-    columns = check.columns.iloc[selection.order].rename(columns={"stand-in": "stand_in"})
+    choice, trials = check.choice, check.choice.trials
+    name = Path(file).name if file else None
+    most_columns = model_columns(len(trials.table))
+    columns = check.columns.iloc[choice.order].rename(columns={"stand-in": "stand_in"})
     dropped = columns[~columns["kept"]]
     return environment.get_template("report.html.jinja").render(
         whole=whole,
-        name=Path(file).name if file else "your table",
+        name=name or "your table",
         check=check,
         measure=check.measure,
         purpose=_purpose(check),
-        selection=selection,
-        problem=selection.trials.problem,
-        n_rows=selection.intake.candidates.numbers.shape[0],
-        grouped=selection.intake.groups is not None,
-        judged=judged,
+        choice=choice,
+        trials=trials,
+        target=choice.table.target,
         model=_model_name(selector.model),
-        screened=MAX_MODEL_COLUMNS
-        if judged.judge and len(selection.coding.places) > MAX_MODEL_COLUMNS
-        else 0,
-        ranker=type(selection.ranker).__name__,
+        is_screened=choice.table.target is not None and len(choice.order) > most_columns,
+        most_columns=most_columns,
+        ranker=type(choice.ranker).__name__,
         comparison=_comparison(check),
         sizes=_sizes(check),
-        fold_sizes=check.scores["size"][check.scores["method"] == "selected"].tolist(),
         kept=list(columns[columns["kept"]].itertuples()),
         dropped=list(dropped.head(_LISTED_ROWS).itertuples()),
         n_dropped=len(dropped),
-        code=_code(selector, file, loading or {}),
+        code=_code(selector, name, loading or {}),
     )
 
 
 def _purpose(check: Check) -> str:
-    task, targets = check.selection.trials.problem.task, listed(check.selection.intake.target_names, 3)
+    task, targets = check.choice.trials.table.task, listed(check.choice.table.target_names, 3)
     if task in _PURPOSES:
         return _PURPOSES[task].format(targets)
     if targets:
@@ -95,7 +93,7 @@ def _model_name(model: Any) -> str:
 
 def _comparison(check: Check) -> list[dict[str, Any]]:
     """A row for each method. The chart and the table are both drawn from these."""
-    is_label_free = check.selection.trials.problem.target is None
+    is_label_free = check.choice.trials.table.target is None
     labels = {
         "selected": "Kept columns",
         "all": "All columns",
@@ -119,9 +117,9 @@ def _comparison(check: Check) -> list[dict[str, Any]]:
 
 def _sizes(check: Check) -> list[dict[str, Any]]:
     """How far each size scored below the best one, with the width of its bar."""
-    selection = check.selection
-    means = selection.curve(selection.trials.ladder).mean().drop(0)
-    shortfalls: pd.Series = means.max() - means
+    choice = check.choice
+    means = choice.curve(sorted({*choice.trials.ladder, choice.size})).drop(0)
+    shortfalls = means.max() - means
     widths = 100 * shortfalls / max(shortfalls.max(), 5 * check.measure.margin)
     return [{"size": size, "shortfall": shortfalls[size], "width": widths[size]} for size in means.index]
 

@@ -18,7 +18,7 @@ def say(text: str) -> None:
 
 
 class Progress:
-    """Counts steps toward a ``total``, which may be corrected on the way."""
+    """Counts steps toward a ``total``. Work that needs fewer ends early."""
 
     def __init__(self, work: str, total: int) -> None:
         self.work, self.total, self.done = work, total, 0
@@ -35,7 +35,6 @@ class Progress:
 
     def step(self) -> None:
         self.done += 1
-        self._bar.total = self.total
         self._bar.update()
         part = _LOG_LINES * self.done // self.total
         is_long = time.monotonic() - self._start > _LOG_QUIET_SECONDS

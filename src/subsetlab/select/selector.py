@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,10 +13,12 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
+from subsetlab.datasets.table import listed
 from subsetlab.preprocessing import draw_seed
-from subsetlab.select.check import Check, check_selection
-from subsetlab.select.intake import Named, take_in
-from subsetlab.select.selection import Selection, select
+from subsetlab.select.check import Check, check_choice, quick_doubts
+from subsetlab.select.choose import Choice, choose
+from subsetlab.select.table import Named, as_pandas, read_table
+from subsetlab.select.trials import Options
 
 
 class TableSelector(SelectorMixin, BaseEstimator):
@@ -28,7 +30,10 @@ class TableSelector(SelectorMixin, BaseEstimator):
     Parameters
     ----------
     n_features_to_select : int, default=None
-        If None, the fewest columns whose held-out score is about as good as the best, and at most 100.
+        If None, the fewest columns that held-out rows show to be about as good as any number, up to all of them.
+    margin : float, default=None
+        How much of the score may be lost for a shorter list. If None, 0.01 of AUC or R², 1% of the error with no
+        column for a metric that is an error, and 0.05 without a target.
     task : {"classification", "regression", "multilabel", "unsupervised"}, default=None
         Guessed from ``y`` if None. With "unsupervised", ``y`` only judges the choice, in ``check``.
     unsupervised : bool, default=False
@@ -38,12 +43,15 @@ class TableSelector(SelectorMixin, BaseEstimator):
     drop : list of str, default=()
         Columns that are never chosen.
     ids : list of str, default=()
-        Columns that name rows. They are never chosen, and one that repeats gets a warning.
+        Columns that name rows. They are never chosen, and rows with the same value never test each other.
     group : str, default=None
         A column whose equal values mark rows that belong together, such as the visits of one patient. They
         never test each other. ``groups`` in ``fit`` does the same for values that are not in the table.
     time : str, default=None
         A column of dates or numbers. Rows are then tested only by models fitted on earlier rows.
+    independent_rows : bool, default=False
+        Take the rows as separate cases. By default, rows do not test each other if they are copies or near copies,
+        share an ID, or are neighbours that resemble each other.
     metric : str or callable, default=None
         One of scikit-learn's scorers. If None, ROC AUC for classes and labels, and R² for a number.
     model : str or estimator, default=None
@@ -81,6 +89,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self,
         n_features_to_select: int | None = None,
         *,
+        margin: float | None = None,
         task: str | None = None,
         unsupervised: bool = False,
         keep: Sequence[str] = (),
@@ -88,11 +97,13 @@ class TableSelector(SelectorMixin, BaseEstimator):
         ids: Sequence[str] = (),
         group: str | None = None,
         time: str | None = None,
+        independent_rows: bool = False,
         metric: Any = None,
         model: Any = None,
         random_state: Any = 0,
     ) -> None:
         self.n_features_to_select = n_features_to_select
+        self.margin = margin
         self.task = task
         self.unsupervised = unsupervised
         self.keep = keep
@@ -100,6 +111,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self.ids = ids
         self.group = group
         self.time = time
+        self.independent_rows = independent_rows
         self.metric = metric
         self.model = model
         self.random_state = random_state
@@ -109,48 +121,70 @@ class TableSelector(SelectorMixin, BaseEstimator):
         return not self.unsupervised and self.task != "unsupervised"
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """Choose columns of a frame, an array or a sparse matrix. Rows without a target are left out."""
-        self.select(X, y, groups)
+        """Choose columns of a pandas or polars frame, an array or a sparse matrix, from the rows with a target."""
+        self.choose(X, y, groups)
         for message in self.warnings_:
             warnings.warn(message, UserWarning, stacklevel=2)
         return self
 
     def check(self, X: Any, y: Any = None, groups: Any = None) -> Check:
         """Fit, and then measure on held-out rows what the choice costs and how far it can be trusted."""
-        selection = self.select(X, y, groups)
+        choice = self.choose(X, y, groups)
         with threadpool_limits(1):
-            return check_selection(selection)
+            return check_choice(choice)
 
-    def select(
-        self, X: Any, y: Any = None, groups: Any = None, step: Callable[[], None] = lambda: None
-    ) -> Selection:
-        """Fit, and return the choice with its evidence. ``step`` is called after each fold, and at the end."""
-        size = self.n_features_to_select
-        if size is not None:
-            check_scalar(size, "n_features_to_select", Integral, min_val=1)
-        named = Named(*map(_names, (self.keep, self.drop, self.ids, self.group, self.time)))
-        intake = take_in(X, y, groups, named, self.task)
-        validate_data(self, X, skip_check_array=True)
-        seed = draw_seed(self.random_state)
+    def choose(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        is_typed: bool = False,
+        on_step: Callable[[], None] = lambda: None,
+    ) -> Choice:
+        """Fit, and return the choice with its evidence. ``on_step`` is called after each fold, and at the end."""
+        options = self._options()
+        table = read_table(X, y, groups, options.named, self.task, is_typed)
+        validate_data(self, as_pandas(X), skip_check_array=True)
         # With one thread, sums are rounded alike on every run, and the many small fits are no slower.
         with threadpool_limits(1):
-            selection = select(intake, named, size, not self.uses_labels, self.model, self.metric, seed, step)
-        self.columns_ = selection.columns
-        self.ranking_ = [intake.names[place] for place in selection.order]
-        self.roles_ = intake.roles
-        self.support_ = pd.Index(list(intake.roles)).isin(self.columns_)
-        self.task_ = selection.trials.problem.task
-        self.scores_ = selection.curve(selection.trials.sizes).mean().rename_axis("size")
-        self.notices_ = selection.notices
-        unexplained = selection.unexplained()
-        self.warnings_ = [*selection.warnings, unexplained] if unexplained else selection.warnings
-        return selection
+            choice = choose(table, options, on_step)
+            self.warnings_ = [*choice.warnings, *quick_doubts(choice)]
+        self.ranking_ = [table.names[place] for place in choice.order]
+        self.columns_ = self.ranking_[: choice.size]
+        self.roles_ = table.roles
+        self.support_ = pd.Index(list(table.roles)).isin(self.columns_)
+        self.task_ = choice.trials.table.task
+        self.scores_ = choice.curve(choice.trials.sizes)
+        self.notices_ = choice.notices
+        return choice
+
+    def _options(self) -> Options:
+        if self.n_features_to_select is not None:
+            check_scalar(self.n_features_to_select, "n_features_to_select", Integral, min_val=1)
+        if self.margin is not None and not (isinstance(self.margin, Real) and 0 <= self.margin < np.inf):
+            raise ValueError(f"The margin is a loss of score, so it is a number from 0; got {self.margin!r}.")
+        return Options(
+            named=Named(*map(_names, (self.keep, self.drop, self.ids, self.group, self.time))),
+            size=self.n_features_to_select,
+            margin=self.margin,
+            unsupervised=not self.uses_labels,
+            independent_rows=self.independent_rows,
+            model=self.model,
+            metric=self.metric,
+            seed=draw_seed(self.random_state),
+        )
 
     def transform(self, X: Any) -> Any:
-        """The chosen columns, as they are. A frame stays a frame."""
+        """The chosen columns, as they are. A frame stays a frame, and needs no column but those, in any order."""
+        support = self.get_support()
+        if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
+            names = self.feature_names_in_[support].tolist()
+            present = set(X.columns)
+            if lacking := [name for name in names if name not in present]:
+                raise ValueError(f"The table lacks these chosen columns: {listed(lacking)}.")
+            return X[names]
         if not isinstance(X, pd.DataFrame):
             return super().transform(X)
-        support = self.get_support()
         validate_data(self, X, reset=False, skip_check_array=True)
         return X.loc[:, support]
 

@@ -8,10 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from subsetlab.datasets.files import Contents, read_file
-from subsetlab.datasets.formats import read_table
-from subsetlab.datasets.reading import Reading, interpret
 from subsetlab.protocols.settings import Count, Settings
-from subsetlab.select.intake import TYPED
 from subsetlab.select.selector import TableSelector
 
 #: The flags that say how a file is read.
@@ -29,6 +26,8 @@ class SelectSettings(Settings):
     encoding: str | None
     decimal: str | None
     sheet: str | None
+    margin: float | None = None
+    independent_rows: bool = False
     group: str | None = None
     time: str | None = None
     keep: list[str] = []
@@ -65,6 +64,7 @@ class SelectSettings(Settings):
         ids += [name for name in contents.ids if name not in (*keep, *drop, *ids, *targets)]
         return TableSelector(
             self.features,
+            margin=self.margin,
             task=self.task,
             unsupervised=self.unsupervised,
             keep=keep or (),
@@ -72,15 +72,11 @@ class SelectSettings(Settings):
             ids=ids or (),
             group=group,
             time=time,
+            independent_rows=self.independent_rows,
             metric=self.metric,
             model=self.model,
             random_state=self.seed,
         )
-
-    def read(self) -> Reading:
-        """The file's numeric columns, for ``run_check``."""
-        table = read_table(Path(self.file), self.encoding, self.sheet)
-        return interpret(table, self.target, self.missing, self.decimal)
 
 
 def target_names(contents: Contents, target: Sequence[str]) -> list[str]:
@@ -91,7 +87,6 @@ def part_target(contents: Contents, target: Sequence[str], task: str | None) -> 
     """The other columns and the target, with each row's number in the file as their index."""
     names = target_names(contents, target)
     frame = contents.frame.drop(columns=names).set_axis(contents.row_numbers)
-    frame.attrs[TYPED] = True
     if not names:
         return frame, None
     if task == "classification" and len(names) == 1:

@@ -1,15 +1,20 @@
-"""What is to be predicted, and which selectors order the columns for it."""
+"""What is to be predicted, and which selectors and judge go with it."""
 
+import re
 import warnings
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone, is_classifier
 from sklearn.feature_selection import VarianceThreshold, f_classif, f_regression
+from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.utils import get_tags
 
 from subsetlab.datasets.columns import parse_frame
 from subsetlab.datasets.table import listed
+from subsetlab.heldout.judge import Judge
+from subsetlab.heldout.target import Target
 from subsetlab.names import check_name
 from subsetlab.selectors import (
     BlendClasses,
@@ -21,6 +26,15 @@ from subsetlab.selectors import (
 )
 
 TASKS = ("unsupervised", "classification", "regression", "multilabel")
+MODELS = {
+    "ridge-forest": "the average of a linear model and a forest of decision trees",
+    "linear": "a linear model",
+    "forest": "a random forest",
+    "boosting": "gradient-boosted trees",
+}
+_FOR_NUMBERS = re.compile(r"r2$|explained_variance|neg_(mean|median|root|max)_|d2_absolute")
+# By these, always naming the commonest class is as bad as it gets, so the model should not be drawn to it.
+_BALANCING = re.compile(r"balanced_accuracy|f1|recall|jaccard|matthews")
 _MAX_CLASSES = 1000
 _POSITIVE = ("1", "1.0", "+1", "true", "yes", "y")
 
@@ -43,28 +57,56 @@ def rankers(task: str, size: int, seed: int, own_judge: bool) -> list[Ranker]:
     return [first]
 
 
-@dataclass(frozen=True)
-class Target:
-    """The target of the rows that have one: class codes, numbers, or a 0/1 matrix of labels."""
+def make_judge(target: Target, model: Any, metric: Any, seed: int) -> Judge:
+    """From the user's model and metric, either of which may be None, once they are known to fit the target."""
+    weight = "balanced" if isinstance(metric, str) and _BALANCING.match(metric) else None
+    made = None if model in (None, "ridge-forest") else _make_model(model, target.task, weight, seed)
+    if not isinstance(metric, str):
+        return Judge(seed, made, get_scorer(metric), weight)
+    check_name(metric, get_scorer_names(), "metric")
+    if bool(_FOR_NUMBERS.match(metric)) != (target.task == "regression"):
+        raise ValueError(f"The metric {metric!r} does not fit the task, which is {target.task}.")
+    judge = Judge(seed, made, get_scorer(metric), weight)
+    nothing = np.zeros((len(target.y), 0))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            judge.scorer(judge.default_model(target.task).fit(nothing, target.y), nothing, target.y)
+    except ValueError as error:
+        raise ValueError(
+            f"The metric {metric!r} does not fit this target ({error}). With over two classes, "
+            "or several labels, use a name such as f1_macro or roc_auc_ovr."
+        ) from error
+    return judge
 
-    task: str
-    y: np.ndarray
-    #: The class of each code. Of two classes, the second is the positive one.
-    classes: tuple[str, ...] = ()
 
-    def take(self, rows: np.ndarray) -> "Target":
-        return replace(self, y=self.y[rows])
+def _make_model(model: Any, task: str, class_weight: str | None, seed: int) -> Any:
+    # Imported here, as the default model needs none of them and they take a while to load.
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+    from sklearn.multiclass import OneVsRestClassifier
 
-    @property
-    def varies(self) -> bool:
-        return bool(np.any(self.y != self.y[:1]))
+    from subsetlab.protocols import judges
 
-    @property
-    def outputs(self) -> np.ndarray:
-        """As a matrix of numbers, with a 0/1 column for each class; one column is enough for two classes."""
-        if len(self.classes) > 2:
-            return (self.y[:, None] == np.arange(len(self.classes))).astype(float)
-        return np.reshape(self.y, (len(self.y), -1)).astype(float)
+    numeric = task == "regression"
+    kind = "number" if numeric else "classes"
+    weighting = {} if numeric else {"class_weight": class_weight}
+    if not isinstance(model, str):
+        made = judges.seeded(clone(model), seed)
+    elif ":" in model:
+        made = judges.make_judge(model, kind, seed)
+    elif model == "boosting":
+        boosting = HistGradientBoostingRegressor if numeric else HistGradientBoostingClassifier
+        made = boosting(random_state=seed, **weighting)
+    else:
+        check_name(model, [*MODELS, "module:attribute"], "model")
+        made = judges.make_judge(
+            "logistic" if model == "linear" and not numeric else model, kind, seed, weighting
+        )
+    if is_classifier(made) == numeric:
+        needed = "a regressor" if numeric else "a classifier"
+        raise ValueError(f"The task is {task}, so the model must be {needed}; {model!r} is not.")
+    if task == "multilabel" and not get_tags(made).classifier_tags.multi_label:
+        return OneVsRestClassifier(made)
+    return made
 
 
 def standard_order(X: Any, target: Target | None) -> np.ndarray:
@@ -80,13 +122,24 @@ def standard_order(X: Any, target: Target | None) -> np.ndarray:
 
 
 def guess_task(targets: pd.DataFrame) -> str:
-    """Several targets are labels. One is a number if it has fractions or over 20 values, and otherwise classes."""
+    """Several targets are labels. One is a number if it has fractions or over 20 values, or is a count."""
     if targets.shape[1] > 1:
         return "multilabel"
     column = targets.iloc[:, 0].dropna()
-    if column.dtype.kind in "iuf" and (np.any(column != column.round()) or column.nunique() > 20):
-        return "regression"
-    return "classification"
+    if column.dtype.kind not in "iuf":
+        return "classification"
+    is_number = np.any(column != column.round()) or column.nunique() > 20 or _are_counts(column)
+    return "regression" if is_number else "classification"
+
+
+def _are_counts(column: pd.Series) -> bool:
+    """Whether whole numbers thin out toward the largest, as counts do and the codes of classes do not."""
+    rows = column.value_counts().sort_index().to_numpy()
+    tail = rows[rows.argmax() :]
+    if len(rows) < 4 or len(tail) < 3 or column.min() < 0:
+        return False
+    never_rises = np.all(np.diff(tail) <= 3 * np.sqrt(tail[:-1]))
+    return bool(never_rises and tail[-1] <= tail[0] / 5 and tail[-2] <= tail[0] / 2)
 
 
 def read_target(targets: pd.DataFrame | None, task: str | None) -> Target | None:

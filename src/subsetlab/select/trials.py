@@ -1,205 +1,183 @@
-"""Order the columns on training rows, score the first few on held-out rows, and decide how many to keep."""
+"""Order the columns on training rows, and score the first few on held-out rows."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from subsetlab.select.coding import Candidates, Coding, moments
-from subsetlab.select.folds import Fold, Folds
-from subsetlab.select.judge import Judge, Score, rebuilt_share
-from subsetlab.select.tasks import Target, rankers
+from subsetlab.heldout.folds import Fold, Folds
+from subsetlab.heldout.judge import Judge, Score
+from subsetlab.heldout.ridge_forest import PENALTIES
+from subsetlab.heldout.sizes import MARGIN, PICKS, enough, ladder
+from subsetlab.preprocessing import dense, moments
+from subsetlab.select.coding import Coding
+from subsetlab.select.table import Named, Table
+from subsetlab.select.tasks import rankers
 
-_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70, 100)
-#: Without a target every further column helps, so a longer search would only keep more.
-_LABEL_FREE_HORIZON = 50
-_MARGIN, _LABEL_FREE_MARGIN = 0.01, 0.05
+#: Without a target, the score is a share of all columns' variance, of which a little is always noise.
+_LABEL_FREE_MARGIN = 0.05
 
 
 @dataclass(frozen=True)
-class Problem:
-    """The rows to select on, and what the user asked for."""
+class Options:
+    """What the user asked for. ``TableSelector`` describes each."""
 
-    candidates: Candidates
-    #: None for a selection without labels.
-    target: Target | None
-    judge: Judge | None
-    groups: np.ndarray
-    times: np.ndarray | None
-    #: The places of the columns that are kept in any case.
-    keep: np.ndarray
+    named: Named
     size: int | None
-    own_judge: bool
+    margin: float | None
+    unsupervised: bool
+    independent_rows: bool
+    model: Any
+    metric: Any
     seed: int
 
-    def take(self, rows: np.ndarray) -> "Problem":
-        return replace(
-            self,
-            candidates=self.candidates.take(rows),
-            target=self.target and self.target.take(rows),
-            groups=self.groups[rows],
-            times=None if self.times is None else self.times[rows],
-        )
 
-    @property
-    def task(self) -> str:
-        return self.target.task if self.target else "unsupervised"
-
-    def code(self) -> Coding:
-        return Coding(self.candidates, self.target, self.groups, self.seed)
-
-    def ladder(self) -> list[int]:
-        """The sizes that are compared."""
-        horizon = _SIZES[-1] if self.target else _LABEL_FREE_HORIZON
-        largest = max(min(horizon, self.candidates.count, len(self.groups) // 2), len(self.keep), 1)
-        smallest = max(len(self.keep), 1)
-        sizes = {smallest, largest, self.size or smallest}
-        return sorted(sizes | {size for size in _SIZES if smallest < size < largest})
-
-    def kept_first(self, order: np.ndarray) -> np.ndarray:
-        return pd.unique(np.concatenate([self.keep, order]))
-
-    def rankers(self, coding: Coding, largest: int) -> list[Any]:
-        """Unfitted, and asked for enough coded columns to cover ``largest`` candidates."""
-
-        def asked_for(size: int) -> list[Any]:
-            coded = int(np.ceil(size * len(coding.places) / self.candidates.count))
-            return rankers(self.task, coded, self.seed, self.own_judge)
-
-        pairs = zip(asked_for(largest), asked_for(self.size or largest), strict=True)
-        return [for_all if for_all.nested else for_one for for_all, for_one in pairs]
-
-
-class Bench:
+class FoldFit:
     """One set of training rows, coded once, on which any columns can be fitted and scored."""
 
-    def __init__(self, problem: Problem, folds: Folds, train: frozenset[int]) -> None:
-        self.training = problem.take(folds.training_rows(train))
-        self.coding = self.training.code()
-        tests = {block: problem.take(folds.test_rows(block)) for block in folds.tested_by(train)}
-        self._tests = {
-            block: (self.coding.transform(rows.candidates), rows.target) for block, rows in tests.items()
-        }
-        self._scores: dict[bytes, dict[int, Score]] = {}
-
-    @cached_property
-    def usable(self) -> bool:
-        """Few or early rows may all be of one class, or all alike."""
+    def __init__(self, table: Table, folds: Folds, train: frozenset[int], judge: Judge) -> None:
+        rows = folds.training_rows(train)
+        self.judge, self.parts, self.training = judge, folds.parts(rows), table.take(rows)
+        self.coding = Coding(self.training.candidates, self.training.target, folds.groups[rows], judge.seed)
+        self.tests = {}
+        for block in folds.tested_by(train):
+            tested = table.take(folds.test_rows(block))
+            self.tests[block] = self.coding.transform(tested.candidates), tested.target
         target = self.training.target
-        return (target is None or target.varies) and bool(moments(self.coding.X)[1].any())
+        # Few or early rows may all be of one class, or all alike.
+        self.usable = len(rows) > 1 and (target is None or target.varies) and moments(self.coding.X)[1].any()
 
     def scores(self, places: np.ndarray) -> dict[int, Score]:
         """The score of these candidates on each block that may test them."""
         columns = np.flatnonzero(np.isin(self.coding.places, places))
-        if columns.tobytes() not in self._scores:
-            self._scores[columns.tobytes()] = self._score(columns)
-        return self._scores[columns.tobytes()]
-
-    def _score(self, columns: np.ndarray) -> dict[int, Score]:
-        judge, known = self.training.judge, self.training.target
+        target = self.training.target
         if not self.usable:
-            return dict.fromkeys(self._tests, Score(np.nan, np.nan))
-        if judge is None or known is None:
-            shares = {
-                block: rebuilt_share(self.coding.X, X, columns) for block, (X, _) in self._tests.items()
-            }
-            return {block: Score(share, share) for block, share in shares.items()}
-        fitted = judge.fit(self.coding.X[:, columns], known)
-        return {
-            block: judge.score(fitted, X[:, columns], target, known)
-            for block, (X, target) in self._tests.items()
-            if target is not None
-        }
-
-
-@dataclass(frozen=True)
-class Decision:
-    """Which selector's order is used, and how many of its columns."""
-
-    ranker: int
-    size: int
+            scores = [Score(np.nan, np.nan) for _ in self.tests]
+        elif target is None:
+            variations = [rebuilt(self.coding.X, X, columns).sum(axis=1) for X, _ in self.tests.values()]
+            shares = [explained / total if total else np.nan for explained, total in variations]
+            scores = [Score(share, share) for share in shares]
+        else:
+            tests: list[Any] = [(X[:, columns], truth) for X, truth in self.tests.values()]
+            scores = self.judge.scores(self.coding.X[:, columns], target, self.parts, tests)
+        return dict(zip(self.tests, scores, strict=True))
 
 
 class Trials:
-    """Orders and scores for sets of training rows, each computed once. ``step`` is called after each new set."""
+    """Orders and scores for sets of training rows, each computed once. ``on_step`` is called after each new set."""
 
-    def __init__(self, problem: Problem, folds: Folds, ladder: list[int], step: Callable[[], None]) -> None:
-        self.problem, self.folds, self.ladder, self.step = problem, folds, ladder, step
+    def __init__(
+        self, table: Table, folds: Folds, judge: Judge, options: Options, on_step: Callable[[], None]
+    ) -> None:
+        self.table, self.folds, self.judge, self.options, self.on_step = table, folds, judge, options, on_step
+        #: The places of the columns that are kept in any case.
+        self.keep = np.array([table.names.index(name) for name in dict.fromkeys(options.named.keep)], int)
+        self.ladder = ladder(table.candidates.count, max(len(self.keep), 1))
+        #: The sizes that a decision has to choose from.
+        self.sizes = [options.size] if options.size else self.ladder
         self._orders: dict[frozenset[int], list[np.ndarray]] = {}
-        self._scores: dict[tuple[frozenset[int], int, int], dict[int, Score]] = {}
+        self._scores: dict[tuple[frozenset[int], bytes], dict[int, Score]] = {}
+        self._fits: dict[frozenset[int], FoldFit] = {}
 
-    def orders(self, fold: Fold) -> list[np.ndarray]:
-        """Each selector's order on a fold that ``table`` has seen; none if nothing could be learnt there."""
-        return self._orders[fold.train]
+    def fit(self, train: frozenset[int]) -> FoldFit:
+        if train not in self._fits:  # only the last is kept, as each holds a copy of the table
+            self._fits = {train: FoldFit(self.table, self.folds, train, self.judge)}
+        return self._fits[train]
 
-    def table(self, folds: list[Fold], sizes: Iterable[int], part: str = "value") -> pd.DataFrame:
-        """Held-out scores, with a row for each fold that has any, and a column for each (ranker, size).
+    def rankers(self, coding: Coding) -> list[Any]:
+        """Unfitted, and asked for enough coded columns to cover the candidates that they are to pick."""
+        options, count = self.options, self.table.candidates.count
+        own_judge = options.model is not None or options.metric is not None
 
-        Size 0, which uses no column, is always among them. ``part`` is a field of ``Score``.
-        """
-        sizes = [0, *sizes]
-        rows = {}
-        for fold in folds:
-            self._try(fold.train, sizes)
-            keys = [(ranker, size) for ranker in range(len(self.orders(fold))) for size in sizes]
-            scores = {key: self._scores[fold.train, *key][fold.test] for key in keys}
-            rows[fold.test] = {key: getattr(score, part) for key, score in scores.items()}
-        return pd.DataFrame.from_dict(rows, orient="index").dropna()
+        def asked_for(size: int) -> list[Any]:
+            coded = int(np.ceil(size * len(coding.places) / count))
+            return rankers(self.table.task, coded, options.seed, own_judge)
 
-    def _try(self, train: frozenset[int], sizes: list[int]) -> None:
-        if all((train, 0, size) in self._scores for size in sizes):
-            return
-        bench = Bench(self.problem, self.folds, train)
-        is_new = train not in self._orders
-        if is_new:
-            rankers = bench.training.rankers(bench.coding, self.ladder[-1]) if bench.usable else []
-            self._orders[train] = [order_columns(bench.training, bench.coding, ranker) for ranker in rankers]
-        for ranker, order in enumerate(self._orders[train]):
-            for size in sizes:
-                if (train, ranker, size) not in self._scores:
-                    self._scores[train, ranker, size] = bench.scores(order[:size])
-        if is_new:
-            self.step()
+        picks = max(min(PICKS, count, len(self.table) // 2), options.size or 1)
+        pairs = zip(asked_for(picks), asked_for(options.size or picks), strict=True)
+        return [for_all if for_all.nested else for_one for for_all, for_one in pairs]
 
-    @property
-    def sizes(self) -> list[int]:
-        """The sizes that a decision has to choose from."""
-        return [self.problem.size] if self.problem.size else self.ladder
+    def order(self, table: Table, coding: Coding, ranker: Any) -> np.ndarray:
+        """The places of all candidates, best first."""
+        ranker.fit(coding.X, table.target and table.target.y)
+        return self.kept_first(coding.order(ranker.order_))
 
-    def decide(self, folds: list[Fold]) -> Decision:
-        """The fewest columns whose mean score in these folds is about as good as the best.
+    def kept_first(self, order: np.ndarray) -> np.ndarray:
+        return pd.unique(np.concatenate([self.keep, order]))
 
-        That is within half the margin of it, or within one standard error of their difference. Or their
-        predictions fit as closely, in which case the best score was luck.
-        """
-        table = self.table(folds, self.sizes)
-        if table.empty:  # nothing could be scored, so nothing speaks for dropping a column
-            return Decision(0, self.sizes[-1])
-        scores = table.drop(columns=0, level=1)
-        fits = self.table(folds, self.sizes, "fit").loc[scores.index, scores.columns]
-        best = scores.mean().idxmax()
-        shortfalls, misfits = (values.rsub(values[best], axis=0) for values in (scores, fits))
-        least = margin(self.problem, table[0, 0].mean())
-        is_close = shortfalls.mean() <= (least / 2 if self.problem.target else least)
-        is_noise = (shortfalls.mean() <= shortfalls.sem()) | (misfits.mean() <= misfits.sem())
-        good = shortfalls.mean()[is_close | is_noise]
-        ranker, size = min(good.index, key=lambda key: (key[1], good[key]))
-        return Decision(int(ranker), int(size))
+    def orders(self, train: frozenset[int]) -> list[np.ndarray]:
+        """Each selector's order on these training rows; none if nothing can be learnt there."""
+        if train not in self._orders:
+            fit = self.fit(train)
+            tried = self.rankers(fit.coding) if fit.usable else []
+            self._orders[train] = [self.order(fit.training, fit.coding, ranker) for ranker in tried]
+            self.on_step()
+        return self._orders[train]
 
+    def score(self, fold: Fold, places: np.ndarray) -> Score:
+        key = fold.train, np.sort(places).tobytes()
+        if key not in self._scores:
+            self._scores[key] = self.fit(fold.train).scores(places)
+        return self._scores[key][fold.test]
 
-def order_columns(problem: Problem, coding: Coding, ranker: Any) -> np.ndarray:
-    """The places of all candidates, best first."""
-    ranker.fit(coding.X, problem.target.y if problem.target else None)
-    return problem.kept_first(coding.order(ranker.order_))
+    def scores(self, folds: list[Fold], sizes: Iterable[int]) -> pd.DataFrame:
+        """A row for each ``block``, ``ranker`` and ``size``, with its ``Score``. Size 0 is always among them."""
+        records = [
+            (fold.test, ranker, size, *self.score(fold, order[:size]))
+            for fold in folds
+            for ranker, order in enumerate(self.orders(fold.train))
+            for size in (0, *sizes)
+        ]
+        scores = pd.DataFrame(records, columns=["block", "ranker", "size", *Score._fields])
+        unscored = scores["block"][scores["value"].isna()]
+        return scores[~scores["block"].isin(unscored)]
+
+    def decide(self, folds: list[Fold]) -> tuple[int, int]:
+        """Which selector's order to use, and how many of its columns, by the scores in these folds."""
+        scores = self.scores(folds, self.sizes)
+        if scores.empty:  # nothing speaks for dropping a column
+            return 0, self.sizes[-1]
+        margin = self.options.margin
+        if margin is None:
+            without_columns = scores["value"][scores["size"] == 0].mean()
+            margin = usual_margin(self.table, self.options.metric, without_columns)
+        return enough(scores[scores["size"] > 0], margin)
 
 
-def margin(problem: Problem, without_columns: float) -> float:
+def usual_margin(table: Table, metric: Any, without_columns: float) -> float:
     """A difference of scores that is too small to matter. An error has units, so there it is a share."""
-    if problem.judge is None:
+    if table.target is None:
         return _LABEL_FREE_MARGIN
-    metric = problem.judge.metric
     is_error = without_columns < 0 and (callable(metric) or str(metric).startswith("neg_"))
-    return _MARGIN * abs(without_columns) if is_error else _MARGIN
+    return MARGIN * abs(without_columns) if is_error else MARGIN
+
+
+def rebuilt(X: Any, X_test: Any, columns: np.ndarray) -> np.ndarray:
+    """Two rows: how much of each column's variation in the test rows a ridge regression on ``columns`` explains,
+    and how much there is. It is computed from cross products, so a sparse table is never filled in.
+    """
+    means, variances = moments(X)
+    test_means, test_variances = moments(X_test)
+    totals = X_test.shape[0] * (test_variances + (test_means - means) ** 2)
+    if len(columns) in (0, X.shape[1]):
+        return np.array([totals * (len(columns) > 0), totals])
+    scales = np.where(variances[columns] > 0, np.sqrt(variances[columns]), np.inf)
+    known, known_test = ((dense(part[:, columns]) - means[columns]) / scales for part in (X, X_test))
+    spectrum, axes = np.linalg.eigh(known.T @ known)
+    spectrum, n_rows = np.maximum(spectrum, 0), len(known)
+    cross = (X.T @ (known @ axes)).T
+
+    # Generalised cross-validation picks the penalty.
+    inverses = 1 / (spectrum + PENALTIES[:, None] * n_rows)
+    errors = n_rows * variances.sum() - (2 * inverses - spectrum * inverses**2) @ np.sum(cross**2, axis=1)
+    freedom = n_rows - 1 - inverses @ spectrum
+    criterion = np.where(freedom > 0.5, errors / np.maximum(freedom, 0.5) ** 2, np.inf)
+    coefficients = inverses[criterion.argmin()][:, None] * cross
+
+    rotated = known_test @ axes
+    test_cross = (X_test.T @ rotated).T - np.outer(rotated.sum(axis=0), means)
+    explained = np.sum(coefficients * (2 * test_cross - rotated.T @ rotated @ coefficients), axis=0)
+    explained[columns] = totals[columns]  # a kept column needs no rebuilding
+    return np.array([explained, totals])

@@ -5,8 +5,17 @@ from dataclasses import dataclass, replace
 
 from subsetlab.report.statistics import AHEAD, BEHIND, LEVEL, UNDECIDED, Estimate, read_interval
 from subsetlab.report.text import number
-from subsetlab.select.trials import Problem
 
+INTERPOLATED = (
+    "The verdict is withheld. At least {:.0%} of the rows lie on the straight line between two others, as rows made "
+    "by SMOTE or another interpolation do. They give those rows away, so every score is too high. Select from the "
+    "table as it was before they were added."
+)
+DRIFT = (
+    "Nothing was clearly explained, so do not rely on this choice. The kept columns may only follow a drift: they "
+    "tell the target's level in a held-out stretch of rows, as any column that wanders can by luck, but not its "
+    "changes from one row to the next."
+)
 _WIDE = 100
 _AUC = "the chance that a row {} ranks above a row {}: 0.5 is guessing and 1 is perfect"
 _MEASURES = {
@@ -34,10 +43,9 @@ class Measure:
     perfect: float = math.inf
 
     @classmethod
-    def of(cls, problem: Problem, margin: float) -> "Measure":
-        metric = problem.judge.metric if problem.judge else None
+    def of(cls, task: str, metric: object, margin: float) -> "Measure":
         if metric is None:
-            return cls(*_MEASURES[problem.task], margin, perfect=1.0)
+            return cls(*_MEASURES[task], margin, perfect=1.0)
         name = metric if isinstance(metric, str) else "score"
         return cls(name, "the metric that you asked for: higher is better", margin)
 
@@ -72,18 +80,28 @@ def no_signal(measure: Measure, score: float, gain: Estimate, n_candidates: int)
     return text
 
 
+def repeats(fold_sizes: list[int], size: int) -> str:
+    """What was scored, which is not the final choice: that has seen every row."""
+    fewest, most = min(fold_sizes), max(fold_sizes)
+    start = "The choice was repeated with some rows held out"
+    if fewest == most == size:
+        return f"{start}, and kept {size:,} each time."
+    kept = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    return f"{start}, and then kept {kept}, where all rows give {size:,}."
+
+
 def cost(measure: Measure, score: float, lead: Estimate, n_candidates: int) -> str:
-    """From the kept columns' lead over all columns."""
+    """From the lead of the folds' choices over all columns."""
     endings = {
-        AHEAD: "The kept columns are ahead, so dropping the rest helps.",
-        BEHIND: "The kept columns are behind; --features keeps more.",
+        AHEAD: "Those choices are ahead of all columns.",
+        BEHIND: "Those choices are behind; --features keeps more.",
         LEVEL: "The two are level: too close to matter.",
-        UNDECIDED: "Which is better is undecided.",
+        UNDECIDED: "Which is better is undecided: these rows cannot tell.",
     }
     verb, amount = ("gains", lead) if lead.mean > 0 else ("costs", -lead)
     return (
-        f"On held-out rows, the {measure.name} is {measure.text(score)} with the kept columns and "
-        f"{measure.text(score - lead.mean)} with all {n_candidates:,}. Keeping only these {verb} "
+        f"On those rows, the {measure.name} is {measure.text(score)} with those choices and "
+        f"{measure.text(score - lead.mean)} with all {n_candidates:,} columns. Dropping the rest {verb} "
         f"{amount.prose('', measure.pattern)}. {endings[measure.word(lead)]}"
     )
 

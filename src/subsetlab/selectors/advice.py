@@ -16,7 +16,6 @@ def recommend(
     task: str,
     n_features_to_select: int | None = None,
     *,
-    n_samples: int | None = None,
     hurry: bool = False,
     random_state: Any = 0,
 ) -> Selector:
@@ -28,10 +27,9 @@ def recommend(
         What is known of each row: nothing, its class, several labels, or a number. "classification" is another
         name for "supervised".
     n_features_to_select : int, default=None
-        How many features to keep. If None, "supervised" finds a size of at most about 20, "multilabel" one of
-        at most 100, and the other tasks keep half of the features.
-    n_samples : int, default=None
-        Accepted, and not used: the advice is the same for any number of rows.
+        How many features to keep. If None, classes and a number get the fewest that held-out rows show to be about
+        as good as any number, up to all of them, as in ``subsetlab select``. So does "multilabel" with ``hurry``,
+        and otherwise it finds a size of at most 100. "unsupervised" keeps half of the features.
     hurry : bool, default=False
         With labels, take one linear pass. It misses curves, and features that matter only together.
     random_state : int, default=0
@@ -48,9 +46,9 @@ def recommend(
     if task == "unsupervised":
         return GreedyRanks(size, random_state=random_state)
     if hurry:
-        return GreedyLeastSquares(size, regression=task == "regression")
+        return GreedyLeastSquares(size, regression=task == "regression", find_size=size is None)
     if task == "multilabel":
         return GreedyLabels(size, random_state=random_state)
     if task == "regression":
-        return BlendNumber(size, random_state=random_state)
+        return BlendNumber(size, find_size=size is None, random_state=random_state)
     return BlendClasses(size, find_size=size is None, random_state=random_state)

@@ -11,6 +11,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_consistent_length, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from subsetlab.labels import refuse_survival
+
 #: Methods that hold a columns-by-columns matrix refuse more columns than this (800 MB a matrix).
 MAX_SQUARE_COLUMNS = 10_000
 #: Methods that work on a dense copy refuse sparse input of more cells than this (4 GB a copy).
@@ -24,6 +26,7 @@ def fit_input(estimator: Any, X: Any, y: Any) -> Any:
         if y is None:
             raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
         check_consistent_length(X, y)
+        refuse_survival(y)
     if not sparse.issparse(X):
         return X
     if getattr(estimator, "keeps_sparse", False):

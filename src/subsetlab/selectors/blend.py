@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array, check_scalar
 
-from subsetlab.preprocessing import draw_seed
-from subsetlab.selectors.base import Ranker, descending
+from subsetlab.preprocessing import dense, draw_seed
+from subsetlab.selectors.base import descending
 from subsetlab.selectors.extra_trees import elimination_order
-from subsetlab.selectors.forward_loss import ForwardLoss, column_variances, dense, least_squares_loss
+from subsetlab.selectors.forward_loss import ForwardLoss, column_variances, least_squares_loss
 from subsetlab.selectors.greedy import greedy_order
 from subsetlab.selectors.leave_one_out import NeighborModel, RidgeModel, best_ridge
 from subsetlab.selectors.pairs import interacting_pairs
 from subsetlab.selectors.ranks import rank_columns
+from subsetlab.selectors.sizing import SizeFinder
 from subsetlab.selectors.targets import Target, tamed
 
 #: Of a longer table, a sample of this many rows is used.
@@ -29,11 +30,9 @@ _RIDGE = 0.3
 _OFFERS = 3
 # Pairs are sought for this many classes, the largest.
 _PAIRED_CLASSES = 3
-# With find_size, a subset is large enough once its score is this share of the best.
-_ENOUGH = 0.99
 
 
-class _Blend(Ranker):
+class _Blend(SizeFinder):
     uses_labels = True
     nested = True
     keeps_sparse = True
@@ -66,7 +65,7 @@ class _Blend(Ranker):
         check_scalar(self.caution, "caution", Real, min_val=0)
         check_scalar(self.max_rows, "max_rows", Integral, min_val=10)
         generator = np.random.default_rng(draw_seed(self.random_state))
-        target = self._target(y)
+        target = self._target(y).tamed(X)
         if X.shape[0] > MAX_ROWS:
             rows = target.sample(MAX_ROWS, generator)
             X, target = X[rows], target.take(rows)
@@ -86,27 +85,13 @@ class _Blend(Ranker):
         pool = _merge(blended[:_SEARCH_COLUMNS], paired)
         places = {column: place for place, column in enumerate(pool.tolist())}
         search = _Search.start(tamed(dense(X[:, pool])), target, target.sample(self.max_rows, generator))
-        picks, scores = search.run(
-            self.n_steps if self._finds_size else min(size, self.n_steps),
+        picks = search.run(
+            min(size, self.n_steps),
             self.caution,
             by_trees=[places[column] for column in by_trees.tolist() if column in places],
             pairs=[[places[column] for column in pair] for pair in pairs],
         )
-        self._found_size = _enough(scores)
         return _merge(pool[picks], blended)
-
-    @property
-    def _finds_size(self) -> bool:
-        return self.find_size and self.n_features_to_select is None
-
-    def _kept(self, size: int) -> int:
-        return self._found_size if self._finds_size else size
-
-
-def _enough(scores: dict[int, float]) -> int:
-    """The smallest size whose score is all but the best."""
-    best = max(scores.values(), default=0.0)
-    return min((size for size, score in scores.items() if score >= _ENOUGH * best), default=1)
 
 
 def _merge(*orders: Any) -> np.ndarray:
@@ -157,14 +142,10 @@ class _Search:
         grown = self.adding(first)
         return (grown.ridge.score_with(last) + grown.neighbors.score_with(last)) / 2
 
-    def run(
-        self, n_steps: int, caution: float, by_trees: list[int], pairs: list[list[int]]
-    ) -> tuple[list[int], dict[int, float]]:
-        """The picks, and the score at each number of picks."""
+    def run(self, n_steps: int, caution: float, by_trees: list[int], pairs: list[list[int]]) -> list[int]:
         n_rows, n_columns = self.ridge.X.shape
         search, score = self, 0.0
         picks: list[int] = []
-        scores_by_size = {}
         while len(picks) < min(n_steps, n_columns):
             blended = [column for column in range(n_columns) if column not in picks]
             from_trees = [column for column in by_trees if column not in picks]
@@ -186,8 +167,7 @@ class _Search:
             best = int(np.argmax(gains - caution * luck * np.array(doubts)))
             search, score = search.adding(moves[best]), scores[best]
             picks += moves[best]
-            scores_by_size[len(picks)] = float(score)
-        return picks, scores_by_size
+        return picks
 
 
 class BlendClasses(_Blend):
@@ -211,7 +191,8 @@ class BlendClasses(_Blend):
     n_features_to_select : int, default=None
         How many columns to keep; half of them if None.
     find_size : bool, default=False
-        If no size is given, keep the fewest of the search's picks that reach 99% of its best score.
+        If no size is given, keep the fewest columns that held-out rows show to be about as good as any number,
+        up to all of them. That takes five more fits.
     n_trees : int, default=50
         The trees grown in each round of elimination. A table of under 400 rows gets up to eight times as many.
     n_steps : int, default=20
@@ -249,16 +230,17 @@ class BlendNumber(_Blend):
     """A blend of trees, ridge regression and nearest neighbours, for predicting a number. It needs the target.
 
     The method and its limits are those of ``BlendClasses``, with two differences. Far outliers of the target
-    are pulled in first. The search's ridge regression chooses its own penalty by leave-one-out error, as a
-    number can depend on small differences between similar columns. Sparse input stays sparse.
-    A target of several numbers is left to the method of ``GreedyLeastSquares``.
+    are pulled in first, unless a column explains them. The search's ridge regression chooses its own penalty by
+    leave-one-out error, as a number can depend on small differences between similar columns. Sparse input stays
+    sparse. A target of several numbers is left to the method of ``GreedyLeastSquares``.
 
     Parameters
     ----------
     n_features_to_select : int, default=None
         How many columns to keep; half of them if None.
     find_size : bool, default=False
-        If no size is given, keep the fewest of the search's picks that reach 99% of its best score.
+        If no size is given, keep the fewest columns that held-out rows show to be about as good as any number,
+        up to all of them. That takes five more fits.
     n_trees : int, default=50
         The trees grown in each round of elimination. A table of under 400 rows gets up to eight times as many.
     n_steps : int, default=20
@@ -284,9 +266,11 @@ class BlendNumber(_Blend):
     def _target(self, y: Any) -> Target:
         return Target.of_number(y)
 
+    def _is_number(self) -> bool:
+        return True
+
     def _order(self, X: Any, y: Any, size: int) -> np.ndarray:
         y = check_array(y, ensure_2d=False, dtype=float, input_name="y")
         if y.ndim == 2 and y.shape[1] > 1:
-            self._found_size = size
             return greedy_order(least_squares_loss(X, y), size)
         return super()._order(X, y, size)

@@ -7,11 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import maxabs_scale
 
 from subsetlab.objectives import LeastSquaresLoss
-from subsetlab.preprocessing import center
-
-
-def dense(X: Any) -> np.ndarray:
-    return X.toarray() if sparse.issparse(X) else X
+from subsetlab.preprocessing import center, dense
 
 
 def column_variances(X: Any) -> np.ndarray:

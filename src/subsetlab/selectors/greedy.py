@@ -12,6 +12,7 @@ from subsetlab.objectives import LeastSquaresLoss, PCALoss
 from subsetlab.search.rank_one import forward_steps
 from subsetlab.selectors.base import Ranker, descending
 from subsetlab.selectors.forward_loss import least_squares_loss
+from subsetlab.selectors.sizing import SizeFinder
 
 # Each pick keeps a number for every column. On a very wide table the picks stop at this many numbers (400 MB).
 _MAX_FACTOR_CELLS = 50_000_000
@@ -93,7 +94,7 @@ class GreedyPCA(Ranker):
         return greedy_order(PCALoss(scaled(X, self.standardize), self.n_components), size)
 
 
-class GreedyLeastSquares(Ranker):
+class GreedyLeastSquares(SizeFinder):
     """Greedy forward selection on the squared error of a linear fit to ``y``. Needs labels.
 
     This is classical forward stepwise regression, also called orthogonal least squares. Sparse input stays sparse.
@@ -104,6 +105,9 @@ class GreedyLeastSquares(Ranker):
         How many features to keep. Half of them if None.
     regression : bool, default=False
         Take ``y`` as numbers. Otherwise it is a label matrix, or classes, which are made one-hot.
+    find_size : bool, default=False
+        If no size is given, keep the fewest columns that held-out rows show to be about as good as any number,
+        up to all of them. That takes five more fits.
 
     Examples
     --------
@@ -118,9 +122,15 @@ class GreedyLeastSquares(Ranker):
     nested = True
     keeps_sparse = True
 
-    def __init__(self, n_features_to_select: int | None = None, *, regression: bool = False) -> None:
+    def __init__(
+        self, n_features_to_select: int | None = None, *, regression: bool = False, find_size: bool = False
+    ) -> None:
         self.n_features_to_select = n_features_to_select
         self.regression = regression
+        self.find_size = find_size
+
+    def _is_number(self) -> bool:
+        return self.regression
 
     def _order(self, X: Any, y: Any, size: int) -> np.ndarray:
         target = check_array(y, ensure_2d=False, input_name="y") if self.regression else label_matrix(y)

@@ -119,6 +119,7 @@ class LassoFMI(Ranker):
         check_name(self.coding, ("signed", "binary"), "coding")
         check_name(self.drop, ("any", "all", "none"), "drop rule")
         check_name(self.ranking, RANKINGS, "ranking")
+        self._check_magnitudes(X)
         Y = label_matrix(y)
         absent = -1.0 if self.coding == "signed" else 0.0
         coefficients = admm_lasso(X, np.where(Y, 1.0, absent), self.gamma, self.rho, self.rounds)
@@ -133,6 +134,17 @@ class LassoFMI(Ranker):
         self.information_ = self._for_all_columns(values)
         self.scores_ = self._for_all_columns(scores, min(scores.min(), 0.0) - 1)
         return descending(scores)
+
+    def _check_magnitudes(self, X: np.ndarray) -> None:
+        """The paper neither centres nor scales, so the rounding of one large column can swamp ``rho``."""
+        lengths = np.linalg.norm(X, axis=0)
+        if lengths.max() > np.sqrt(self.rho / np.finfo(float).eps) / 10:
+            column = np.flatnonzero(self._varies)[lengths.argmax()]
+            name = getattr(self, "feature_names_in_", range(self.n_features_in_))[column]
+            raise ValueError(
+                f"The column {name!r} holds numbers up to {np.abs(X[:, lengths.argmax()]).max():.3g}, which are too "
+                "large for LassoFMI, as it neither centres nor scales. Standardise that column first."
+            )
 
     def _kept(self, size: int) -> int:
         if self.n_features_to_select is None and not self.kept_.any():

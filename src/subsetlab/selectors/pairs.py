@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy.stats import norm
 
-from subsetlab.preprocessing import standardize
+from subsetlab.preprocessing import dense, standardize
 from subsetlab.selectors.base import descending
-from subsetlab.selectors.forward_loss import column_variances, dense
+from subsetlab.selectors.forward_loss import column_variances
 
 #: Pairs are sought among at most this many columns, those with the fewest ties.
 MAX_PAIRED_COLUMNS = 20_000

@@ -1,8 +1,9 @@
 """Sort a raw table into candidates, target, groups and times, and note what was set aside."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,18 @@ from subsetlab.datasets.dataset import suggestion
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
 from subsetlab.datasets.table import listed
+from subsetlab.heldout.relatives import FEWEST_GROUPS
+from subsetlab.heldout.target import Target
+from subsetlab.labels import refuse_survival
+from subsetlab.preprocessing import dense
 from subsetlab.select.coding import Candidates
-from subsetlab.select.tasks import Target, read_target
+from subsetlab.select.tasks import read_target
 
-#: A frame with this in its ``attrs`` was typed by the file reader, under flags that a second reading would lack.
-TYPED = "subsetlab.typed"
+_PERSON = re.compile(
+    r"(?i)(subject|patient|participant|person|animal|customer|user|donor|speaker)[\W_]?(name|no|nr|number|code)?$"
+)
+#: Squares of larger numbers overflow in models that compute with 32 bits.
+_HUGE = 1e19
 _FEWEST_ROWS = 4
 
 
@@ -43,7 +51,7 @@ class Named:
 
 
 @dataclass(frozen=True)
-class Intake:
+class Table:
     """The usable rows of a table."""
 
     #: Every column's role: "number" or "category" for a candidate, or else why it is none.
@@ -51,7 +59,7 @@ class Intake:
     #: The candidates' names, by place.
     names: list[str]
     candidates: Candidates
-    #: The columns that were set aside as IDs or as text.
+    #: The columns that were set aside as IDs, text or dates. Its index names the rows as the user knows them.
     labels: pd.DataFrame
     target: Target | None
     target_names: list[str]
@@ -60,17 +68,50 @@ class Intake:
     times: np.ndarray | None
     notices: list[str]
 
+    def __len__(self) -> int:
+        return len(self.labels)
 
-def take_in(X: Any, y: Any, groups: Any, named: Named, task: str | None) -> Intake:
-    """The roles of a frame's columns are guessed. A numeric matrix has the columns x0, x1, ..., all numbers."""
+    @property
+    def task(self) -> str:
+        return self.target.task if self.target else "unsupervised"
+
+    def take(self, rows: np.ndarray) -> "Table":
+        return replace(
+            self,
+            candidates=self.candidates.take(rows),
+            labels=self.labels.iloc[rows],
+            target=self.target and self.target.take(rows),
+            groups=None if self.groups is None else self.groups[rows],
+            times=None if self.times is None else self.times[rows],
+        )
+
+
+def as_pandas(X: Any) -> Any:
+    """A frame or a column of another library, such as polars, as that of pandas. Anything else stays."""
+    return X.to_pandas() if hasattr(X, "to_pandas") else X
+
+
+def read_table(X: Any, y: Any, groups: Any, named: Named, task: str | None, is_typed: bool = False) -> Table:
+    """The roles of a frame's columns are guessed. A numeric matrix has the columns x0, x1, ..., all numbers.
+
+    A frame that ``is_typed`` was read from a file, under flags that a second reading of its text would lack.
+    """
+    X = as_pandas(X)
     if not isinstance(X, pd.DataFrame):
-        X = check_array(X, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan")
-    targets = _target_frame(y)
+        X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
+        if X.dtype.kind in "OU":
+            X = pd.DataFrame(X).add_prefix("x").infer_objects()
+        else:
+            X = check_array(X, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan")
+    refuse_survival(y)
+    targets = _target_frame(as_pandas(y))
     check_consistent_length(X, targets, groups)
     if groups is not None and named.group:
         raise ValueError("Give the groups once: by the name of their column, or to fit.")
-    read = _read_frame if isinstance(X, pd.DataFrame) else _read_matrix
-    roles, candidates, others = read(X, named)
+    if isinstance(X, pd.DataFrame):
+        roles, candidates, others = _read_frame(X, named, is_typed)
+    else:
+        roles, candidates, others = _read_matrix(X, named)
     ordering = [name for name in (*named.group, *named.time) if name not in named.ids]
     notices = role_notices({name: role for name, role in roles.items() if name not in ordering})
     if notices:
@@ -99,14 +140,20 @@ def take_in(X: Any, y: Any, groups: Any, named: Named, task: str | None) -> Inta
     names = [name for name, role in roles.items() if role in ("number", "category")]
     candidates = candidates if len(rows) == len(others) else candidates.take(rows)
     target = read_target(None if targets is None else targets.iloc[rows], task)
-    return Intake(
+    candidates, huge = _without_huge_numbers(candidates)
+    if len(huge):
+        examples = listed([names[place] for place in huge])
+        notices.append(
+            f"These columns hold numbers over {_HUGE:g}, so models see their logarithm: {examples}."
+        )
+    return Table(
         roles=roles,
         names=names,
         candidates=candidates,
-        labels=others[[name for name, role in roles.items() if role in ("id", "text")]].iloc[rows],
+        labels=others[[name for name, role in roles.items() if role in ("id", "text", "date")]].iloc[rows],
         target=target,
         target_names=[] if targets is None else [str(name) for name in targets],
-        groups=None if groups is None else _group_codes(groups)[rows],
+        groups=None if groups is None else group_codes(groups)[rows],
         times=None if times is None else times[rows],
         notices=notices + _gap_notices(candidates, names),
     )
@@ -117,12 +164,13 @@ def _target_frame(y: Any) -> pd.DataFrame | None:
         return y
     if isinstance(y, pd.Series):
         return y.infer_objects().to_frame("y" if y.name is None else y.name)
-    values = y.toarray() if sparse.issparse(y) else np.asarray(y)
-    frame = pd.DataFrame(values).infer_objects()
+    frame = pd.DataFrame(np.asarray(dense(y))).infer_objects()
     return frame.add_prefix("y") if frame.shape[1] > 1 else frame.set_axis(["y"], axis=1)
 
 
-def _read_frame(X: pd.DataFrame, named: Named) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
+def _read_frame(
+    X: pd.DataFrame, named: Named, is_typed: bool
+) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
     names = [str(label) for label in X.columns]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
@@ -131,12 +179,15 @@ def _read_frame(X: pd.DataFrame, named: Named) -> tuple[dict[str, Role], Candida
     ids = [name for name in (*named.ids, *named.group, *named.time) if name not in named.keep]
     ids = [name for name in ids if name not in named.drop]
     typed = raw.drop(columns=[*named.drop, *ids])
-    if typed.shape[1] and not X.attrs.get(TYPED):
+    if typed.shape[1] and not is_typed:
         typed = parse_frame(typed)
     row_numbers = X.index.to_numpy() if X.index.dtype.kind in "iu" else None
     roles: dict[str, Role] = dict.fromkeys(ids, "id")
     roles |= dict.fromkeys(named.drop, "dropped")
     roles |= guess_roles(typed, keep=named.keep, row_numbers=row_numbers)
+    for name in set(filter(_PERSON.match, typed.columns)) - set(named.keep):
+        if _names_people(typed[name]):
+            roles[name] = "id"
     usable = [name for name in names if roles[name] in ("number", "category")]
     places = [place for place, name in enumerate(usable) if roles[name] == "number"]
     numeric = [usable[place] for place in places]
@@ -150,6 +201,12 @@ def _read_frame(X: pd.DataFrame, named: Named) -> tuple[dict[str, Role], Candida
     return {name: roles[name] for name in names}, Candidates(numbers, np.array(places, int), categories), raw
 
 
+def _names_people(column: pd.Series) -> bool:
+    is_measured = column.dtype.kind == "f" and np.any(column.dropna() % 1)
+    is_count = isinstance(column.dtype, pd.SparseDtype)  # of the word "patient"
+    return not (is_measured or is_count) and column.nunique() >= FEWEST_GROUPS
+
+
 def _read_matrix(X: Any, named: Named) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
     names = [f"x{column}" for column in range(X.shape[1])]
     named.check(names)
@@ -161,8 +218,7 @@ def _read_matrix(X: Any, named: Named) -> tuple[dict[str, Role], Candidates, pd.
     roles |= dict.fromkeys(named.keep, "number")
     others = pd.DataFrame(index=range(X.shape[0]))
     for name in ids:
-        column = X[:, [names.index(name)]]
-        others[name] = np.ravel(column.toarray() if sparse.issparse(column) else column)
+        others[name] = np.ravel(dense(X[:, [names.index(name)]]))
     usable = np.flatnonzero([role == "number" for role in roles.values()])
     return roles, Candidates(X[:, usable], np.arange(len(usable)), {}), others
 
@@ -177,7 +233,20 @@ def _blank_rows(candidates: Candidates) -> np.ndarray:
     return blank
 
 
-def _group_codes(groups: Any) -> np.ndarray:
+def _without_huge_numbers(candidates: Candidates) -> tuple[Candidates, np.ndarray]:
+    """Columns with a huge number get a logarithm that keeps signs and zeros. Also returns their places."""
+    huge = np.flatnonzero(np.ravel((abs(candidates.numbers) > _HUGE).sum(axis=0)))
+    if len(huge):
+        numbers = candidates.numbers.copy()
+        if sparse.issparse(numbers):
+            numbers.data = np.where(np.isin(numbers.indices, huge), np.arcsinh(numbers.data), numbers.data)
+        else:
+            numbers[:, huge] = np.arcsinh(numbers[:, huge])
+        candidates = replace(candidates, numbers=numbers)
+    return candidates, candidates.number_places[huge]
+
+
+def group_codes(groups: Any) -> np.ndarray:
     """A row without a group is a group of its own."""
     codes = pd.factorize(pd.Series(np.asarray(groups)))[0]
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)

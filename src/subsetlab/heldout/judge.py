@@ -1,0 +1,134 @@
+"""The model and the metric that score a set of columns on held-out rows."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from subsetlab.heldout.ridge_forest import RidgeForest, RidgeForestClassifier
+from subsetlab.heldout.target import Target
+from subsetlab.preprocessing import center, dense, moments, standardize
+
+#: A model is given at most so many columns or, if that is more, as many as make ``_MODEL_CELLS`` cells.
+_MODEL_COLUMNS, _MODEL_CELLS = 1000, 1_000_000
+
+
+class Score(NamedTuple):
+    value: float
+    #: The default model's R² for the classes as 0/1 numbers, or else ``value`` again. Among rows that tie,
+    #: a column of noise can raise the AUC by luck, but it hardly ever improves this.
+    fit: float
+    #: How much these rows count in a mean. For R² that is their share of the target's variation.
+    weight: float = 1.0
+    #: A z statistic for how the predictions follow the target's changes from each row to the next.
+    changes: float = 0.0
+
+
+def model_columns(n_rows: int) -> int:
+    """Of more columns than this, a model is given those most correlated with the target in its training rows."""
+    return max(_MODEL_COLUMNS, _MODEL_CELLS // n_rows)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """By default ``RidgeForest``, scored by R² or AUC. Higher is better, and NaN is no score."""
+
+    seed: int
+    model: Any = None
+    scorer: Any = None
+    class_weight: str | None = None
+
+    def default_model(self, task: str) -> Any:
+        if task == "regression":
+            return RidgeForest(self.seed)
+        return RidgeForestClassifier(self.class_weight, self.seed)
+
+    def scores(
+        self, X: Any, target: Target, parts: np.ndarray | None, tests: list[tuple[Any, Target]]
+    ) -> list[Score]:
+        """Fit one model, and score it on each set of test rows. With no column, it predicts the average."""
+        used = _screened(X, target)
+        with warnings.catch_warnings(action="ignore"):  # hundreds of fits would repeat each one
+            if self.model is None or not len(used):
+                model = self.default_model(target.task).fit(dense(X[:, used]), target.y, parts)
+            else:
+                model = clone(self.model).fit(dense(X[:, used]), target.y)
+            return [self._score(model, dense(X_test[:, used]), truth, target) for X_test, truth in tests]
+
+    def _score(self, model: Any, X: np.ndarray, truth: Target, training: Target) -> Score:
+        if self.scorer is not None:
+            value = self._own_score(model, X, truth.y)
+            predicted = Target(truth.task, model.predict(X), truth.classes)
+            return Score(value, value, changes=_changes(truth.outputs, predicted.outputs))
+        if truth.task == "regression":
+            predictions = np.reshape(model.predict(X), (len(X), -1))
+            # Against the training mean, so that using no column scores exactly 0.
+            spread = np.sum((truth.outputs - training.outputs.mean(axis=0)) ** 2)
+            value = 1 - np.sum((truth.outputs - predictions) ** 2) / spread if spread else np.nan
+            return Score(value, value, spread, _changes(truth.outputs, predictions))
+        is_labels = truth.task == "multilabel"
+        flags, known = (
+            part.y if is_labels else part.y[:, None] == model.classes_ for part in (truth, training)
+        )
+        if isinstance(model, RidgeForestClassifier):
+            predictions = model.chances(X)
+            fit = 1 - np.sum((flags - predictions) ** 2) / np.sum((flags - known.mean(axis=0)) ** 2)
+            return Score(mean_auc(flags, predictions), fit, changes=_changes(flags, predictions))
+        predictions = _class_scores(model, X)
+        value = mean_auc(flags, predictions)
+        return Score(value, value, changes=_changes(flags, predictions))
+
+    def _own_score(self, model: Any, X: np.ndarray, y: np.ndarray) -> float:
+        try:
+            return float(self.scorer(model, X, y))
+        except AttributeError as error:
+            raise ValueError(f"The model cannot be scored by this metric: {error}") from error
+        except ValueError:  # as when these rows lack a class; the metric itself was tried on all rows
+            return np.nan
+
+
+def _screened(X: Any, target: Target) -> np.ndarray:
+    most = model_columns(X.shape[0])
+    if X.shape[1] <= most:
+        return np.arange(X.shape[1])
+    squares = np.sum((X.T @ standardize(target.outputs)) ** 2, axis=1)
+    variances = moments(X)[1]
+    strengths = squares / np.where(variances > 0, variances, np.inf)
+    return np.sort(np.argsort(-strengths, kind="stable")[:most])
+
+
+def _changes(truth: np.ndarray, predictions: np.ndarray) -> float:
+    if len(truth) < 3:
+        return 0.0
+    steps, predicted_steps = (center(np.diff(part.astype(float), axis=0)) for part in (truth, predictions))
+    products = np.sum(steps * predicted_steps, axis=1)
+    return float(products.sum() / (np.linalg.norm(products) or 1.0))
+
+
+def _class_scores(model: Any, X: np.ndarray) -> np.ndarray:
+    """A column for each class or label, which is higher where it is likelier."""
+    if hasattr(model, "decision_function"):
+        scores = model.decision_function(X)
+        return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+    if not hasattr(model, "predict_proba"):
+        raise ValueError("The model gives no probabilities, which AUC needs. Name another --metric.")
+    scores = model.predict_proba(X)
+    return np.column_stack([label[:, -1] for label in scores]) if isinstance(scores, list) else scores
+
+
+def mean_auc(truth: np.ndarray, scores: np.ndarray) -> float:
+    """The area under the ROC curve, averaged over the columns of ``truth`` that have both 0 and 1.
+
+    Unlike scikit-learn's, it has an answer when a rare class is absent from a fold.
+    """
+    areas = []
+    for is_positive, column in zip(truth.T.astype(bool), scores.T, strict=True):
+        positives, negatives = column[is_positive], np.sort(column[~is_positive])
+        if len(positives) and len(negatives):
+            beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(
+                negatives, positives, "right"
+            )
+            areas.append(beaten.mean() / (2 * len(negatives)))
+    return float(np.mean(areas)) if areas else np.nan

@@ -1,0 +1,69 @@
+"""Let a selector find its own size, by the rule and the default model of ``subsetlab select``."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.utils import check_array
+
+from subsetlab.heldout.folds import sample
+from subsetlab.heldout.judge import Judge, Score
+from subsetlab.heldout.relatives import find_relatives
+from subsetlab.heldout.sizes import MARGIN, PICKS, enough, ladder
+from subsetlab.heldout.target import Target, wild_rows
+from subsetlab.labels import class_codes, label_matrix
+from subsetlab.preprocessing import draw_seed
+from subsetlab.selectors.base import Ranker, fit_input, varying_columns
+
+
+class SizeFinder(Ranker):
+    """A nested ranker with labels, which finds its size on held-out rows if ``find_size`` is set and none is given."""
+
+    find_size: bool
+
+    def _is_number(self) -> bool:
+        return False
+
+    def fit(self, X: Any, y: Any = None) -> "SizeFinder":
+        """Order the columns of ``X``, of shape (n_samples, n_features)."""
+        if not self.find_size or self.n_features_to_select is not None:
+            super().fit(X, y)
+            return self
+        X = fit_input(self, X, y)
+        picks = max(1, min(PICKS, X.shape[1], X.shape[0] // 2))
+        ranker = clone(self).set_params(n_features_to_select=picks)
+        self.order_ = ranker.fit(X, y).order_
+        seed = draw_seed(getattr(self, "random_state", 0))
+        size = _held_out_size(ranker, X, _read_target(y, self._is_number()), seed)
+        self.support_ = np.isin(np.arange(X.shape[1]), self.order_[:size]) & varying_columns(X)
+        return self
+
+
+def _read_target(y: Any, is_number: bool) -> Target:
+    if is_number:
+        return Target("regression", np.squeeze(check_array(y, ensure_2d=False, dtype=float)))
+    if np.ndim(y) == 2 and np.shape(y)[1] > 1:
+        return Target("multilabel", label_matrix(y).astype(int))
+    codes = class_codes(y)
+    return Target("classification", codes, tuple(map(str, range(codes.max() + 1))))
+
+
+def _held_out_size(ranker: Ranker, X: Any, target: Target, seed: int) -> int:
+    rows = np.setdiff1d(sample(X, target, seed), wild_rows(X, target))
+    X, target, alone = X[rows], target.take(rows), np.arange(len(rows))
+    folds = find_relatives(X, target, alone, [alone]).folds(target, seed)
+    records = []
+    for fold in folds.outer:
+        train, test = folds.training_rows(fold.train), folds.test_rows(fold.test)
+        X_train, X_test, known = X[train], X[test], target.take(train)
+        if not known.varies or not varying_columns(X_train).any():
+            continue
+        order = ranker.fit(X_train, known.y).order_
+        for size in ladder(X.shape[1]):
+            columns = np.sort(order[:size])
+            tests = [(X_test[:, columns], target.take(test))]
+            (score,) = Judge(seed).scores(X_train[:, columns], known, folds.parts(train), tests)
+            records.append((fold.test, 0, size, *score))
+    scores = pd.DataFrame(records, columns=["block", "ranker", "size", *Score._fields]).dropna()
+    return X.shape[1] if scores.empty else enough(scores, MARGIN)[1]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from subsetlab.lanes import gather, head, lane_sum, load, splat, store, where_at_most
 from subsetlab.objectives.forest import _below as random_below
 
 _SMALLEST_SPLIT = 6
@@ -36,13 +37,18 @@ class Forest(NamedTuple):
             np.empty(nodes, np.float32),
             np.empty(nodes, np.int32),
             np.zeros((n_trees, bag_size, outputs.shape[1]), np.float32),
-            np.tile(np.arange(len(X), dtype=np.uint32), (n_trees, 1)),
+            np.empty((n_trees, len(X)), np.uint32),
         )
         outputs = np.ascontiguousarray(outputs, np.float32)
-        # Each tree follows one random mixture of the outputs, so many classes cost no more than two.
-        guides = generator.standard_normal((n_trees, outputs.shape[1]), np.float32) @ outputs.T
-        work = np.empty((2 * bag_size, 2), np.intp), generator.integers(2**63, size=1, dtype=np.uint64)
-        _grow(np.ascontiguousarray(X.T, np.float32), guides, outputs, *forest, *work)
+        # Each tree's guide is one random mixture of the outputs, so many classes cost no more than two.
+        mixtures = generator.standard_normal((n_trees, outputs.shape[1]), np.float32)
+        spans = np.empty((2 * bag_size, 2), np.intp)
+        state = generator.integers(2**63, size=1, dtype=np.uint64)
+        # Lanes run up to 15 places past a node's end.
+        rows = np.zeros(len(X) + 16, np.uint32)
+        guide, node_guide = np.zeros((2, 1, len(rows)), np.float32)
+        columns = np.ascontiguousarray(X.T, np.float32)
+        _grow(columns, mixtures, outputs, *forest, (spans, state, rows, guide, node_guide))
         return forest
 
     def predict(self, X: np.ndarray, voting: np.ndarray | None = None) -> np.ndarray:
@@ -64,27 +70,35 @@ class Forest(NamedTuple):
 @njit(cache=True, error_model="numpy", _nrt=False)
 def _grow(
     columns: np.ndarray,
-    guides: np.ndarray,
+    mixtures: np.ndarray,
     outputs: np.ndarray,
     features: np.ndarray,
     thresholds: np.ndarray,
     children: np.ndarray,
     means: np.ndarray,
     all_rows: np.ndarray,
-    spans: np.ndarray,
-    state: np.ndarray,
+    work: tuple,
 ) -> None:
-    tries, bag_size = int(1 + 2 * np.sqrt(len(columns))), means.shape[1]
-    for tree in range(len(guides)):
-        rows = all_rows[tree]
+    spans, state, rows, guide, node_guide = work
+    tries, bag_size, n_rows = int(1 + 2 * np.sqrt(len(columns))), means.shape[1], columns.shape[1]
+    for tree in range(len(mixtures)):
+        for row in range(n_rows):
+            rows[row] = row
         for place in range(bag_size):
-            other = place + random_below(state, len(rows) - place)
+            other = place + random_below(state, n_rows - place)
             rows[place], rows[other] = rows[other], rows[place]
+            # Not a matrix product, whose rounding depends on the processor.
+            mixed = np.float32(0)
+            for output in range(outputs.shape[1]):
+                mixed += mixtures[tree, output] * outputs[rows[place], output]
+            guide[0, rows[place]] = mixed
         spans[0, 0], spans[0, 1] = 0, bag_size
         node, n_nodes, n_leaves = 0, 1, 0
         while node < n_nodes:
             start, end = spans[node, 0], spans[node, 1]
-            feature, threshold = _best_cut(columns, guides[tree], rows, start, end, tries, state)
+            feature, threshold = -1, np.float32(0)
+            if end - start >= _SMALLEST_SPLIT and _copy_guide(guide, rows, start, end, node_guide):
+                feature, threshold = _best_cut(columns, node_guide, rows, start, end, tries, state)
             features[tree, node], thresholds[tree, node] = feature, threshold
             if feature < 0:
                 for place in range(start, end):
@@ -104,9 +118,23 @@ def _grow(
                 spans[n_nodes + 1, 0], spans[n_nodes + 1, 1] = middle, end
                 n_nodes += 2
             node += 1
+        for place in range(n_rows):
+            all_rows[tree, place] = rows[place]
 
 
-@njit(cache=True, error_model="numpy", fastmath=True, _nrt=False)
+@njit(cache=True, _nrt=False)
+def _copy_guide(guide: np.ndarray, rows: np.ndarray, start: int, end: int, node_guide: np.ndarray) -> bool:
+    """Put the guide of a node's rows side by side, less the first row's and padded with zeros. True if it varies."""
+    first = splat(guide[0, rows[start]])
+    squares = zero = splat(np.float32(0))
+    for place in range(start, end, 16):
+        values = head(gather(guide, 0, rows, place) - first, end - place, zero)
+        store(node_guide, 0, place - start, values)
+        squares = squares + values * values
+    return lane_sum(squares) > 0
+
+
+@njit(cache=True, error_model="numpy", _nrt=False)
 def _best_cut(
     columns: np.ndarray,
     guide: np.ndarray,
@@ -116,15 +144,14 @@ def _best_cut(
     tries: int,
     state: np.ndarray,
 ) -> tuple[int, np.float32]:
-    """The feature and threshold that most lower the squared error of ``guide``; the feature is -1 if none."""
-    count, total, pure = end - start, np.float32(0), True
-    for place in range(start, end):
-        total += guide[rows[place]]
-        pure &= guide[rows[place]] == guide[rows[start]]
+    """The feature and threshold that most lower the squared error of the node's guide; the feature is -1 if none."""
+    count = end - start
+    sums = zero = splat(np.float32(0))
+    for place in range(0, count, 16):
+        sums = sums + load(guide, 0, place)
+    total = lane_sum(sums)
     best: float | np.float32 = -1.0
     best_feature, best_threshold = -1, np.float32(0)
-    if pure or count < _SMALLEST_SPLIT:
-        return best_feature, best_threshold
     for tried in range(4 * tries):
         if tried >= tries and best_feature >= 0:
             break
@@ -137,11 +164,13 @@ def _best_cut(
                 break
             place = place + 1 if place + 1 < end else start
         threshold = np.float32(first + (second - first) * (1 + random_below(state, 63)) / 64)
-        left_count = left_sum = np.float32(0)
-        for index in range(np.uintp(start), np.uintp(end)):
-            is_left = np.float32(columns[np.uintp(feature), rows[index]] <= threshold)
-            left_count += is_left
-            left_sum += is_left * guide[rows[index]]
+        counts = sums = zero
+        for place in range(start, end, 16):
+            present = head(splat(np.float32(1)), end - place, zero)
+            is_left = where_at_most(gather(columns, feature, rows, place), splat(threshold), present, zero)
+            counts = counts + is_left
+            sums = sums + is_left * load(guide, 0, place - start)
+        left_count, left_sum = lane_sum(counts), lane_sum(sums)
         if 0 < left_count < count:
             gain = left_sum**2 / left_count + (total - left_sum) ** 2 / (count - left_count)
             if gain > best:

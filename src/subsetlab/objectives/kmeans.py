@@ -7,7 +7,7 @@ half of the members' own. So a row that changes its cluster updates two rows of 
 import numpy as np
 from numba import njit
 
-from subsetlab.lanes import aligned, load, splat, store, where_at_most
+from subsetlab.lanes import aligned, load, multiply_add, splat, store, where_at_most
 
 
 @njit(cache=True, fastmath={"reassoc", "nnan", "nsz"})
@@ -73,7 +73,8 @@ def cluster_sums(
                         p, q = load(distances, row, start), load(distances, row, start + 16)
                         r, s = load(distances, row, start + 32), load(distances, row, start + 48)
                         if squared:
-                            a, b, c, d = a + p * p, b + q * q, c + r * r, d + s * s
+                            a, b = multiply_add(p, p, a), multiply_add(q, q, b)
+                            c, d = multiply_add(r, r, c), multiply_add(s, s, d)
                         else:
                             a, b, c, d = a + p, b + q, c + r, d + s
                     for offset, lanes in ((0, a), (16, b), (32, c), (48, d)):
@@ -132,7 +133,9 @@ def _assign(sums: np.ndarray, scales: np.ndarray, offsets: np.ndarray, nearest: 
     for start in range(0, sums.shape[1], 16):
         best, label = splat(np.float32(np.inf)), splat(np.float32(0))
         for cluster in range(len(scales)):
-            distance = load(sums, cluster, start) * splat(scales[cluster]) - splat(offsets[cluster])
+            distance = multiply_add(
+                load(sums, cluster, start), splat(scales[cluster]), splat(-offsets[cluster])
+            )
             label = where_at_most(best, distance, label, splat(np.float32(cluster)))
             best = where_at_most(best, distance, best, distance)
         store(nearest, 0, start, label)

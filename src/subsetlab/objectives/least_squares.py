@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from subsetlab.lanes import aligned, load, padded, splat, store
+from subsetlab.lanes import aligned, load, multiply_add, padded, splat, store
 from subsetlab.objectives.base import check_data, check_masks
 from subsetlab.preprocessing import center, standardize
 
@@ -159,9 +159,11 @@ def _factor(rows: np.ndarray, size: int, width: int, kept: np.ndarray) -> tuple[
             a, b = load(rows, row, start), load(rows, row, start + 8)
             c, d = load(rows, row, start + 16), load(rows, row, start + 24)
             for above in range(rank):
-                factor = splat(rows[above, row])
-                a, b = a - factor * load(rows, above, start), b - factor * load(rows, above, start + 8)
-                c, d = c - factor * load(rows, above, start + 16), d - factor * load(rows, above, start + 24)
+                factor = splat(-rows[above, row])
+                a = multiply_add(factor, load(rows, above, start), a)
+                b = multiply_add(factor, load(rows, above, start + 8), b)
+                c = multiply_add(factor, load(rows, above, start + 16), c)
+                d = multiply_add(factor, load(rows, above, start + 24), d)
             if start <= row:
                 store(rows, rank, start, a)
                 if rows[rank, row] < _SAFE_PIVOT:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from subsetlab.lanes import aligned, load, padded, splat, square_root, store
+from subsetlab.lanes import aligned, load, multiply_add, padded, splat, square_root, store
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.kmeans import cluster_sums, kmeans, starting_rows
 from subsetlab.preprocessing import center, draw_seed, sample_rows
@@ -103,7 +103,7 @@ def _distances(points: np.ndarray) -> np.ndarray:
 @njit(cache=True, inline="always")
 def _add_squares(first_sum: Any, second_sum: Any, values: Any, first: Any, second: Any) -> tuple:
     first, second = values - first, values - second
-    return first_sum + first * first, second_sum + second * second
+    return multiply_add(first, first, first_sum), multiply_add(second, second, second_sum)
 
 
 @njit(cache=True, error_model="numpy", fastmath={"nnan", "nsz"})

@@ -9,11 +9,30 @@ fall in Gini impurity or in variance.
 import numpy as np
 from numba import njit
 
+from subsetlab.lanes import (
+    aligned,
+    gather,
+    head,
+    lane_sum,
+    largest,
+    load,
+    padded,
+    smallest,
+    splat,
+    store,
+    where_at_most,
+)
 from subsetlab.selectors.base import descending
 from subsetlab.selectors.targets import Target
 
 # Fewer rows than this get more trees, which then cost little and are needed more.
 _FEW_ROWS = 400
+# The lines that hold a node's rows side by side: their weights, their weighted values, and one column's cells.
+_WEIGHTS, _WEIGHTED, _CELLS = range(3)
+# The whole table's third line holds the plain values instead.
+_VALUES = 2
+# As a threshold, this lets every row count.
+_ALL = np.float32(np.inf)
 
 
 def elimination_order(
@@ -68,13 +87,18 @@ def tree_importances(
     n_features, n_rows = columns.shape
     importances = np.zeros(n_features)
     features = np.arange(n_features)
-    rows = np.empty(n_rows, np.uint32)
+    # Lanes run up to 15 places past a node's end.
+    rows = np.zeros(n_rows + 16, np.uint32)
     spare = np.empty(n_rows, np.uint32)
     run_ends = np.empty(n_rows, np.intp)
     run_sums = np.empty(n_rows)
-    node_values = np.empty(n_rows, np.float32)
-    node_weights = np.empty(n_rows, np.float32)
-    cells = np.empty(n_rows, np.float32)
+    whole = np.empty((3, n_rows), np.float32)
+    for row in range(n_rows):
+        whole[_VALUES, row] = values[row]
+        whole[_WEIGHTS, row] = weights[row]
+        whole[_WEIGHTED, row] = weights[row] * values[row]
+    node = aligned(3, padded(n_rows + 16, 16), np.float32)
+    node[:] = 0
     pending = np.empty((n_rows + 1, 2), np.intp)
     for _ in range(n_trees):
         for row in range(n_rows):
@@ -88,20 +112,19 @@ def tree_importances(
             if count < smallest_node:
                 continue
 
-            n_runs, total, pure = 0, 0.0, True
-            for place in range(count):
-                row = rows[start + place]
-                if place == 0 or outputs[row] != outputs[rows[start + place - 1]]:
-                    run_sums[n_runs] = 0.0
-                    n_runs += 1
-                node_weights[place] = weights[row]
-                node_values[place] = weights[row] * values[row]
-                run_ends[n_runs - 1] = place + 1
-                run_sums[n_runs - 1] += node_values[place]
-                total += node_weights[place]
-                pure &= values[row] == values[rows[start]]
-            if pure and n_runs == 1:
-                continue
+            n_runs = _find_runs(outputs, rows, start, count, run_ends)
+            if n_runs == 1:
+                low, high = _copy(whole, _VALUES, rows, start, count, node, _CELLS)
+                if low == high:
+                    continue
+            _copy(whole, _WEIGHTS, rows, start, count, node, _WEIGHTS)
+            _copy(whole, _WEIGHTED, rows, start, count, node, _WEIGHTED)
+            total = _sum(node, _WEIGHTS, 0, count, _ALL)
+            unsplit, run_start = 0.0, 0
+            for run in range(n_runs):
+                run_sums[run] = _sum(node, _WEIGHTED, run_start, run_ends[run], _ALL)
+                unsplit += run_sums[run] ** 2 / total
+                run_start = run_ends[run]
 
             best, best_feature, best_threshold = -1.0, -1, np.float32(0)
             for tried in range(n_features):
@@ -111,11 +134,11 @@ def tree_importances(
                 pick = tried + int(generator.random() * (n_features - tried))
                 feature = features[pick]
                 features[pick], features[tried] = features[tried], feature
-                low, high = _gather(columns, feature, rows, start, count, cells)
+                low, high = _copy(columns, feature, rows, start, count, node, _CELLS)
                 threshold = np.float32(low + generator.random() * (high - low))
                 if threshold >= high:
                     continue
-                gain = _gain(cells, threshold, node_values, node_weights, run_ends, run_sums, n_runs, total)
+                gain = max(_explained(node, threshold, run_ends, run_sums, n_runs, total) - unsplit, 0.0)
                 if gain > best:
                     best, best_feature, best_threshold = gain, feature, threshold
             if best_feature < 0:
@@ -130,47 +153,60 @@ def tree_importances(
 
 
 # Counting references to the arrays in every call would cost more than the arithmetic.
-@njit(cache=True, fastmath=True, _nrt=False)
-def _gather(
-    columns: np.ndarray, feature: int, rows: np.ndarray, start: int, count: int, cells: np.ndarray
+@njit(cache=True, _nrt=False)
+def _find_runs(outputs: np.ndarray, rows: np.ndarray, start: int, count: int, run_ends: np.ndarray) -> int:
+    """Write where the run of each output ends among a node's rows, and return how many there are."""
+    n_runs, previous = 0, outputs[rows[start]]
+    if previous != outputs[rows[start + count - 1]]:
+        for place in range(count):
+            output = outputs[rows[np.uintp(start + place)]]
+            run_ends[np.uintp(n_runs)] = place
+            n_runs += output != previous
+            previous = output
+    run_ends[n_runs] = count
+    return n_runs + 1
+
+
+@njit(cache=True, _nrt=False, forceinline=True)
+def _copy(
+    table: np.ndarray, line: int, rows: np.ndarray, start: int, count: int, node: np.ndarray, into: int
 ) -> tuple[float, float]:
-    """Copy a node's cells of one column side by side; return the smallest and the largest."""
-    low = high = columns[feature, rows[start]]
-    for place in range(count):
-        cell = columns[np.uintp(feature), rows[np.uintp(start + place)]]
-        cells[place] = cell
-        low = cell if cell < low else low
-        high = cell if cell > high else high
-    return low, high
+    """Copy a node's cells of one line of the table side by side; return the smallest and the largest."""
+    low = high = first = splat(table[line, rows[start]])
+    for place in range(0, count, 16):
+        cells = gather(table, line, rows, start + place)
+        cells = head(cells, count - place, first)
+        store(node, into, place, cells)
+        low = where_at_most(low, cells, low, cells)
+        high = where_at_most(high, cells, cells, high)
+    return smallest(low), largest(high)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", _nrt=False)
-def _gain(
-    cells: np.ndarray,
-    threshold: float,
-    values: np.ndarray,
-    weights: np.ndarray,
-    run_ends: np.ndarray,
-    run_sums: np.ndarray,
-    n_runs: int,
-    total: float,
+@njit(cache=True, _nrt=False, forceinline=True)
+def _sum(node: np.ndarray, line: int, start: int, end: int, threshold: float) -> float:
+    """The sum of a line, over the places from ``start`` to ``end`` whose cell is at most the threshold."""
+    sums = zero = splat(np.float32(0))
+    for place in range(start, end, 16):
+        terms = head(load(node, line, place), end - place, zero)
+        sums = sums + where_at_most(load(node, _CELLS, place), splat(threshold), terms, zero)
+    return np.float64(lane_sum(sums))
+
+
+@njit(cache=True, error_model="numpy", _nrt=False, forceinline=True)
+def _explained(
+    node: np.ndarray, threshold: float, run_ends: np.ndarray, run_sums: np.ndarray, n_runs: int, total: float
 ) -> float:
-    """The fall in weighted squared error from cutting the node at the threshold."""
-    left_weight = left_squares = right_squares = whole_squares = 0.0
+    """The weighted sum of squares that the means on both sides of the threshold explain."""
+    left_squares = right_squares = 0.0
     start = 0
     for run in range(n_runs):
-        run_weight = run_sum = np.float32(0)
-        for place in range(np.uintp(start), np.uintp(run_ends[run])):
-            is_left = np.float32(cells[place] <= threshold)
-            run_weight += is_left * weights[place]
-            run_sum += is_left * values[place]
+        left_sum = _sum(node, _WEIGHTED, start, run_ends[run], threshold)
+        left_squares += left_sum**2
+        right_squares += (run_sums[run] - left_sum) ** 2
         start = run_ends[run]
-        left_weight += np.float64(run_weight)
-        left_squares += np.float64(run_sum) ** 2
-        right_squares += (run_sums[run] - run_sum) ** 2
-        whole_squares += run_sums[run] ** 2
+    left_weight = _sum(node, _WEIGHTS, 0, start, threshold)
     right_weight = max(total - left_weight, 1e-6 * total)
-    return max(left_squares / left_weight + right_squares / right_weight - whole_squares / total, 0.0)
+    return left_squares / left_weight + right_squares / right_weight
 
 
 @njit(cache=True, _nrt=False)

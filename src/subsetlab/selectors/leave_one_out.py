@@ -1,13 +1,16 @@
 """Two models that predict each row from all the others, and that can try one more column cheaply."""
 
 import copy
+from typing import Any
 
 import numpy as np
 from numba import njit
 from sklearn.linear_model import RidgeCV
 
+from subsetlab.lanes import aligned, head, lane_sum, load, padded, splat, store, where_at_most
 from subsetlab.selectors.targets import Target
 
+# As many as there are float32 lanes.
 _BUCKETS = 16
 _FAR = np.float32(1e30)
 
@@ -84,79 +87,91 @@ class NeighborModel:
     """A weighted mean over each row's neighbours, in a growing set of columns. Rows come group by group."""
 
     def __init__(self, X: np.ndarray, target: Target) -> None:
-        self.columns = np.ascontiguousarray(X.T, dtype=np.float32)
+        n_rows = len(X)
+        # Lanes run up to 15 places past a group's end.
+        width = padded(n_rows + _BUCKETS, _BUCKETS)
+        self.columns = np.zeros((X.shape[1], width), np.float32)
+        self.columns[:, :n_rows] = X.T
+        self.values = np.zeros((1, width), np.float32)
+        self.values[0, :n_rows] = target.values
         self.truth, self.is_number = target.matrix(), target.is_number
-        self.values = target.values.astype(np.float32)
         self.group_ends = np.cumsum(np.bincount(target.groups))
-        self.distances = np.zeros((len(X), len(X)), np.float32)
+        # Squared. Neither the padding nor a row itself is ever a neighbour.
+        self.distances = np.zeros((n_rows, width), np.float32)
+        self.distances[:, n_rows:] = _FAR
+        np.fill_diagonal(self.distances, _FAR)
 
     def adding(self, column: int) -> "NeighborModel":
         """The model with one more column. This one is unchanged."""
         grown = copy.copy(self)
-        grown.distances = np.subtract.outer(self.columns[column], self.columns[column])
-        grown.distances *= grown.distances
-        grown.distances += self.distances
+        grown.distances = np.empty_like(self.distances)
+        _add_column(self.distances, self.columns, column, grown.distances)
         return grown
 
     def predictions_with(self, column: int) -> np.ndarray:
         """Each row's prediction from its neighbours, when one more column counts towards the distance."""
-        means = _neighbor_means(self.distances, self.columns[column], self.group_ends, self.values)
+        means = _neighbor_means(self.distances, self.columns, column, self.group_ends, self.values)
         return means[:, -self.truth.shape[1] :]
 
     def score_with(self, column: int) -> float:
         return agreement(self.predictions_with(column), self.truth, self.is_number)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True)
+def _add_column(distances: np.ndarray, columns: np.ndarray, column: int, grown: np.ndarray) -> None:
+    for row in range(len(distances)):
+        own = splat(columns[column, row])
+        for other in range(0, distances.shape[1], _BUCKETS):
+            gaps = load(columns, column, other) - own
+            store(grown, row, other, load(distances, row, other) + gaps * gaps)
+
+
+@njit(cache=True, error_model="numpy")
 def _neighbor_means(
-    distances: np.ndarray, column: np.ndarray, group_ends: np.ndarray, values: np.ndarray
+    distances: np.ndarray, columns: np.ndarray, column: int, group_ends: np.ndarray, values: np.ndarray
 ) -> np.ndarray:
     """For each row and group, the other rows' values, weighted by how far within a radius they lie.
 
     Sorting for the k-th neighbour would cost most of the time. So the rows are dealt into buckets, and the
     radius comes from the nearest row of each. It then holds a few dozen rows, however dense they lie.
     """
-    n_rows = len(column)
+    n_rows, width = distances.shape
     means = np.zeros((n_rows, len(group_ends)))
-    squares = np.full((n_rows // _BUCKETS + 1) * _BUCKETS, _FAR)
-    nearest = np.empty(_BUCKETS, np.float32)
+    squares = aligned(1, width, np.float32)
+    zero = splat(np.float32(0))
     for row in range(n_rows):
-        own = column[row]
-        for other in range(n_rows):
-            squares[other] = distances[row, other] + (column[other] - own) ** 2
-        squares[row] = _FAR
-        for bucket in range(_BUCKETS):
-            nearest[bucket] = _FAR
-        for deal in range(len(squares) // _BUCKETS):
-            for bucket in range(_BUCKETS):
-                nearest[bucket] = min(nearest[bucket], squares[np.uintp(deal * _BUCKETS + bucket)])
-        radius = _radius(nearest)
+        own, nearest = splat(columns[column, row]), splat(_FAR)
+        for other in range(0, width, _BUCKETS):
+            gaps = load(columns, column, other) - own
+            square = load(distances, row, other) + gaps * gaps
+            store(squares, 0, other, square)
+            nearest = where_at_most(square, nearest, square, nearest)
+        radius = splat(_radius(nearest))
 
-        total, start = 0.0, 0
+        weight_sums, start = zero, 0
         for group, end in enumerate(group_ends):
-            weight_sum = value_sum = np.float32(0)
-            for other in range(np.uintp(start), np.uintp(end)):
-                weight = max(np.float32(0), radius - squares[other])
-                weight_sum += weight
-                value_sum += weight * values[other]
-            means[row, group] = value_sum
-            total += np.float64(weight_sum)
+            value_sums = zero
+            for other in range(start, end, _BUCKETS):
+                weights = head(radius - load(squares, 0, other), end - other, zero)
+                weights = where_at_most(weights, zero, zero, weights)
+                weight_sums = weight_sums + weights
+                value_sums = value_sums + weights * load(values, 0, other)
+            means[row, group] = lane_sum(value_sums)
             start = end
+        total = lane_sum(weight_sums)
         for group in range(len(group_ends)):
             means[row, group] /= total
     return means
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", _nrt=False)
-def _radius(nearest: np.ndarray) -> np.float32:
+@njit(cache=True, error_model="numpy", inline="always")
+def _radius(nearest: Any) -> np.float32:
     """The mean of the buckets' squared distances plus their mean deviation, and a little more for ties."""
-    filled, total, deviations = 0, 0.0, 0.0
-    for square in nearest:
-        if square < _FAR:  # with few rows, some buckets are empty
-            filled += 1
-            total += square
-    mean = total / filled
-    for square in nearest:
-        if square < _FAR:
-            deviations += abs(square - mean)
-    return np.float32(1.0001 * mean + deviations / filled + 1e-3)
+    zero, far = splat(np.float32(0)), splat(_FAR)
+    # With few rows, some buckets are empty.
+    filled = where_at_most(far, nearest, zero, splat(np.float32(1)))
+    count = lane_sum(filled)
+    mean = lane_sum(filled * nearest) / count
+    gaps = filled * (nearest - splat(mean))
+    deviation = lane_sum(where_at_most(gaps, zero, zero - gaps, gaps)) / count
+    return np.float32(1.0001 * mean + deviation + 1e-3)

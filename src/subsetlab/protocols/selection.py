@@ -176,7 +176,8 @@ def size_parameter(selector: Any) -> str | None:
 def fit_sizes(selector: Any, X: np.ndarray, y: np.ndarray, sizes: list[int]) -> list[Reduction]:
     """One reduction for each size; a single one if the selector has no size to set.
 
-    The selector is fitted again for each size, unless it declares ``nested``.
+    The selector is fitted again for each size, unless it declares ``nested``. It may keep fewer features than
+    it is asked for. To keep more is a ``ValueError``, as it would then beat its rivals by size alone.
     """
     name = size_parameter(selector)
     if name is None:
@@ -187,4 +188,15 @@ def fit_sizes(selector: Any, X: np.ndarray, y: np.ndarray, sizes: list[int]) -> 
     if getattr(selector, "nested", False) and sizes:
         whole = fit_once(clone(selector).set_params(**{name: max(sizes)}), X, y)
         return [replace(whole, columns=np.sort(whole.fitted.order_[:size])) for size in sizes]
-    return [fit_once(clone(selector).set_params(**{name: size}), X, y) for size in sizes]
+    return [_fit_at_most(selector, name, size, X, y) for size in sizes]
+
+
+def _fit_at_most(selector: Any, parameter: str, size: int, X: np.ndarray, y: np.ndarray) -> Reduction:
+    reduction = fit_once(clone(selector).set_params(**{parameter: size}), X, y)
+    n_kept = reduction(X[:1]).shape[1] if reduction.columns is None else len(reduction.columns)
+    if n_kept > size:
+        raise ValueError(
+            f"{type(selector).__name__} kept {n_kept} features, but was asked for {size} by {parameter}. "
+            "Methods are compared at equal sizes, so it must keep no more than that."
+        )
+    return reduction

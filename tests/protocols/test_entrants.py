@@ -1,10 +1,16 @@
 """No protocol lets a method from outside gain, or spoil the others' data, by breaking the rules."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator
+from sklearn.neighbors import KNeighborsClassifier
 
+from subsetlab.objectives import OBJECTIVES
+from subsetlab.protocols.baseline import run_baseline
 from subsetlab.protocols.benchmark import run_benchmark
+from subsetlab.protocols.front import run_front
+from subsetlab.protocols.judges import JUDGES
 from subsetlab.protocols.multilabel import run_multilabel
 from subsetlab.protocols.ranking import run_ranking
 from subsetlab.selectors import SELECTORS
@@ -28,10 +34,14 @@ PROTOCOLS = {
 }
 
 
+def settings(protocol, parameters):
+    template = Template.read(Project.packaged().book, protocol)
+    return template.check(template.resolve({"sizes": [3, 5]} | parameters))
+
+
 def scores(protocol, **parameters):
     run, cheap = PROTOCOLS[protocol]
-    template = Template.read(Project.packaged().book, protocol)
-    return run(template.check(template.resolve(cheap | {"sizes": [3, 5]} | parameters)))["scores"]
+    return run(settings(protocol, cheap | parameters))["scores"]
 
 
 class Widest(BaseEstimator):
@@ -60,9 +70,29 @@ class WideProjection(BaseEstimator):
         return X[:, 1:]
 
 
+def spoil(X, y):
+    generator = np.random.default_rng(0)
+    generator.shuffle(X)
+    generator.shuffle(y)
+
+
+class Spoiler(Widest):
+    def fit(self, X, y):
+        super().fit(X, y)
+        spoil(X, y)
+        return self
+
+
+class SpoilingJudge(KNeighborsClassifier):
+    def fit(self, X, y):
+        super().fit(X.copy(), y.copy())
+        spoil(X, y)
+        return self
+
+
 @pytest.fixture(autouse=True)
 def _short_names(monkeypatch):
-    for kind in (Widest, WideProjection):
+    for kind in (Widest, WideProjection, Spoiler):
         monkeypatch.setitem(SELECTORS, kind.__name__.lower(), kind)
 
 
@@ -80,3 +110,38 @@ def test_a_projection_is_held_to_its_size_too():
 def test_keeping_fewer_is_allowed_and_recorded():
     found = scores("benchmark", selector="widest", selector_params={"surplus": -1})
     assert (found["n_chosen"] == found["size"] - 1).all()
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_selector_that_changes_its_input_gets_the_scores_of_its_subsets(protocol):
+    pd.testing.assert_frame_equal(scores(protocol, selector="spoiler"), scores(protocol, selector="widest"))
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_judge_that_changes_its_input_does_not_mislead_the_next(protocol, monkeypatch):
+    task, honest = ("labels", "ridge") if protocol == "multilabel" else ("classes", "linear")
+    monkeypatch.setitem(JUDGES[task], "spoiler", SpoilingJudge)
+    alone = scores(protocol, selector="widest", judges=[honest])
+    second = scores(protocol, selector="widest", judges=["spoiler", honest])
+    pd.testing.assert_frame_equal(second.filter(like=honest), alone.filter(like=honest))
+
+
+@pytest.mark.parametrize("protocol", ["front", "baseline"])
+def test_an_objective_that_changes_its_input_does_not_mislead_the_judges(protocol, monkeypatch):
+    def by_position(X, y):
+        return lambda masks: masks @ np.arange(masks.shape[1], dtype=float)
+
+    def spoiler(X, y):
+        spoil(X, y)
+        return by_position(X, y)
+
+    def accuracies(objective):
+        monkeypatch.setitem(OBJECTIVES, "mine", objective)
+        shared = {"dataset": "wine", "seeds": [0], "sizes": [3]}
+        if protocol == "front":
+            search = {"objective": "mine", "population": 20, "evaluations": 100}
+            return run_front(settings("front", shared | search))["scores"]["accuracy"].tolist()
+        drawn = {"objectives": ["mine", "accuracy"], "draws": 1}
+        return run_baseline(settings("baseline", shared | drawn))["scores"]["loss.accuracy"].tolist()
+
+    assert accuracies(spoiler) == accuracies(by_position) != []

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -84,9 +85,12 @@ def needs_labels(factory: Factory) -> bool:
 def make_objective(
     objective: str | Factory, parameters: Mapping[str, Any], X: np.ndarray, y: Any, seed: int
 ) -> Objective:
-    """Build a loss on ``X``. It gets ``y`` and ``random_state`` only if it asks for them."""
+    """Build a loss on ``X``. It gets ``y`` and ``random_state`` only if it asks for them.
+
+    The labels are a copy, since the caller's are later used to judge the subsets.
+    """
     factory = find_objective(objective, parameters)
-    given = {"y": y} if needs_labels(factory) else {}
+    given = {"y": deepcopy(y)} if needs_labels(factory) else {}
     if "random_state" in inspect.signature(factory).parameters:
         given["random_state"] = seed
     return factory(X, **{**given, **parameters})

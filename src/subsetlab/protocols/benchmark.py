@@ -227,7 +227,7 @@ def subset_scores(
         judges = dict.fromkeys(judges, DummyRegressor() if predicted == "number" else DummyClassifier())
     scores = {}
     for name, judge in judges.items():
-        fitted = clone(judge).fit(part.X[:, columns], part.y)
+        fitted = clone(judge).fit(part.X[:, columns], part.y.copy())
         if predicted == "number":
             scores[f"{name}_r2"] = r2_score(part.y_test, fitted.predict(part.X_test[:, columns]))
         else:

@@ -6,6 +6,7 @@ scikit-learn estimator as ``module:attribute``.
 
 import inspect
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -133,6 +134,7 @@ def judge_scores(judge: Any, part: Split, metrics: Sequence[str] = ("accuracy",)
 
     ``metrics`` are scikit-learn's scoring names, such as "balanced_accuracy", "roc_auc_ovr" or "r2".
     """
+    part = deepcopy(part)  # a judge may change it in place, and the next one needs it as it was
     fitted = clone(judge).fit(part.X, part.y)
     return {metric: float(get_scorer(metric)(fitted, part.X_test, part.y_test)) for metric in metrics}
 

@@ -1,6 +1,7 @@
 """Select on the training rows, and score ML-kNN and any further judges on the test rows."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -145,7 +146,8 @@ def _reductions(
 def _further_scores(judges: dict[str, Any], part: Split) -> dict[str, float]:
     columns: dict[str, float] = {}
     for name, judge in judges.items():
-        found = scores(part.y_test, label_scores(judge, part.X, part.y, part.X_test))
+        own = deepcopy(part)  # a judge may change it in place
+        found = scores(part.y_test, label_scores(judge, own.X, own.y, own.X_test))
         columns |= {f"{name}_{metric}": value for metric, value in found.items()}
     return columns
 

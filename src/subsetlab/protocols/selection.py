@@ -5,6 +5,7 @@ import itertools
 import re
 import time
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Self
 
@@ -152,7 +153,7 @@ class Reduction:
     cpu_seconds: float = 0.0
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return self.fitted.transform(X) if self.columns is None else X[:, self.columns]
+        return self.fitted.transform(deepcopy(X)) if self.columns is None else X[:, self.columns]
 
     def of(self, part: Split) -> Split:
         """The split, cut down to the chosen columns."""
@@ -161,6 +162,8 @@ class Reduction:
 
 def fit_once(selector: Any, X: np.ndarray, y: np.ndarray) -> Reduction:
     """Fit a copy, at the size that the selector is set to or finds itself."""
+    # A selector may change its input in place, and the judges and later fits need it as it was.
+    X, y = deepcopy(X), deepcopy(y)
     start, cpu_start = time.perf_counter(), time.process_time()
     fitted = clone(selector).fit(X, y if uses_labels(selector) else None)
     seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start

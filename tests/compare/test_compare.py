@@ -12,6 +12,8 @@ from subsetlab.study.lint import lint
 
 BUNDLED = ["--only", "dataset=wine", "--only", "dataset=breast_cancer"]
 MINE = """
+import time
+
 from sklearn.feature_selection import SelectKBest
 
 from subsetlab.selectors import Ranker
@@ -31,6 +33,11 @@ class Narrow(Spread):
         if X.shape[1] > 20:
             raise ValueError("too wide for me")
         return X.std(axis=0)
+
+
+class Sleeper(Spread):
+    def _score(self, X, y, size):
+        time.sleep(3600)
 
 
 class Sizeless:
@@ -100,6 +107,13 @@ def test_a_failed_table_is_named_and_resume_keeps_the_others(folder, capsys):
     assert "unlabelled/breast_cancer" in (folder / "out" / "report.html").read_text("utf-8")
     assert main(["compare", "entrant:Narrow", "--only", "dataset=wine", "--out", "out", "--resume"]) == 0
     assert "Keeping 1 finished runs." in capsys.readouterr().err
+
+
+def test_an_entrant_that_always_sleeps_is_refused_before_any_run(folder, capsys, monkeypatch):
+    monkeypatch.setattr("subsetlab.compare.entry.FIRST_FIT_SECONDS", 0.2)
+    assert main(["compare", "entrant:Sleeper", *BUNDLED]) == 1
+    assert "did not finish a table of 120 rows" in capsys.readouterr().err
+    assert not list(folder.glob("*-comparison"))
 
 
 def test_another_method_in_the_same_folder_is_not_mistaken_for_the_first(folder):

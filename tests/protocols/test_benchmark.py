@@ -54,6 +54,13 @@ class Slow(Ranker):
         return X.var(axis=0)
 
 
+class Sleeper(Slow):
+    def _score(self, X, y, size):
+        if X.shape[1] > 4:
+            time.sleep(3600)
+        return X.var(axis=0)
+
+
 class Nothing(Selector):
     def fit(self, X, y=None):
         self.support_ = np.zeros(X.shape[1], bool)
@@ -63,7 +70,7 @@ class Nothing(Selector):
 @pytest.fixture
 def settings(monkeypatch):
     """Makes settings from the template's defaults, in which this file's selectors have short names."""
-    for kind in (Spy, Slow, Nothing):
+    for kind in (Spy, Slow, Sleeper, Nothing):
         monkeypatch.setitem(SELECTORS, kind.__name__.lower(), kind)
     template = Template.read(BOOK, "benchmark")
     cheap = {"dataset": "wine", "judges": ["neighbors", "linear"], "judge_params": {}, "sizes": [3, 5, 50]}
@@ -156,6 +163,11 @@ def test_a_setting_over_its_time_limit_is_shown_as_such(settings):
     stopped, finished = (rows for _, rows in tables["scores"].groupby("setting", sort=False))
     assert stopped["status"].tolist() == ["time limit"] * 6 and stopped["score"].isna().all()
     assert finished["status"].tolist() == ["done"] * 6 and finished["score"].min() > 0.5
+
+
+def test_a_selector_that_sleeps_is_stopped_by_the_wall_clock(settings):
+    scores = run_benchmark(settings(selector="sleeper", limit_seconds=0.1))["scores"]
+    assert scores["status"].tolist() == ["time limit"] * 6
 
 
 def test_an_empty_subset_of_its_own_size_scores_as_guessing(settings):

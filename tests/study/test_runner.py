@@ -33,6 +33,29 @@ def test_a_failure_is_named_and_stops_nothing_else(project, study, capsys):
     assert [path.name for path in (project.runs / "mine").iterdir()] == ["2"]
 
 
+SLEEPER = """
+import time
+
+from subsetlab.protocols import benchmark
+from subsetlab.selectors import Ranker
+
+benchmark.FIRST_FIT_SECONDS = 0.1  # or the test would wait five minutes
+
+
+class Sleeper(Ranker):
+    def _score(self, X, y, size):
+        time.sleep(3600)
+"""
+
+
+def test_no_cell_of_the_benchmark_waits_for_a_selector_that_sleeps(project, study, command):
+    (project.root / "sleeper.py").write_text(SLEEPER)
+    study('template = "benchmark"\n[parameters]\nselector = "sleeper:Sleeper"\nlimit_seconds = 0.1\n')
+    done = command(project.root, "run", "mine")
+    assert done.returncode == 0, done.stderr
+    assert set(Results("mine", "local").table("scores")["status"]) == {"time limit"}
+
+
 def test_publish_override_and_compare(project, study, capsys):
     study(TOY.format([2]))
     with pytest.raises(FileNotFoundError, match="mine/2 is missing.*subsetlab run mine"):

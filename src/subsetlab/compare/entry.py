@@ -3,12 +3,14 @@
 import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from subsetlab.datasets import TABLES
 from subsetlab.protocols.selection import fit_sizes, make_selector, size_parameter, uses_labels
+from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, wall_limit
 from subsetlab.report.league import League, table_means
 from subsetlab.study import Results, store
 from subsetlab.study.benchmark import ROLES, benchmark_means
@@ -32,26 +34,34 @@ def short_name(selector: str) -> str:
 
 
 def fitting_tasks(name: str) -> list[str]:
-    """The tasks that a selector can enter. One that uses labels is tried on a tiny table of each kind."""
+    """The tasks that a selector can enter. It is tried on a tiny table for each."""
     selector = make_selector(name, {})
     if size_parameter(selector) is None:
         raise ValueError(
             f"The benchmark compares subsets of equal size, but {name!r} has no parameter for the size. "
             "Give it one that is named n_features_to_select."
         )
-    if not uses_labels(selector):
-        return ["unlabelled"]
     X = np.random.default_rng(0).random((120, 12))
     targets = {"classes": (X[:, 0] > 0.5).astype(int), "number": X[:, 0] + X[:, 1]}
-    tasks = []
-    for task, y in targets.items():
-        try:
-            with warnings.catch_warnings(action="error", category=RuntimeWarning):
-                fit_sizes(selector, X, y, [3])
-            tasks.append(task)
-        except Exception:  # any refusal means the same here; a real run reports it in full
-            continue
-    return tasks or ["classes"]
+    if not uses_labels(selector):
+        targets = {"unlabelled": targets["classes"]}
+    try:
+        tasks = [task for task, y in targets.items() if _can_fit(selector, X, y)]
+    except TimeLimitError:
+        raise ValueError(
+            f"{name!r} did not finish a table of {X.shape[0]} rows and {X.shape[1]} features in "
+            f"{FIRST_FIT_SECONDS} seconds, so it would pass the time limit on the benchmark's tables."
+        ) from None
+    return tasks or list(targets)[:1]
+
+
+def _can_fit(selector: Any, X: np.ndarray, y: np.ndarray) -> bool:
+    try:
+        with wall_limit(FIRST_FIT_SECONDS), warnings.catch_warnings(action="error", category=RuntimeWarning):
+            fit_sizes(selector, X, y, [3])
+    except Exception:  # any refusal means the same here; a real run reports it in full
+        return False
+    return True
 
 
 def plan_runs(benchmark: Project, selector: str, tasks: list[str], only: list[str]) -> list[Run]:

@@ -30,13 +30,15 @@ from subsetlab.protocols.selection import (
 )
 from subsetlab.protocols.settings import Count, DataSettings, Tables, spell
 from subsetlab.protocols.splits import Split
-from subsetlab.protocols.time_limit import TimeLimitError, cpu_limit
+from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, cpu_limit, wall_limit
 from subsetlab.selectors import SELECTORS, ParetoSelector
 from subsetlab.selectors.sharing import sharing
 
 #: With "unlabelled", the selector never sees the classes by which its subsets are judged.
 TASKS = ("classes", "number", "unlabelled")
 DONE, TIME_LIMIT = "done", "time limit"
+# The wall clock allows this many times the CPU seconds, so that it stops a method that waits, not a busy machine.
+_WALL_FACTOR = 5
 
 Rows = list[dict[str, Any]]
 
@@ -76,6 +78,16 @@ class BenchmarkSettings(DataSettings):
     def predicted(self) -> str:
         """What the judges predict: "classes" or "number"."""
         return "number" if self.task == "number" else "classes"
+
+    @property
+    def wall_seconds(self) -> float:
+        """How long the selector may last on one fold, however little of the CPU it uses."""
+        return _WALL_FACTOR * self.limit_seconds
+
+    @property
+    def first_fit_seconds(self) -> float:
+        """How long a fit may last that is not timed, and may have to compile."""
+        return max(self.wall_seconds, FIRST_FIT_SECONDS)
 
     def folds_of(self, data: Dataset, seed: int) -> Folds:
         stratified = self.predicted == "classes"
@@ -142,7 +154,7 @@ def run_benchmark(settings: BenchmarkSettings) -> Tables:
     ``forest_auc`` and ``forest_balanced_accuracy``, or ``forest_r2``, and ``score`` is the judges' mean AUC or
     R². ``stability`` compares the folds' subsets, and ``folds`` is a checksum that is equal in two runs only if
     they met the same rows. A method that finds its own size has ``size`` 0, and ``random_score`` for as many
-    random features. A setting that passes the time limit in any fold has the ``status`` "time limit", and no
+    random features. A setting that passes either time limit in any fold has the ``status`` "time limit", and no
     scores in any.
 
     ``timings`` has the CPU seconds that a fold's largest subset took. Later settings of ``vary`` may reuse
@@ -177,11 +189,11 @@ def _evaluate(
     has_own_size = selector is not None and size_parameter(selector) is None
     sizes = [n_features] if selector is None else settings.sizes_below(n_features)
     stored_sizes = [0] if has_own_size else sizes
-    _warm_up(settings, selector)
     fits = []
     try:
+        _warm_up(settings, selector)
         for part in splits:
-            with cpu_limit(settings.limit_seconds):
+            with cpu_limit(settings.limit_seconds), wall_limit(settings.wall_seconds):
                 fits.append(settings.select(selector, part.X, part.y, sizes))
     except TimeLimitError:
         return _stopped(stored_sizes, len(splits))
@@ -215,7 +227,7 @@ def _warm_up(settings: BenchmarkSettings, selector: Any) -> None:
     y = np.arange(60) % 2
     X = np.random.default_rng(0).random((60, 4)) + y[:, None]
     # A setting may need a larger table, and any other error comes again in the real fit.
-    with contextlib.suppress(Exception, TimeLimitError), cpu_limit(max(settings.limit_seconds, 60)):
+    with contextlib.suppress(Exception), wall_limit(settings.first_fit_seconds):
         settings.select(selector, X, X.sum(axis=1) if settings.task == "number" else y, [2])
 
 

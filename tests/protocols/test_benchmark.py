@@ -73,7 +73,7 @@ def settings(monkeypatch):
     for kind in (Spy, Slow, Sleeper, Nothing):
         monkeypatch.setitem(SELECTORS, kind.__name__.lower(), kind)
     template = Template.read(BOOK, "benchmark")
-    cheap = {"dataset": "wine", "judges": ["neighbors", "linear"], "judge_params": {}, "sizes": [3, 5, 50]}
+    cheap = {"dataset": "wine", "judges": ["neighbors", "linear"], "sizes": [3, 5, 50]}
     return lambda **changes: template.check(template.resolve(cheap | changes))
 
 
@@ -168,6 +168,12 @@ def test_a_setting_over_its_time_limit_is_shown_as_such(settings):
 def test_a_selector_that_sleeps_is_stopped_by_the_wall_clock(settings):
     scores = run_benchmark(settings(selector="sleeper", limit_seconds=0.1))["scores"]
     assert scores["status"].tolist() == ["time limit"] * 6
+
+
+def test_one_judge_runs_beside_the_default_parameters_of_another(settings):
+    linear = settings(selector="fisher", judges=["linear"])
+    assert "forest" in linear.judge_params
+    assert run_benchmark(linear)["scores"].filter(like="_auc").columns.tolist() == ["linear_auc"]
 
 
 def test_an_empty_subset_of_its_own_size_scores_as_guessing(settings):

@@ -18,7 +18,7 @@ from subsetlab.study.project import Project
 from subsetlab.study.templates import Template
 
 PROTOCOLS = {
-    "benchmark": (run_benchmark, {"dataset": "wine", "judges": ["linear"], "judge_params": {}}),
+    "benchmark": (run_benchmark, {"dataset": "wine", "judges": ["linear"]}),
     "ranking": (run_ranking, {"dataset": "wine", "seeds": [0]}),
     "multilabel": (
         run_multilabel,

@@ -204,7 +204,8 @@ def test_a_selector_given_as_an_instance_is_seeded(instance, seed):
             {"judges": ["forest"], "judge_params": {"forest": {"n_estimator": 5}}},
             "Did you mean 'n_estimators'",
         ),
-        ({"judge_params": {"forest": {}}}, "not among the judges"),
+        ({"judge_params": {"forrest": {}}}, "Did you mean 'forest'"),
+        ({"judge_params": {"forest": {"n_estimator": 5}}}, "Did you mean 'n_estimators'"),
     ],
 )
 def test_bad_parameters(parameters, message):

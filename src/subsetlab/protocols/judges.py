@@ -118,11 +118,11 @@ def judge_label(name: str) -> str:
 
 
 def check_judges(names: Sequence[str], parameters: dict[str, dict[str, Any]], task: str) -> None:
-    """Raise ``ValueError`` unless each judge can be made, and has a column of its own."""
-    for name in parameters:
-        if name not in names:
-            raise ValueError(f"judge_params names {name!r}, which is not among the judges {list(names)}.")
-    for name in names:
+    """Raise ``ValueError`` unless each judge can be made, and has a column of its own.
+
+    ``parameters`` may be for judges that are not in use, since a run inherits them from its template or study.
+    """
+    for name in [*names, *parameters]:
         make_judge(name, task, parameters=parameters.get(name))
     labels = [judge_label(name) for name in names]
     if len(set(labels)) < len(labels):

@@ -8,7 +8,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from subsetlab.cli import main
+from subsetlab.compare.entry import plan_runs
 from subsetlab.study.lint import lint
+from subsetlab.study.project import Project
 
 BUNDLED = ["--only", "dataset=wine", "--only", "dataset=breast_cancer"]
 MINE = """
@@ -90,7 +92,6 @@ def test_every_table_of_the_page_names_its_rows(anova):
 
 def test_the_chapter_runs_and_says_what_the_page_says(anova, monkeypatch, capsys):
     from subsetlab.report.placing import placing
-    from subsetlab.study.project import Project
 
     assert lint(anova / "chapter.md") == []
     monkeypatch.chdir(Project.packaged().root)
@@ -116,6 +117,17 @@ def test_an_entrant_that_always_sleeps_is_refused_before_any_run(folder, capsys,
     assert not list(folder.glob("*-comparison"))
 
 
+@pytest.mark.parametrize(
+    ("only", "tables"),
+    [
+        (["kind=genes", "dataset=wine", "dataset=colon"], {"colon"}),
+        (["kind=genes", "kind=images", "wine", "colon", "digits"], {"colon", "digits"}),
+    ],
+)
+def test_a_table_must_match_every_key_of_only(only, tables):
+    assert {run.name for run in plan_runs(Project.packaged(), "fisher", ["classes"], only)} == tables
+
+
 def test_another_method_in_the_same_folder_is_not_mistaken_for_the_first(folder):
     scores = []
     for selector in ("entrant:Spread", "laplacian"):
@@ -133,6 +145,7 @@ def test_another_method_in_the_same_folder_is_not_mistaken_for_the_first(folder)
         (["entrant:Spread", "--task", "clases"], "classes"),
         (["entrant:Spread", "--only", "kind=films"], "genes"),
         (["entrant:Spread", "--only", "dataset=vine"], "vine"),
+        (["entrant:Spread", "--only", "kind=genes", "--only", "dataset=wine"], "No run matches all of"),
         (["fisher", "--task", "unlabelled"], "uses labels"),
         (["entrant:Spread", "--out", "."], "holds no earlier comparison"),
     ],

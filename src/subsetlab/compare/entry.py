@@ -15,7 +15,7 @@ from subsetlab.report.league import League, table_means
 from subsetlab.study import Results, store
 from subsetlab.study.benchmark import ROLES, benchmark_means
 from subsetlab.study.project import Project
-from subsetlab.study.studies import Run, filter_runs, read_study
+from subsetlab.study.studies import Run, filter_runs, read_study, run_facts
 
 
 @dataclass(frozen=True)
@@ -73,21 +73,13 @@ def plan_runs(benchmark: Project, selector: str, tasks: list[str], only: list[st
             parameters = run.parameters | {"selector": selector}
             title = f"{short_name(selector)} on {dataset}"
             runs.append(replace(run, study=task, name=dataset, title=title, parameters=parameters))
-    kinds = [text.partition("=")[2].strip() for text in only if text.startswith("kind=")]
-    others = [text if "=" in text else f"dataset={text}" for text in only if not text.startswith("kind=")]
-    if kinds:
-        others += _of_kinds(runs, kinds)
-    return filter_runs(runs, others)
+    conditions = [text if "=" in text else f"dataset={text}" for text in only]
+    return filter_runs(runs, conditions, _facts_with_kind)
 
 
-def _of_kinds(runs: list[Run], kinds: list[str]) -> list[str]:
-    known = {run.name: TABLES[run.name].kind for run in runs if run.name in TABLES}
-    for kind in kinds:
-        if kind not in known.values():
-            raise ValueError(
-                f"No table is of kind {kind!r}. Choose from: {', '.join(sorted(set(known.values())))}."
-            )
-    return [f"dataset={name}" for name, kind in known.items() if kind in kinds]
+def _facts_with_kind(run: Run) -> dict[str, Any]:
+    kind = {"kind": TABLES[run.name].kind} if run.name in TABLES else {}
+    return run_facts(run) | kind
 
 
 def read_league(workplace: Workplace, benchmark: Project, runs: list[Run]) -> League:

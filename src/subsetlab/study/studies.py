@@ -6,6 +6,7 @@ import json
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -172,12 +173,16 @@ def parse_assignment(text: str) -> tuple[str, Any]:
         return key.strip(), value.strip()
 
 
-def filter_runs(runs: list[Run], only: list[str]) -> list[Run]:
+def run_facts(run: Run) -> dict[str, Any]:
+    """What ``--only`` can ask of a run."""
+    return {**run.parameters, "group": run.group, "template": run.template.name, "run": run.name}
+
+
+def filter_runs(
+    runs: list[Run], only: list[str], facts_of: Callable[[Run], dict[str, Any]] = run_facts
+) -> list[Run]:
     """Keep runs that match every key; a repeated key allows any of its values."""
-    described = [
-        (run, {**run.parameters, "group": run.group, "template": run.template.name, "run": run.name})
-        for run in runs
-    ]
+    described = [(run, facts_of(run)) for run in runs]
     wanted: dict[str, list[str]] = {}
     for key, value in map(parse_assignment, only):
         check_name(key, {name for _, facts in described for name in facts}, "parameter")

@@ -56,6 +56,15 @@ def test_no_cell_of_the_benchmark_waits_for_a_selector_that_sleeps(project, stud
     assert set(Results("mine", "local").table("scores")["status"]) == {"time limit"}
 
 
+@pytest.mark.parametrize("name", ["{study}", "{value}", "a}b{"])
+def test_braces_in_a_folders_name_are_plain_text(project, study, tmp_path, monkeypatch, name):
+    study(TOY.format([2]))
+    monkeypatch.chdir(project.root.rename(tmp_path / name))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / name))
+    assert main(["run", "mine"]) == 0
+    assert Results("mine", "local").table("scores")["accuracy"].tolist() == [0.5]
+
+
 def test_publish_override_and_compare(project, study, capsys):
     study(TOY.format([2]))
     with pytest.raises(FileNotFoundError, match="mine/2 is missing.*subsetlab run mine"):

@@ -97,8 +97,8 @@ def execute(
         start, error = time.perf_counter(), None
         try:
             papermill.execute_notebook(
-                template,
-                executed,
+                _literal(template),
+                _literal(executed),
                 parameters,
                 kernel_name="python3",
                 language="python",
@@ -125,6 +125,11 @@ def execute(
             "seconds": round(time.perf_counter() - start, 1),
         }
         return Outcome(notebook, None, {path.name: path.read_bytes() for path in output.glob("*.csv")}, facts)
+
+
+def _literal(path: Path) -> str:
+    """papermill reads a path as a format string, in which a brace stands for itself only if it is doubled."""
+    return str(path).replace("{", "{{").replace("}", "}}")
 
 
 def _hardware() -> dict[str, Any]:

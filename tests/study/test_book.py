@@ -53,7 +53,8 @@ def test_the_reference_has_every_selector_and_all_that_a_chapter_imports(html):
     assert wanted - entries == set()
 
 
-def test_a_false_sentence_stops_the_build_and_is_named(project, command):
+def write_book(project, cell):
+    """A book of empty pages, of which page3 runs this code."""
     shutil.copy(SOURCE.root / "_config.yml", project.root)
     shutil.copy(SOURCE.book / "references.bib", project.book)
     pages = [f"page{number}" for number in range(8)]  # enough for Sphinx to read in parallel
@@ -62,8 +63,21 @@ def test_a_false_sentence_stops_the_build_and_is_named(project, command):
     chapters = "".join(f"- file: {name}\n" for name in (*pages, "runs/index"))
     (project.book / "_toc.yml").write_text(f"format: jb-book\nroot: index\nchapters:\n{chapters}")
     header = (SOURCE.book / "chapters" / "cost.md").read_text().partition("# ")[0]
-    cell = "from subsetlab.chapter import check\ncheck(1 > 2, 'One beats two.')"
     (project.book / "page3.md").write_text(f"{header}# Claim\n\n```{{code-cell}} ipython3\n{cell}\n```\n")
+
+
+@pytest.mark.parametrize("flags", [[], ["--only", "page3"]])
+def test_a_missing_run_is_named_with_its_remedy(project, study, command, flags):
+    study('template = "toy"')
+    write_book(project, "from subsetlab.chapter import Results\nResults('mine').table('scores')")
+    done = command(project.root, "build", "--local", *flags)
+    cause = "The local run mine/toy is missing. Make it with: subsetlab run mine --resume"
+    assert done.returncode == 1 and cause in done.stderr
+    assert cause in (project.root / "_build" / "build.log").read_text("utf-8")
+
+
+def test_a_false_sentence_stops_the_build_and_is_named(project, command):
+    write_book(project, "from subsetlab.chapter import check\ncheck(1 > 2, 'One beats two.')")
     done = command(project.root, "build")
     assert done.returncode == 1 and "page3.md" in done.stderr and "One beats two." in done.stderr
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -108,9 +109,15 @@ def render(root: Path, output: Path, only: Path | None = None) -> bool:
         keep_going=True,
         jobs=1 if only else min(os.cpu_count() or 1, 4),
     )
-    # Of a chapter that fails in another process, Sphinx prints the name but not the failing line.
-    print(getattr(failure, "traceback", ""), file=sys.stderr)
+    if isinstance(failure, BaseException):
+        print(_whole_traceback(failure), file=sys.stderr)
     return not failure
+
+
+def _whole_traceback(failure: BaseException) -> str:
+    """Of a chapter that fails, Sphinx prints the name, but neither the failing line nor its error."""
+    from_another_process = getattr(failure, "traceback", None)
+    return from_another_process or "".join(traceback.format_exception(failure))
 
 
 if __name__ == "__main__":

@@ -70,9 +70,16 @@ def run_cost(settings: CostSettings) -> Tables:
     return {"timings": pd.DataFrame(rows)}
 
 
-def _time_side(settings: CostSettings, side: str, part: Split) -> dict[str, Any]:
+def _process_context() -> Any:
+    if sys.platform != "linux":  # the system libraries of macOS do not survive a fork
+        return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
+    return context
+
+
+def _time_side(settings: CostSettings, side: str, part: Split) -> dict[str, Any]:
+    context = _process_context()
     ours, theirs = context.Pipe()
     process = context.Process(target=_measure, args=(settings.job, side, part, theirs), daemon=True)
     process.start()

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -139,4 +140,9 @@ def open_lab(project: Project, options: list[str]) -> NoReturn:
     environment = os.environ | {"JUPYTER_CONFIG_PATH": os.pathsep.join(filter(None, folders))}
     environment["PYTHONPATH"] = project.environment()["PYTHONPATH"]  # whatever a chapter imports first
     os.chdir(project.root)
-    os.execve(sys.executable, [sys.executable, "-m", "jupyterlab", *options], environment)
+    command = [sys.executable, "-m", "jupyterlab", *options]
+    if sys.platform == "win32":
+        # Windows cannot replace a process. Ctrl-C reaches both, and is for JupyterLab to answer.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        sys.exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, command, environment)

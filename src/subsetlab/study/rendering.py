@@ -107,11 +107,16 @@ def render(root: Path, output: Path, only: Path | None = None) -> bool:
         filenames=[str(only)] if only else None,
         warningiserror=not only,
         keep_going=True,
-        jobs=1 if only else min(os.cpu_count() or 1, 4),
+        jobs=1 if only else _n_processes(),
     )
     if isinstance(failure, BaseException):
         print(_whole_traceback(failure), file=sys.stderr)
     return not failure
+
+
+def _n_processes() -> int:
+    """Sphinx forks its processes, which the system libraries of macOS do not survive, and Windows cannot do."""
+    return min(os.cpu_count() or 1, 4) if sys.platform == "linux" else 1
 
 
 def _whole_traceback(failure: BaseException) -> str:

@@ -3,10 +3,13 @@
 import hashlib
 import http.server
 import io
+import os
+import stat
 import threading
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from email.utils import formatdate
 from types import SimpleNamespace
 
 import numpy as np
@@ -28,7 +31,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return
         self.send_response(fault if isinstance(fault, int) else 200)
         if fault == 429:
-            self.send_header("Retry-After", "7")
+            self.send_header("Retry-After", server.retry_after)
         if fault != "cut, no length":
             self.send_header("Content-Length", len(server.content))
         self.end_headers()
@@ -48,6 +51,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.delenv("SUBSETLAB_DATA", raising=False)
     web = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     web.faults, web.pauses, web.n_requests = [], [], 0
+    web.retry_after = "7"
     monkeypatch.setattr(download, "time", SimpleNamespace(sleep=web.pauses.append))
 
     def offer(dataset, name, content, **entry):
@@ -93,6 +97,41 @@ def test_a_lasting_fault_is_an_error_and_nothing_is_kept(server, tmp_path, fault
         load("colon")
     assert server.n_requests == len(faults)
     assert all(path.suffix == ".lock" for path in (tmp_path / "cache").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("header", "pause"),
+    [
+        (formatdate(1e9 + 20, usegmt=True), 20),
+        (formatdate(2e9, usegmt=True), 60),
+        (formatdate(0), 1),
+        ("soon", 1),
+    ],
+)
+def test_a_server_may_name_the_date_to_come_back(server, monkeypatch, header, pause):
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(time=lambda: 1e9))
+    server.faults.append(429)
+    server.retry_after = header
+    fetch_dataset("colon")
+    assert server.pauses == [pause]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no umask")
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o002, 0o664), (0o077, 0o600)])
+def test_a_download_and_its_lock_get_the_users_umask(server, umask, mode):
+    previous = os.umask(umask)
+    try:
+        [path] = fetch_dataset("colon")
+    finally:
+        os.umask(previous)
+    assert {stat.S_IMODE(file.stat().st_mode) for file in path.parent.iterdir()} == {mode}
+
+
+def test_a_tls_error_is_named(server):
+    [file] = CATALOGUE["colon"]["files"]
+    file["url"] = file["url"].replace("http:", "https:")  # which this server does not speak
+    with pytest.raises(OSError, match="a TLS error: .*SSL"):
+        fetch_dataset("colon")
 
 
 def test_parallel_callers_download_once(server):

@@ -1,5 +1,6 @@
 """Download one file: verified, retried, and once however many processes ask for it."""
 
+import math
 import sys
 import time
 from pathlib import Path
@@ -8,7 +9,8 @@ import pooch
 import requests
 from filelock import FileLock
 from tqdm import tqdm
-from urllib3.exceptions import MaxRetryError
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader, MaxRetryError
 
 #: Seconds before each new attempt, unless the server asks for longer.
 PAUSES = (1, 2, 4, 8)
@@ -40,9 +42,11 @@ def _stream(url: str, destination: str, _: object) -> None:
     with requests.get(url, stream=True, timeout=_TIMEOUT) as response:
         response.raise_for_status()
         print(f"Downloading {url}", file=sys.stderr)
+        # pooch's temporary file is private, while one made afresh gets the user's umask, as a shared cache needs.
+        Path(destination).unlink()
         total = int(response.headers.get("Content-Length", 0)) or None
         bar = tqdm(total=total, unit="B", unit_scale=True, leave=False, disable=None)
-        with bar, Path(destination).open("wb") as file:
+        with bar, Path(destination).open("xb") as file:
             for chunk in response.iter_content(2**16):
                 file.write(chunk)
                 bar.update(response.raw.tell() - bar.n)  # the total counts bytes as sent, perhaps compressed
@@ -59,13 +63,18 @@ def _may_pass(error: Exception) -> bool:
 def _asked_pause(error: Exception) -> int:
     if not isinstance(error, requests.HTTPError) or error.response is None:
         return 0
-    seconds = error.response.headers.get("Retry-After", "")
-    return min(int(seconds), _LONGEST_PAUSE) if seconds.isdecimal() else 0
+    try:
+        seconds = Retry().parse_retry_after(error.response.headers.get("Retry-After", "0"))
+    except InvalidHeader:
+        return 0
+    return min(math.ceil(seconds), _LONGEST_PAUSE)
 
 
 def _reason(error: Exception) -> str:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code}"
+    if isinstance(error, requests.exceptions.SSLError):
+        return f"a TLS error: {getattr(error.args[0], 'reason', error)}"
     if isinstance(error, requests.RequestException):
         return "the connection was cut" if _may_pass(error) else "no connection"
     return "wrong checksum"  # which a cut also gives, if the server did not state the length

@@ -11,9 +11,11 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 from types import SimpleNamespace
+from urllib.parse import urlparse
 
 import numpy as np
 import pytest
+import requests
 from PIL import Image
 from scipy.io import savemat
 
@@ -132,6 +134,30 @@ def test_a_tls_error_is_named(server):
     file["url"] = file["url"].replace("http:", "https:")  # which this server does not speak
     with pytest.raises(OSError, match="a TLS error: .*SSL"):
         fetch_dataset("colon")
+
+
+@pytest.mark.parametrize("faults", [[404], ["cut, no length"] * 5])
+def test_a_mirror_serves_when_the_first_address_fails(server, faults):
+    [file] = CATALOGUE["colon"]["files"]
+    file["mirrors"] = [f"{file['url']}?mirror"]
+    server.faults += [*faults, 403]
+    with pytest.raises(OSError, match=r"tiny.mat \(.*\) or from .*mirror \(the server answered 403\)"):
+        fetch_dataset("colon")
+    server.faults += faults
+    assert fetch_dataset("colon")[0].read_bytes() == server.content
+
+
+def test_coil100_is_asked_for_at_both_of_columbias_addresses(server, monkeypatch):
+    hosts = []
+
+    def refuse(url, **_):
+        hosts.append(urlparse(url).hostname)
+        raise requests.HTTPError
+
+    monkeypatch.setattr(requests, "get", refuse)
+    with pytest.raises(OSError, match="Cannot download coil-100.zip"):
+        fetch_dataset("coil100")
+    assert hosts == ["www.cs.columbia.edu", "cave.cs.columbia.edu"]
 
 
 def test_parallel_callers_download_once(server):

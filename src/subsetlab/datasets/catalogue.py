@@ -64,8 +64,8 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def fetch(file: dict[str, str]) -> Path:
-    """One verified file: from ``SUBSETLAB_DATA``, else from the cache, else from its URL."""
+def fetch(file: dict[str, Any]) -> Path:
+    """One verified file: from ``SUBSETLAB_DATA``, else from the cache, else from its URL or a mirror."""
     name, url, expected = file["name"], file["url"], file["sha256"]
     path = _in_data_folder(name)
     if path:
@@ -80,7 +80,7 @@ def fetch(file: dict[str, str]) -> Path:
     ):  # a whole cache needs no lock, so it may be read-only
         from subsetlab.datasets.download import download
 
-        download(url, expected, path)
+        download([url, *file.get("mirrors", [])], expected, path)
     return path
 
 

@@ -19,22 +19,36 @@ _TIMEOUT = 30
 _BUSY = (408, 429, 500, 502, 503, 504)
 
 
-def download(url: str, sha256: str, path: Path) -> None:
-    """Put the file at ``path``, unless it is there already. A damaged download is never kept."""
+def download(urls: list[str], sha256: str, path: Path) -> None:
+    """Put the file at ``path`` from the first address that has it, unless it is there already.
+
+    A damaged download is never kept.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     pooch.get_logger().setLevel("WARNING")
-    # pooch's own retries would repeat a 404 or a missing network, and ignore how long a server asks us to wait.
+    errors: dict[str, Exception] = {}
     with FileLock(f"{path}.lock"):
-        for pause in (*PAUSES, None):
+        for url in urls:
             try:
-                pooch.retrieve(url, f"sha256:{sha256}", path.name, path.parent, downloader=_stream)
+                _retrieve(url, sha256, path)
                 return
             except (requests.RequestException, ValueError) as error:
-                if pause is None or not _may_pass(error):
-                    raise _failure(error, url, path.name) from error
-                pause = max(pause, _asked_pause(error))
-                print(f"{path.name}: {_reason(error)}. Trying again in {pause} s.", file=sys.stderr)
-                time.sleep(pause)
+                errors[url] = error
+    raise _failure(errors, path.name) from errors[urls[0]]
+
+
+def _retrieve(url: str, sha256: str, path: Path) -> None:
+    # pooch's own retries would repeat a 404 or a missing network, and ignore how long a server asks us to wait.
+    for pause in (*PAUSES, None):
+        try:
+            pooch.retrieve(url, f"sha256:{sha256}", path.name, path.parent, downloader=_stream)
+            return
+        except (requests.RequestException, ValueError) as error:
+            if pause is None or not _may_pass(error):
+                raise
+            pause = max(pause, _asked_pause(error))
+            print(f"{path.name}: {_reason(error)}. Trying again in {pause} s.", file=sys.stderr)
+            time.sleep(pause)
 
 
 def _stream(url: str, destination: str, _: object) -> None:
@@ -80,10 +94,12 @@ def _reason(error: Exception) -> str:
     return "wrong checksum"  # which a cut also gives, if the server did not state the length
 
 
-def _failure(error: Exception, url: str, name: str) -> Exception:
-    if not isinstance(error, requests.RequestException):
-        return ValueError(f"The download of {name} from {url} has a wrong checksum, and was not kept.")
+def _failure(errors: dict[str, Exception], name: str) -> Exception:
+    if not any(isinstance(error, requests.RequestException) for error in errors.values()):
+        urls = " and from ".join(errors)
+        return ValueError(f"The download of {name} from {urls} has a wrong checksum, and was not kept.")
+    attempts = " or from ".join(f"{url} ({_reason(error)})" for url, error in errors.items())
     return OSError(
-        f"Cannot download {name} from {url} ({_reason(error)}). "
+        f"Cannot download {name} from {attempts}. "
         "Put the file in a folder, and name that folder in SUBSETLAB_DATA."
     )

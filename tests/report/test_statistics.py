@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 from scipy import stats
 from subsetlab.report.verdict import verdict
 
-from subsetlab.report.statistics import friedman, paired, stability, summarize
+from subsetlab.report.statistics import across_datasets, friedman, paired, stability, summarize
 from subsetlab.report.text import escape_markdown, to_csv
 
 
@@ -21,6 +21,13 @@ def test_intervals_are_scipys_and_count_seeds_not_rows():
     assert (summary["low"], summary["high"]) == pytest.approx(
         stats.ttest_1samp(first, 0).confidence_interval()
     )
+
+
+@pytest.mark.parametrize("n_zeros", [0, 8, 9, 60])
+@pytest.mark.parametrize("wins", [[1, 2, 3, 4, 5], [1, 1, 1, 2, 2]])
+def test_five_wins_are_as_likely_as_five_equal_coins_whatever_the_zeros(wins, n_zeros):
+    leads = pd.DataFrame({"rival": wins + [0] * n_zeros})
+    assert across_datasets(leads).loc["rival", "p"] == pytest.approx(2 / 2**5)
 
 
 def test_friedman_ranks_the_highest_score_first():

@@ -269,7 +269,7 @@ def across_datasets(leads: pd.DataFrame, margin: float = 0.0, tie: float = 0.0) 
     DataFrame
         For each comparison: ``mean``, ``low``, ``high``, ``wins``, ``ties``, ``losses``, ``p`` of Wilcoxon's
         two-sided signed-rank test, ``p_holm`` after Holm's correction for the family, and the interval's
-        ``verdict``. With n datasets, ``p`` is never below 2 / 2ⁿ.
+        ``verdict``. With n datasets whose difference is not zero, ``p`` is never below 2 / 2ⁿ.
     """
     from statsmodels.stats.multitest import multipletests
 
@@ -282,12 +282,18 @@ def across_datasets(leads: pd.DataFrame, margin: float = 0.0, tie: float = 0.0) 
             "wins": int((values > tie).sum()),
             "ties": int((values.abs() <= tie).sum()),
             "losses": int((values < -tie).sum()),
-            "p": float(stats.wilcoxon(values).pvalue) if values.any() else 1.0,
+            "p": _signed_rank_p(values),
             "verdict": read_interval(lead, margin),
         }
     table = pd.DataFrame.from_dict(tested, orient="index").rename_axis(leads.columns.name)
     table.insert(len(table.columns) - 1, "p_holm", multipletests(table["p"], method="holm")[1])
     return table
+
+
+def _signed_rank_p(leads: pd.Series) -> float:
+    """Wilcoxon's test ignores zeros, but scipy counts them when it chooses between the exact and the normal p."""
+    nonzero = leads[leads != 0]
+    return float(stats.wilcoxon(nonzero).pvalue) if len(nonzero) else 1.0
 
 
 def friedman(scores: pd.DataFrame) -> tuple[pd.Series, float, pd.DataFrame]:

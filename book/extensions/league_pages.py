@@ -33,8 +33,7 @@ def show_standings(task: str, role: str) -> None:
 def show_duels(task: str, role: str) -> None:
     caption = (
         f"The lead of {label(OURS[task])} over each other method on the {role} tables, in points of "
-        f"{MEASURES[task]}, with the tables that it won, tied and lost. The last column is its lowest lead. "
-        "Verdicts are read before rounding, so an end that prints as +0.0 may lie on either side of zero."
+        f"{MEASURES[task]}, with the tables that it won, tied and lost. The last column is its lowest lead."
     )
     show_table(league(task, role).duels(), caption, _RESULTS, PATTERNS)
 

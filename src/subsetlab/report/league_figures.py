@@ -8,6 +8,7 @@ from subsetlab.report.figures import log_axis, panels
 from subsetlab.report.league import League
 from subsetlab.report.statistics import Estimate
 from subsetlab.report.style import BLACK, BLUE, GREY, label
+from subsetlab.report.text import number
 
 #: The formats of the columns of ``League.standings`` and ``League.duels``.
 PATTERNS = {
@@ -46,7 +47,7 @@ def league_latex(league: League, measure: str) -> str:
     table = league.duels().drop(columns="verdict")
     table.index = pd.Index([label(method) for method in table.index])
     table.columns = pd.Index(["lead [95\\% interval]", "wins", "ties", "losses", "$p$ (Holm)", "worst table"])
-    formats = [_latex_estimate, str, str, str, _latex_p_value, "${:+.1f}$".format]
+    formats = [_latex_points, str, str, str, _latex_p_value, _latex_points]
     styled = table.style.format(dict(zip(table.columns, formats, strict=True))).format_index(escape="latex")
     measure = measure.replace("²", "$^2$")
     n_tables = league.means["dataset"].nunique()
@@ -56,10 +57,11 @@ def league_latex(league: League, measure: str) -> str:
     return styled.to_latex(hrules=True, caption=caption, column_format="lrrrrrr")
 
 
-def _latex_estimate(lead: Estimate) -> str:
-    if np.isnan(lead.low):
-        return f"${lead.mean:+.1f}$"
-    return f"${lead.mean:+.1f}\\ [{lead.low:+.1f}, {lead.high:+.1f}]$"
+def _latex_points(value: Estimate | float) -> str:
+    """The page's own digits, as a formula."""
+    shown = value.text("+.1f") if isinstance(value, Estimate) else number(value, "+.1f")
+    formula = shown.replace("−", "-").replace(" [", "\\ [")
+    return f"${formula}$"
 
 
 def _latex_p_value(p_value: float) -> str:

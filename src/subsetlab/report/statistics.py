@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from subsetlab.report.pairing import check_comparable
-from subsetlab.report.text import Text, number
+from subsetlab.report.text import NOISE, Text, number, number_with_side
 
 AHEAD, BEHIND, LEVEL, UNDECIDED = "ahead", "behind", "level", "undecided"
 Bounds = tuple[float, float]
@@ -31,8 +31,18 @@ class Estimate:
     low: float
     high: float
 
+    def printed(self, pattern: str) -> tuple[Text, Text, Text]:
+        """The mean and the two ends as every page, table and sentence shows them.
+
+        An end's side of zero decides the verdict, so it is never rounded away. Nor is the mean's, if zero lies
+        outside the interval.
+        """
+        print_mean = number_with_side if self.low > 0 or self.high < 0 else number
+        low, high = number_with_side(self.low, pattern), number_with_side(self.high, pattern)
+        return print_mean(self.mean, pattern), low, high
+
     def __format__(self, pattern: str) -> str:
-        mean, low, high = (number(value, pattern or ".3f") for value in (self.mean, self.low, self.high))
+        mean, low, high = self.printed(pattern or ".3f")
         if np.isnan(self.low):
             return mean
         return f"{mean} [{low}, {high}]"
@@ -61,10 +71,11 @@ class Estimate:
         >>> (-100 * Estimate(-0.064, -0.077, -0.050)).prose("points")
         6.4 points (95% interval 5.0 to 7.7)
         """
-        amount = f"{number(self.mean, pattern)} {unit}".strip()
+        mean, low, high = self.printed(pattern)
+        amount = f"{mean} {unit}".strip()
         if np.isnan(self.low):
             return Text(amount)
-        return Text(f"{amount} (95% interval {number(self.low, pattern)} to {number(self.high, pattern)})")
+        return Text(f"{amount} (95% interval {low} to {high})")
 
     @property
     def points(self) -> Text:
@@ -92,9 +103,9 @@ def read_interval(lead: Estimate, margin: float = 0.0) -> str:
         raise ValueError(f"A margin is a distance from zero, so it cannot be {margin}.")
     if -margin <= lead.low and lead.high <= margin:
         return LEVEL
-    if lead.low > 0:
+    if lead.low > NOISE:
         return AHEAD
-    if lead.high < 0:
+    if lead.high < -NOISE:
         return BEHIND
     return UNDECIDED
 

@@ -6,6 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+#: What is nearer to zero than this is an error of rounding, and has no sign.
+NOISE = 1e-12
+
 
 def escape_markdown(text: str) -> str:
     """One line in which no punctuation has a meaning."""
@@ -44,3 +47,18 @@ def number(value: float, pattern: str = ".3f") -> Text:
     if not isinstance(value, Integral):  # "z" drops the sign of a zero, and is refused for integers
         pattern = re.sub(r"^([+]?)", r"\1z", pattern)
     return Text(format(value, pattern).replace("-", "−"))
+
+
+def number_with_side(value: float, pattern: str = ".3f") -> Text:
+    """As ``number``, but with as many more decimals as it takes to show on which side of zero the value lies.
+
+    Examples
+    --------
+    >>> [number_with_side(value, "+.1f") for value in (-0.003, 0.0, 0.26)]
+    [−0.003, +0.0, +0.3]
+    """
+    shown = number(value, pattern)
+    decimals = re.search(r"\.(\d+)", pattern)
+    if decimals and abs(value) > NOISE and shown == number(0.0, pattern):
+        return number_with_side(value, pattern.replace(decimals[0], f".{int(decimals[1]) + 1}"))
+    return shown

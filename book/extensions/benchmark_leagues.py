@@ -93,14 +93,14 @@ def ideas_table(task: str, names: dict[str, str]) -> pd.DataFrame:
 
 def time_ratios(task: str, other: str) -> pd.Series:
     """For each table of both roles, our CPU seconds divided by another method's."""
-    seconds = _means(task).pivot(index="dataset", columns="selector", values="cpu_seconds")
-    return (seconds[OURS[task]] / seconds[other]).dropna()
+    seconds = League(_means(task), OURS[task]).seconds()
+    return seconds[OURS[task]] / seconds[other]
 
 
 def time_table(rivals: dict[str, list[str]]) -> pd.DataFrame:
     """The CPU seconds of our selector and of these rivals, for each task."""
     parts = {}
     for task, others in rivals.items():
-        seconds = _means(task).groupby("selector")["cpu_seconds"].agg(median="median", slowest="max")
-        parts[TASK_NAMES[task]] = seconds.loc[[OURS[task], *others]]
+        seconds = League(_means(task), OURS[task]).seconds()[[OURS[task], *others]]
+        parts[TASK_NAMES[task]] = pd.DataFrame({"median": seconds.median(), "slowest": seconds.max()})
     return pd.concat(parts, names=["task"])

@@ -4,6 +4,7 @@ import pandas as pd
 from benchmark_leagues import MEASURES, OURS, ROLES, by_judge, by_kind, ideas_table, league, table_figure
 
 from subsetlab.chapter import Results, label, league_figure, show_figure, show_table
+from subsetlab.report.league import UNFINISHED
 from subsetlab.report.league_figures import PATTERNS
 
 _RESULTS = Results("benchmark")
@@ -23,8 +24,8 @@ def show_league(task: str, role: str) -> None:
 def show_standings(task: str, role: str) -> None:
     caption = (
         f"The league on the {role} tables, in points of {MEASURES[task]}. Stability is 1 if every fold chooses the "
-        "same features, and 0 if the folds agree no more than by chance. A method that did not finish a table is "
-        "averaged over the others."
+        "same features, and 0 if the folds agree no more than by chance. "
+        f"{UNFINISHED}"
     )
     best = {"mean score": "max", "stability": "max"}
     show_table(league(task, role).standings(), caption, _RESULTS, PATTERNS, best=best)
@@ -42,7 +43,8 @@ def show_each_table(task: str, limit: float) -> None:
     ours = label(OURS[task])
     caption = (
         f"Each grey dot is one rival on one table, and the blue line is {ours}. A dot to the right of the line beat "
-        f"it there. Differences of more than {limit:g} points are drawn at {limit:g}."
+        f"it there. Differences of more than {limit:g} points are drawn at {limit:g}. A rival that did not finish "
+        "a table stands where random subsets do."
     )
     gaps = pd.concat({role: league(task, role).gaps() for role in ROLES}, names=["role"])
     figure = table_figure(task, MEASURES[task], limit)

@@ -1,6 +1,7 @@
 """subsetlab compare, on the bundled tables of the published benchmark."""
 
 import sys
+from unittest.mock import Mock
 
 import jupytext
 import pandas as pd
@@ -104,10 +105,21 @@ def test_the_chapter_runs_and_says_what_the_page_says(anova, monkeypatch, capsys
 
 def test_a_failed_table_is_named_and_resume_keeps_the_others(folder, capsys):
     assert main(["compare", "entrant:Narrow", *BUNDLED, "--out", "out"]) == 1
-    assert "too wide for me" in capsys.readouterr().err
+    printed = capsys.readouterr()
+    assert "too wide for me" in printed.err
+    assert "on 2 tables. It did not finish breast_cancer, and gets the score of random" in printed.out
     assert "unlabelled/breast_cancer" in (folder / "out" / "report.html").read_text("utf-8")
     assert main(["compare", "entrant:Narrow", "--only", "dataset=wine", "--out", "out", "--resume"]) == 0
     assert "Keeping 1 finished runs." in capsys.readouterr().err
+
+
+def test_a_table_that_cannot_be_fetched_does_not_count_against_the_entrant(folder, capsys, monkeypatch):
+    monkeypatch.setattr("subsetlab.study.runner.fetch_dataset", Mock(side_effect=OSError("no connection")))
+    assert main(["compare", "entrant:Spread", "--only", "wine", "--only", "colon", "--out", "out"]) == 1
+    assert "on 1 table. Its lead" in capsys.readouterr().out
+    assert "left out for every method: unlabelled/colon" in (folder / "out" / "report.html").read_text(
+        "utf-8"
+    )
 
 
 def test_an_entrant_that_always_sleeps_is_refused_before_any_run(folder, capsys, monkeypatch):

@@ -3,6 +3,7 @@
 import base64
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
@@ -13,6 +14,9 @@ from subsetlab.report.league import League
 from subsetlab.report.league_figures import PATTERNS, league_latex
 from subsetlab.report.placing import placing
 from subsetlab.report.statistics import Estimate, estimate, read_interval
+from subsetlab.study import Results
+from subsetlab.study.benchmark import benchmark_means
+from subsetlab.study.project import Project
 
 
 def league(focus, **points):
@@ -55,3 +59,30 @@ def test_page_latex_csv_and_prose_agree_on_an_end_near_zero():
     page = BeautifulSoup(figure_html(panels(1)[0], "Duels.", data=duels), "html.parser")
     content = base64.b64decode(page.a["href"].partition(",")[2])
     assert pd.read_csv(io.BytesIO(content))["lead high"][0] == -0.003
+
+
+@pytest.mark.parametrize("quitter", [[75, np.nan], [75]], ids=["no score", "no row"])
+def test_a_method_counts_as_random_on_a_table_that_it_did_not_finish(quitter):
+    contest = league("steady", steady=[70, 90], quitter=quitter, random=[50, 80])
+    standings = contest.standings()
+    assert standings.index.tolist() == ["steady", "quitter"] and contest.place == 1
+    assert [lead.mean for lead in standings.pop("lead over random")] == pytest.approx([15, 12.5])
+    assert standings.loc["quitter"].to_dict() == pytest.approx(
+        {"mean score": 77.5, "stability": 0.45, "CPU seconds": 31, "tables not finished": 1}
+    )
+    assert "random subsets: quitter 1." in league_latex(contest, "AUC")
+    assert "It did not finish table 1" in placing(League(contest.means, "quitter"))
+
+
+def test_without_random_subsets_all_keep_to_the_tables_that_all_finished():
+    contest = league("ours", ours=[70, 90], steady=[60, 60], quitter=[65, np.nan])
+    assert contest.gaps().mean().to_dict() == pytest.approx({"quitter": 5, "steady": 10})
+
+
+@pytest.mark.parametrize("group", ["development", "confirmation"])
+def test_the_published_standings_fall_in_every_column_of_quality(group):
+    means = benchmark_means("classes", Results("benchmark", "published", Project.packaged()), group=group)
+    standings = League(means, "blend_classes").standings()
+    assert standings["tables not finished"].any()
+    assert standings["mean score"].is_monotonic_decreasing
+    assert standings["lead over random"].map(lambda lead: lead.mean).is_monotonic_decreasing

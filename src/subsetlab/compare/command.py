@@ -35,7 +35,7 @@ def _compare(arguments: argparse.Namespace) -> None:
     from subsetlab.compare.entry import Workplace, fitting_tasks, plan_runs, read_league, short_name
     from subsetlab.compare.outputs import comparison_files
     from subsetlab.report.placing import TASKS, placing
-    from subsetlab.study.runner import check_runs, run_all
+    from subsetlab.study.runner import MissingData, check_runs, run_all
 
     for task in arguments.task:
         check_name(task, _TASKS, "task")
@@ -55,15 +55,17 @@ def _compare(arguments: argparse.Namespace) -> None:
     (out / _MARKER).touch()
     resume = arguments.resume or arguments.keep_stale
     failures = run_all(workplace, runs, arguments.jobs, resume, arguments.scheduler, arguments.keep_stale)
+    untried = [run for run, cause in failures.items() if isinstance(cause, MissingData)]
+    failed = [run for run in failures if run not in untried]
     leagues = {}
     for task in TASKS:
-        finished = [run for run in runs if run.study == task and str(run) not in failures]
-        if finished:
-            leagues[task] = read_league(workplace, benchmark, finished)
+        tried = [run for run in runs if run.study == task and str(run) not in untried]
+        if any(str(run) not in failed for run in tried):
+            leagues[task] = read_league(workplace, benchmark, tried, failed)
             print(f"{TASKS[task][0]}: {placing(leagues[task])}")
     if leagues:
         stale = [f"{task}.{suffix}" for task in TASKS for suffix in ("csv", "tex", "pdf")]
-        _replace_files(out, comparison_files(name, leagues, list(failures)), stale)
+        _replace_files(out, comparison_files(name, leagues, failed, untried), stale)
         print(f"Open {(out / 'report.html').as_uri()}", file=sys.stderr)
     if failures:
         causes = "".join(f"\n{run}: {cause}" for run, cause in failures.items())

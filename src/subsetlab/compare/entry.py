@@ -82,19 +82,23 @@ def _facts_with_kind(run: Run) -> dict[str, Any]:
     return run_facts(run) | kind
 
 
-def read_league(workplace: Workplace, benchmark: Project, runs: list[Run]) -> League:
-    """The league of one task, on the tables of these finished runs."""
+def read_league(workplace: Workplace, benchmark: Project, runs: list[Run], failed: list[str]) -> League:
+    """The league of one task, on the tables of these runs, of which at least one has not failed."""
     task, focus = runs[0].study, f"{short_name(runs[0].parameters['selector'])} (new)"
     results = Results("benchmark", "published", benchmark)
     tables: dict[str, list[pd.DataFrame]] = {"scores": [], "timings": []}
+    without_scores = []
     for run in runs:
         facts = {"task": task, "group": run.group, "dataset": run.name, "selector": focus}
+        if str(run) in failed:
+            without_scores.append(facts)
+            continue
         for name, parts in tables.items():
             parts.append(pd.read_csv(store.folder_of(workplace.runs, run) / f"{name}.csv").assign(**facts))
         _check_same_folds(results, workplace, run, tables["scores"][-1])
     own = table_means(pd.concat(tables["scores"]), pd.concat(tables["timings"]))
     stored = benchmark_means(task, results, dataset=[run.name for run in runs])
-    return League(pd.concat([own, stored], ignore_index=True), focus)
+    return League(pd.concat([own, pd.DataFrame(without_scores), stored], ignore_index=True), focus)
 
 
 def _check_same_folds(results: Results, workplace: Workplace, run: Run, scores: pd.DataFrame) -> None:

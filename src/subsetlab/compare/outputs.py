@@ -14,8 +14,10 @@ from subsetlab.report.text import escape_markdown, to_csv
 _KEPT_COLUMNS = ["dataset", "score", *JUDGES, "balanced_accuracy", "stability", "cpu_seconds"]
 
 
-def comparison_files(name: str, leagues: dict[str, League], failed: list[str]) -> dict[str, bytes]:
-    """Each file's name and content."""
+def comparison_files(
+    name: str, leagues: dict[str, League], failed: list[str], untried: list[str]
+) -> dict[str, bytes]:
+    """Each file's name and content. The runs that were ``untried`` had no data."""
     sections = []
     files = {}
     for task, league in leagues.items():
@@ -36,7 +38,13 @@ def comparison_files(name: str, leagues: dict[str, League], failed: list[str]) -
         keep_trailing_newline=True,
     )
     environment.filters["markdown"] = escape_markdown
-    values = {"name": name, "sections": sections, "failed": failed, "version": __version__}
+    values = {
+        "name": name,
+        "sections": sections,
+        "failed": failed,
+        "untried": untried,
+        "version": __version__,
+    }
     for file in ("report.html", "chapter.md"):
         files[file] = environment.get_template(f"{file}.jinja").render(values).encode()
     return files

@@ -13,6 +13,11 @@ BASELINES = ("random", "all")
 MARGIN, TIE = 1.0, 0.1
 #: Each judge's column in ``table_means``, and its name for a reader.
 JUDGES = {"neighbors": "nearest neighbours", "linear": "linear model", "forest": "forest"}
+#: For a caption, what ``League`` does about a table that a method did not finish.
+UNFINISHED = (
+    "On a table that it did not finish, a method gets the score of random subsets, a stability of 0, and the "
+    "whole time limit."
+)
 _RUN = ["task", "group", "dataset", "selector", "setting"]
 
 
@@ -27,7 +32,8 @@ def table_means(scores: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
     )
     for judge in JUDGES:
         scores[judge] = scores.filter([f"{judge}_auc", f"{judge}_r2"]).mean(axis=1)
-    measures = ["score", *JUDGES, "balanced_accuracy", "stability", "n_chosen", "random_score", "own_size"]
+    measures = ["score", *JUDGES, "balanced_accuracy", "stability", "n_chosen", "random_score"]
+    measures += ["own_size", "limit_seconds"]
     means = scores.groupby(_RUN, sort=False)[scores.columns.intersection(measures)].mean()
     means["own_size"] = means["own_size"] > 0
     means["cpu_seconds"] = timings.groupby(_RUN)["cpu_seconds"].mean()
@@ -37,6 +43,10 @@ def table_means(scores: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
 @dataclass(frozen=True)
 class League:
     """How one method stands among the others.
+
+    Every mean is over the same tables. Where a method has no score on a table, because it failed or ran out of
+    time, it gets the scores of random subsets, the stability of chance, and the whole time limit. A league
+    without random subsets keeps to the tables that all its methods finished.
 
     Parameters
     ----------
@@ -60,12 +70,30 @@ class League:
         """The league on some of its tables."""
         return replace(self, means=self.means[self.means["dataset"].isin(datasets)])
 
+    def _by_table(self, value: str) -> pd.DataFrame:
+        return self.means.pivot(index="dataset", columns="selector", values=value)
+
+    def unfinished(self) -> pd.DataFrame:
+        """Tables by methods: whether the method has no score of its own there."""
+        return self._by_table("score").isna()
+
     def points(self, value: str = "score") -> pd.DataFrame:
         """Tables by methods, in percentage points."""
-        return 100 * self.means.pivot(index="dataset", columns="selector", values=value)
+        points, unfinished = 100 * self._by_table(value), self.unfinished()
+        if "random" not in points:
+            return points[~unfinished.any(axis=1)]
+        return points.mask(unfinished, points["random"], axis=0)
+
+    def seconds(self) -> pd.DataFrame:
+        """Tables by methods: the CPU seconds of a fit. All features need none."""
+        seconds = self._by_table("cpu_seconds")
+        if "limit_seconds" in self.means:
+            limits = self._by_table("limit_seconds").max(axis=1)
+            seconds = seconds.mask(self.unfinished(), limits, axis=0)
+        return seconds.drop(columns="all", errors="ignore")
 
     def gaps(self, value: str = "score") -> pd.DataFrame:
-        """Tables by the other methods: the focus's score minus theirs, wherever both have one."""
+        """Tables by the other methods: the focus's score minus theirs."""
         points = self.points(value)
         gaps = points.drop(columns=self.focus).rsub(points[self.focus], axis=0)
         return gaps.dropna(axis=1, how="all")
@@ -104,13 +132,13 @@ class League:
     def standings(self) -> pd.DataFrame:
         """The league table: quality, stability, time, and the tables on which a method has no score."""
         over_random = self.over_random()
-        by_method = self.means.groupby("selector")
+        unfinished = self.unfinished()
         columns = {
             "lead over random": estimates(over_random),
-            "mean score": 100 * by_method["score"].mean(),
-            "stability": by_method["stability"].mean(),
-            "CPU seconds": by_method["cpu_seconds"].mean().drop("all", errors="ignore"),
-            "tables not finished": self.means["dataset"].nunique() - by_method["score"].count(),
+            "mean score": self.points().mean(),
+            "stability": self._by_table("stability").mask(unfinished, 0.0).mean(),
+            "CPU seconds": self.seconds().mean(),
+            "tables not finished": unfinished.sum(),
         }
         return pd.DataFrame(columns).loc[over_random.index].rename_axis("selector")
 

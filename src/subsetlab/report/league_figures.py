@@ -54,6 +54,10 @@ def league_latex(league: League, measure: str) -> str:
     caption = (
         f"The new method's lead over each other method in points of {measure}. Tables compared: {n_tables}."
     )
+    counts = league.unfinished().sum()
+    listed = ", ".join(f"{_latex_text(label(name))} {count}" for name, count in counts.items() if count)
+    if listed:
+        caption += f" Tables not finished, which count with the score of random subsets: {listed}."
     return styled.to_latex(hrules=True, caption=caption, column_format="lrrrrrr")
 
 
@@ -62,6 +66,11 @@ def _latex_points(value: Estimate | float) -> str:
     shown = value.text("+.1f") if isinstance(value, Estimate) else number(value, "+.1f")
     formula = shown.replace("−", "-").replace(" [", "\\ [")
     return f"${formula}$"
+
+
+def _latex_text(name: str) -> str:
+    """Of LaTeX's special characters, a Python name can hold only the underscore."""
+    return name.replace("_", "\\_")
 
 
 def _latex_p_value(p_value: float) -> str:

@@ -3,7 +3,7 @@
 from IPython.display import HTML, display
 
 from subsetlab.report.display import figure_html, table_html, text_html
-from subsetlab.report.league import League
+from subsetlab.report.league import UNFINISHED, League
 from subsetlab.report.league_figures import PATTERNS, league_figure
 from subsetlab.report.statistics import read_interval
 from subsetlab.report.style import label
@@ -18,13 +18,14 @@ TASKS = {
 
 def placing(league: League) -> str:
     """The focus's place, and its lead over the strongest rival and over random subsets, as sentences."""
-    name, scores = label(league.focus), league.points()[league.focus]
-    if scores.isna().all():
-        return f"{name} passed the time limit on every table, so it has no place."
-    tables = "1 table" if scores.count() == 1 else f"{scores.count()} tables"
+    name, unfinished = label(league.focus), league.unfinished()[league.focus]
+    if unfinished.all():
+        return f"{name} finished no table, so it has no place."
+    tables = "1 table" if len(unfinished) == 1 else f"{len(unfinished)} tables"
     sentences = [f"{name} ranks {league.place} of {len(league.rivals()) + 1}, on {tables}."]
-    if scores.isna().any():
-        sentences.append(f"It passed the time limit on {', '.join(scores.index[scores.isna()])}.")
+    if unfinished.any():
+        names = ", ".join(unfinished.index[unfinished])
+        sentences.append(f"It did not finish {names}, and gets the score of random subsets there.")
     strongest = league.rivals()[0]
     for other, words in (
         (strongest, f"the strongest rival, {label(strongest)},"),
@@ -32,7 +33,7 @@ def placing(league: League) -> str:
     ):
         lead = league.lead_of(other)
         sentences.append(f"Its lead over {words} is {lead.prose('points')}: {read_interval(lead, 1)}.")
-    if scores.count() == 1:
+    if len(unfinished) == 1:
         sentences.append("One table gives no interval, so nothing can be decided from it.")
     return " ".join(sentences)
 
@@ -40,16 +41,18 @@ def placing(league: League) -> str:
 def placing_html(league: League, task: str) -> list[str]:
     """The sentences, the figure and the tables."""
     parts = [text_html(placing(league), strong=True)]
-    if league.points()[league.focus].isna().all():
+    if league.unfinished()[league.focus].all():
         return parts
     name, measure = label(league.focus), TASKS[task][1]
     shown = [league.rivals()[0], "random", "all"]
+    own_points = league.points().mask(league.unfinished())
     captions = [
         f"Each method's mean lead over random subsets of equal size, with its 95% interval. {name} is blue.",
         f"The lead of {name} over each other method, in points of {measure}, and the tables won and lost.",
-        f"The league by mean {measure}. Stability is 1 if every fold chooses the same features, and 0 by chance.",
+        f"The league by mean {measure}. Stability is 1 if every fold chooses the same features, and 0 by chance. "
+        f"{UNFINISHED}",
         f"The lead of {name} under each judge, in points.",
-        f"Mean {measure} on each table, in per cent.",
+        f"Mean {measure} on each table, in per cent. A dash marks a table that was not finished.",
     ]
     return [
         *parts,
@@ -57,7 +60,7 @@ def placing_html(league: League, task: str) -> list[str]:
         table_html(league.duels(), captions[1], pattern=PATTERNS),
         table_html(league.standings(), captions[2], pattern=PATTERNS),
         table_html(league.by_judge(shown), captions[3], pattern="+.1f"),
-        table_html(league.points()[[league.focus, *shown]], captions[4], pattern=".1f"),
+        table_html(own_points[[league.focus, *shown]], captions[4], pattern=".1f"),
     ]
 
 

@@ -23,6 +23,10 @@ from subsetlab.study.project import Project
 from subsetlab.study.studies import Run
 
 
+class MissingData(str):
+    """The cause of a failure that is not the run's own: its dataset could not be fetched."""
+
+
 def data_file(project: Project, run: Run) -> Path | None:
     """The user's file that a run reads. A relative path starts at the project's root."""
     dataset = run.parameters.get("dataset")
@@ -135,7 +139,7 @@ def _fetch_datasets(runs: list[Run]) -> dict[str, str]:
             try:
                 fetch_dataset(name)
             except (OSError, ValueError) as error:
-                failures |= dict.fromkeys(map(str, needy), str(error))
+                failures |= dict.fromkeys(map(str, needy), MissingData(error))
     return failures
 
 

@@ -14,9 +14,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+from subsetlab.compiling import kernel
 
 
 class Lanes(types.Type):
@@ -32,13 +34,13 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-@njit(cache=True)
+@kernel
 def padded(count: int, multiple: int) -> int:
     """Round ``count`` up to a multiple."""
     return (count + multiple - 1) // multiple * multiple
 
 
-@njit(cache=True)
+@kernel
 def aligned(rows: int, width: int, dtype: Any) -> np.ndarray:
     """An uninitialised matrix that starts on a cache line: lanes that straddle two load at half speed."""
     memory = np.empty(rows * width + 16, dtype)

@@ -1,8 +1,9 @@
 """Nearest neighbours with one rule for ties, in memory linear in the rows."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
+
+from subsetlab.compiling import kernel
 
 # Squared distances this close, relative to the rows' squared norms, differ by rounding alone.
 _TIE = 1e-12
@@ -42,7 +43,7 @@ def nearest_neighbors(
     return indices, np.maximum(distances, 0.0)
 
 
-@njit(cache=True)
+@kernel
 def _sparse_products(
     queries: np.ndarray, starts: np.ndarray, rows: np.ndarray, values: np.ndarray, n_rows: int
 ) -> np.ndarray:
@@ -56,7 +57,7 @@ def _sparse_products(
     return products
 
 
-@njit(cache=True)
+@kernel
 def _keep_nearest(
     products: np.ndarray,
     asked_norms: np.ndarray,

@@ -7,8 +7,8 @@ cuts. A cut falls between the values of two of the node's rows, so that outliers
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from subsetlab.compiling import kernel
 from subsetlab.lanes import gather, head, lane_sum, load, splat, store, where_at_most
 from subsetlab.objectives.forest import _below as random_below
 
@@ -67,7 +67,7 @@ class Forest(NamedTuple):
 
 
 # Counting references to the arrays in every call would cost more than the arithmetic.
-@njit(cache=True, error_model="numpy", _nrt=False)
+@kernel(error_model="numpy", _nrt=False)
 def _grow(
     columns: np.ndarray,
     mixtures: np.ndarray,
@@ -122,7 +122,7 @@ def _grow(
             all_rows[tree, place] = rows[place]
 
 
-@njit(cache=True, _nrt=False)
+@kernel(_nrt=False)
 def _copy_guide(guide: np.ndarray, rows: np.ndarray, start: int, end: int, node_guide: np.ndarray) -> bool:
     """Put the guide of a node's rows side by side, less the first row's and padded with zeros. True if it varies."""
     first = splat(guide[0, rows[start]])
@@ -134,7 +134,7 @@ def _copy_guide(guide: np.ndarray, rows: np.ndarray, start: int, end: int, node_
     return lane_sum(squares) > 0
 
 
-@njit(cache=True, error_model="numpy", _nrt=False)
+@kernel(error_model="numpy", _nrt=False)
 def _best_cut(
     columns: np.ndarray,
     guide: np.ndarray,
@@ -178,7 +178,7 @@ def _best_cut(
     return best_feature, best_threshold
 
 
-@njit(cache=True, _nrt=False)
+@kernel(_nrt=False)
 def _add_votes(
     X: np.ndarray,
     voting: np.ndarray,

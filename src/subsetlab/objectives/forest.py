@@ -6,12 +6,12 @@ vector comparisons. Unlike fixed bins it can still separate any two rows, so sma
 """
 
 import numpy as np
-from numba import njit
 
+from subsetlab.compiling import kernel
 from subsetlab.lanes import aligned, largest, load, splat, store, where_at_most
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _below(state: np.ndarray, bound: int) -> np.intp:
     """A random integer below ``bound``, from the high bits of a 64-bit congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
@@ -30,7 +30,7 @@ def grow_forest(
     return _forest(columns, y, seeds, min_split)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _forest(
     columns: np.ndarray, y: np.ndarray, seeds: np.ndarray, min_split: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -46,7 +46,7 @@ def _forest(
 
 
 # Counting references to the arrays in every inlined call would cost more than the arithmetic.
-@njit(cache=True, error_model="numpy", _nrt=False)
+@kernel(error_model="numpy", _nrt=False)
 def _grow(
     columns: np.ndarray,
     y: np.ndarray,
@@ -121,7 +121,7 @@ def _grow(
             depth += 2
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _push(pending: np.ndarray, depth: int, start: int, end: int, out_start: int, out_end: int) -> None:
     pending[depth, 0], pending[depth, 1], pending[depth, 2], pending[depth, 3] = (
         start,
@@ -131,7 +131,7 @@ def _push(pending: np.ndarray, depth: int, start: int, end: int, out_start: int,
     )
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _draw_thresholds(
     columns: np.ndarray,
     feature: int,
@@ -160,7 +160,7 @@ def _draw_thresholds(
         into[0, 30], into[0, 31] = smallest, max(below, smallest)
 
 
-@njit(cache=True, inline="always", error_model="numpy")
+@kernel(inline="always", error_model="numpy")
 def _score(
     columns: np.ndarray,
     feature: int,
@@ -194,7 +194,7 @@ def _score(
     return largest(where_at_most(low, high, high, low))
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _partition(
     columns: np.ndarray,
     feature: int,

@@ -5,12 +5,12 @@ half of the members' own. So a row that changes its cluster updates two rows of 
 """
 
 import numpy as np
-from numba import njit
 
+from subsetlab.compiling import kernel
 from subsetlab.lanes import aligned, load, multiply_add, splat, store, where_at_most
 
 
-@njit(cache=True, fastmath={"reassoc", "nnan", "nsz"})
+@kernel(fastmath={"reassoc", "nnan", "nsz"})
 def starting_rows(distances: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Greedy k-means++, as in scikit-learn: of several rows drawn for a centre, the best is kept."""
     n_rows = len(distances)
@@ -44,7 +44,7 @@ def kmeans(distances: np.ndarray, starts: list[np.ndarray]) -> np.ndarray:
     return labels
 
 
-@njit(cache=True)
+@kernel
 def cluster_sums(
     distances: np.ndarray, labels: np.ndarray, counts: np.ndarray, squared: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -82,7 +82,7 @@ def cluster_sums(
     return sums.reshape(n_runs, most, width), sizes
 
 
-@njit(cache=True)
+@kernel
 def _nearest_start(distances: np.ndarray, rows: np.ndarray) -> np.ndarray:
     (n_rows, width), count = distances.shape, len(rows)
     squares, nearest = aligned(count, width, np.float32), aligned(1, width, np.float32)
@@ -93,7 +93,7 @@ def _nearest_start(distances: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return nearest[0, :n_rows].astype(np.int32)
 
 
-@njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def _lloyd(distances: np.ndarray, labels: np.ndarray, sums: np.ndarray, sizes: np.ndarray) -> None:
     count, nearest = len(sums), aligned(1, sums.shape[1], np.float32)
     scales, offsets = np.empty(count, np.float32), np.empty(count, np.float32)
@@ -109,7 +109,7 @@ def _lloyd(distances: np.ndarray, labels: np.ndarray, sums: np.ndarray, sizes: n
             break
 
 
-@njit(cache=True)
+@kernel
 def _move(
     distances: np.ndarray, nearest: np.ndarray, labels: np.ndarray, sums: np.ndarray, sizes: np.ndarray
 ) -> bool:
@@ -128,7 +128,7 @@ def _move(
     return moved
 
 
-@njit(cache=True)
+@kernel
 def _assign(sums: np.ndarray, scales: np.ndarray, offsets: np.ndarray, nearest: np.ndarray) -> None:
     for start in range(0, sums.shape[1], 16):
         best, label = splat(np.float32(np.inf)), splat(np.float32(0))

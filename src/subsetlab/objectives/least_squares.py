@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from subsetlab.compiling import kernel
 from subsetlab.lanes import aligned, load, multiply_add, padded, splat, store
 from subsetlab.objectives.base import check_data, check_masks
 from subsetlab.preprocessing import center, standardize
@@ -106,7 +106,7 @@ class LeastSquaresLoss:
         return np.ascontiguousarray(triangle.T), basis.T @ self.target
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _cholesky_losses(
     gram: np.ndarray, cross: np.ndarray, masks: np.ndarray, mix: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -149,7 +149,7 @@ def _cholesky_losses(
     return losses, suspects[:n_suspects], relations[:n_suspects]
 
 
-@njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def _factor(rows: np.ndarray, size: int, width: int, kept: np.ndarray) -> tuple[float, int]:
     """The explained share, and how many columns had a safe pivot. ``kept`` lists those; their rows move up."""
     rank = 0
@@ -183,7 +183,7 @@ def _factor(rows: np.ndarray, size: int, width: int, kept: np.ndarray) -> tuple[
     return explained, rank
 
 
-@njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def _cancel_skipped(rows: np.ndarray, size: int, kept: np.ndarray, weights: np.ndarray) -> None:
     """Back-substitution: set the kept columns' weights so that they cancel the skipped ones as far as they can."""
     for row in range(len(kept) - 1, -1, -1):
@@ -193,7 +193,7 @@ def _cancel_skipped(rows: np.ndarray, size: int, kept: np.ndarray, weights: np.n
         weights[pivot] = -total / rows[row, pivot]
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _orthogonal_loss(columns: np.ndarray, target: np.ndarray, chosen: np.ndarray) -> float:
     """Gram-Schmidt that skips dependent columns."""
     length = columns.shape[1]

@@ -5,8 +5,8 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from subsetlab.compiling import kernel
 from subsetlab.lanes import aligned, load, multiply_add, padded, splat, square_root, store
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.kmeans import cluster_sums, kmeans, starting_rows
@@ -75,7 +75,7 @@ class Silhouette(SubsetLoss):
         return -self.clusterings(self.X[:, columns])[1].max()
 
 
-@njit(cache=True)
+@kernel
 def _distances(points: np.ndarray) -> np.ndarray:
     """From differences, not inner products: in float32 those would put equal rows 1e-4 apart."""
     n_rows, n_features = points.shape
@@ -100,13 +100,13 @@ def _distances(points: np.ndarray) -> np.ndarray:
     return distances
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _add_squares(first_sum: Any, second_sum: Any, values: Any, first: Any, second: Any) -> tuple:
     first, second = values - first, values - second
     return multiply_add(first, first, first_sum), multiply_add(second, second, second_sum)
 
 
-@njit(cache=True, error_model="numpy", fastmath={"nnan", "nsz"})
+@kernel(error_model="numpy", fastmath={"nnan", "nsz"})
 def _mean_silhouette(labels: np.ndarray, sums: np.ndarray, sizes: np.ndarray) -> float:
     n_rows = len(labels)
     if np.count_nonzero(sizes) < 2:

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from subsetlab.compiling import kernel
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.search.archive import Archive
 from subsetlab.search.rank_one import DEPENDENT, greedy_front
@@ -38,7 +38,7 @@ def spectral_bound(loss: LeastSquaresLoss, sizes: np.ndarray) -> np.ndarray:
     return np.maximum(1 - explained[np.minimum(sizes, len(explained)) - 1], 0.0)
 
 
-@njit(cache=True, error_model="numpy", fastmath={"contract"})
+@kernel(error_model="numpy", fastmath={"contract"})
 def _eliminate(gram: np.ndarray, fit: np.ndarray, pick: int, low: int, high: int, into: tuple) -> None:
     """Project column ``pick`` out of columns ``low`` to ``high``, in XᵀX and in XᵀTTᵀX."""
     new_gram, new_fit = into
@@ -51,7 +51,7 @@ def _eliminate(gram: np.ndarray, fit: np.ndarray, pick: int, low: int, high: int
             new_fit[row, column] = fit[row, column] - share * fit[pick, column] - excess * gram[pick, column]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _branch(gram: np.ndarray, fit: np.ndarray, best: np.ndarray, members: np.ndarray) -> int:
     """Depth-first over subsets in index order. Updates ``best`` and ``members``; returns the count scored."""
     width, largest = len(gram), len(best) - 1

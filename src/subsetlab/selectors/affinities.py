@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from scipy import sparse
+
+from subsetlab.compiling import kernel
 
 _BLOCK = 256
 # Conditional probabilities below this are dropped. They sum to under 1e-5 a row even at 10,000 rows.
@@ -23,7 +24,7 @@ def joint_probabilities(
     return (conditional + conditional.T) / (2 * conditional.sum())
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def conditional_probabilities(squared: np.ndarray, first_row: int, perplexity: float) -> np.ndarray:
     """Gaussian rows, each as wide as gives it this perplexity, by bisection. Overwrites ``squared``."""
     for index in range(len(squared)):
@@ -63,7 +64,7 @@ class Divergence:
         return loss - self._entropy, gradient
 
 
-@njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def _fused(
     points: np.ndarray, starts: np.ndarray, others: np.ndarray, joint: np.ndarray
 ) -> tuple[float, np.ndarray]:
@@ -91,9 +92,9 @@ def _fused(
             for row in range(tile.shape[0]):
                 own = 1 + norms[top + row]
                 for column in range(tile.shape[1]):
-                    kernel = 1 / (own + beside[column] - 2 * tile[row, column])
-                    part += kernel
-                    tile[row, column] = kernel * kernel
+                    closeness = 1 / (own + beside[column] - 2 * tile[row, column])
+                    part += closeness
+                    tile[row, column] = closeness * closeness
             sums[top : top + 128] += tile @ extended[left : left + 128]
             if left == top:
                 total += part - tile.shape[0]  # a row is not its own pair

@@ -7,8 +7,8 @@ fall in Gini impurity or in variance.
 """
 
 import numpy as np
-from numba import njit
 
+from subsetlab.compiling import kernel
 from subsetlab.lanes import (
     aligned,
     gather,
@@ -68,7 +68,7 @@ def elimination_order(
     return order
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def tree_importances(
     columns: np.ndarray,
     outputs: np.ndarray,
@@ -153,7 +153,7 @@ def tree_importances(
 
 
 # Counting references to the arrays in every call would cost more than the arithmetic.
-@njit(cache=True, _nrt=False)
+@kernel(_nrt=False)
 def _find_runs(outputs: np.ndarray, rows: np.ndarray, start: int, count: int, run_ends: np.ndarray) -> int:
     """Write where the run of each output ends among a node's rows, and return how many there are."""
     n_runs, previous = 0, outputs[rows[start]]
@@ -167,7 +167,7 @@ def _find_runs(outputs: np.ndarray, rows: np.ndarray, start: int, count: int, ru
     return n_runs + 1
 
 
-@njit(cache=True, _nrt=False, forceinline=True)
+@kernel(_nrt=False, forceinline=True)
 def _copy(
     table: np.ndarray, line: int, rows: np.ndarray, start: int, count: int, node: np.ndarray, into: int
 ) -> tuple[float, float]:
@@ -182,7 +182,7 @@ def _copy(
     return smallest(low), largest(high)
 
 
-@njit(cache=True, _nrt=False, forceinline=True)
+@kernel(_nrt=False, forceinline=True)
 def _sum(node: np.ndarray, line: int, start: int, end: int, threshold: float) -> float:
     """The sum of a line, over the places from ``start`` to ``end`` whose cell is at most the threshold."""
     sums = zero = splat(np.float32(0))
@@ -192,7 +192,7 @@ def _sum(node: np.ndarray, line: int, start: int, end: int, threshold: float) ->
     return np.float64(lane_sum(sums))
 
 
-@njit(cache=True, error_model="numpy", _nrt=False, forceinline=True)
+@kernel(error_model="numpy", _nrt=False, forceinline=True)
 def _explained(
     node: np.ndarray, threshold: float, run_ends: np.ndarray, run_sums: np.ndarray, n_runs: int, total: float
 ) -> float:
@@ -209,7 +209,7 @@ def _explained(
     return left_squares / left_weight + right_squares / right_weight
 
 
-@njit(cache=True, _nrt=False)
+@kernel(_nrt=False)
 def _partition(
     columns: np.ndarray,
     feature: int,

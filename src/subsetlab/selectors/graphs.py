@@ -3,13 +3,13 @@
 from numbers import Integral
 
 import numpy as np
-from numba import njit
 from scipy import linalg, sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import eigsh
 from sklearn.utils import check_scalar
 
 from subsetlab import preprocessing
+from subsetlab.compiling import kernel
 from subsetlab.names import check_name
 from subsetlab.neighbors import nearest_neighbors
 from subsetlab.preprocessing import center
@@ -116,7 +116,7 @@ def squared_distances(X: np.ndarray, rows: slice) -> np.ndarray:
     return np.maximum(distances, 0, out=distances)
 
 
-@njit(cache=True)
+@kernel
 def _spanning_forest(costs: np.ndarray) -> np.ndarray:
     """Prim's algorithm. scipy's would first copy the dense matrix into sparse form, and sort it."""
     count = len(costs)

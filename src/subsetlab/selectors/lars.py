@@ -1,10 +1,11 @@
 """Least angle regression, compiled: MCFS runs it once for each cluster, and scikit-learn's loop dominated."""
 
 import numpy as np
-from numba import njit
+
+from subsetlab.compiling import kernel
 
 
-@njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def least_angle(gram: np.ndarray, correlations: np.ndarray, count: int) -> np.ndarray:
     """Coefficients at the end of the step in which ``count`` columns are active (Efron et al., 2004)."""
     width = len(gram)

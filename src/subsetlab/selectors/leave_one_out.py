@@ -4,9 +4,9 @@ import copy
 from typing import Any
 
 import numpy as np
-from numba import njit
 from sklearn.linear_model import RidgeCV
 
+from subsetlab.compiling import kernel
 from subsetlab.lanes import aligned, head, lane_sum, load, padded, splat, store, where_at_most
 from subsetlab.selectors.targets import Target
 
@@ -117,7 +117,7 @@ class NeighborModel:
         return agreement(self.predictions_with(column), self.truth, self.is_number)
 
 
-@njit(cache=True)
+@kernel
 def _add_column(distances: np.ndarray, columns: np.ndarray, column: int, grown: np.ndarray) -> None:
     for row in range(len(distances)):
         own = splat(columns[column, row])
@@ -126,7 +126,7 @@ def _add_column(distances: np.ndarray, columns: np.ndarray, column: int, grown: 
             store(grown, row, other, load(distances, row, other) + gaps * gaps)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _neighbor_means(
     distances: np.ndarray, columns: np.ndarray, column: int, group_ends: np.ndarray, values: np.ndarray
 ) -> np.ndarray:
@@ -164,7 +164,7 @@ def _neighbor_means(
     return means
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@kernel(error_model="numpy", inline="always")
 def _radius(nearest: Any) -> np.float32:
     """The mean of the buckets' squared distances plus their mean deviation, and a little more for ties."""
     zero, far = splat(np.float32(0)), splat(_FAR)

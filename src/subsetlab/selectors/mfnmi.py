@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import intrinsic
 
+from subsetlab.compiling import kernel
 from subsetlab.labels import label_matrix
 from subsetlab.names import check_name
 from subsetlab.selectors.base import Ranker, stepwise_order
@@ -97,7 +97,7 @@ def _distinct(order: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndar
     return order, spans[first], members[np.argsort(order)]
 
 
-@njit(cache=True)
+@kernel
 def _spans(values: np.ndarray, labels: np.ndarray, radius: int) -> np.ndarray:
     """For each position of a sorted column, the start and end of its neighbourhood."""
     n_rows = len(values)
@@ -129,7 +129,7 @@ def _spans(values: np.ndarray, labels: np.ndarray, radius: int) -> np.ndarray:
     )
 
 
-@njit(cache=True)
+@kernel
 def _fill(sets: np.ndarray, order: np.ndarray, spans: np.ndarray) -> None:
     for index in range(len(spans)):
         for row in order[spans[index, 0] : spans[index, 1]]:
@@ -141,7 +141,7 @@ def _count_bits(_: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@njit(cache=True)
+@kernel
 def _mean_log_overlap(
     sets: np.ndarray, which: np.ndarray, other: np.ndarray, rows: np.ndarray, free: np.ndarray
 ) -> np.ndarray:

@@ -30,7 +30,7 @@ def _imported_file(name: str) -> Path | None:
 @lru_cache(maxsize=1)
 def _imports_stamp(module: str, _loading: int) -> str:
     """Cached, as a file defines its kernels one after the other."""
-    files = reached_files([module], _imported_file)
+    files = reached_files([module], _imported_file, parents=False)
     return hashlib.sha256(b"".join(files[name].read_bytes() for name in sorted(files))).hexdigest()
 
 

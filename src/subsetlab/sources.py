@@ -21,14 +21,21 @@ def is_library(path: Path) -> bool:
     return not path.is_relative_to(PACKAGE) and any(path.is_relative_to(folder) for folder in folders)
 
 
-def reached_files(modules: Iterable[str], find: Callable[[str], Path | None]) -> dict[str, Path]:
-    """The files of these modules and of all that they import, by name. Where ``find`` gives None, the walk ends."""
+def reached_files(
+    modules: Iterable[str], find: Callable[[str], Path | None], parents: bool
+) -> dict[str, Path]:
+    """The files of these modules and of all that they import, by name. Where ``find`` gives None, the walk ends.
+
+    With ``parents``, a module also leads to its package's ``__init__``, which runs before it.
+    """
     files, seen, waiting = {}, set(), list(modules)
     while waiting:
         name = waiting.pop()
         if name in seen:
             continue
         seen.add(name)
+        if parents:
+            waiting.append(name.rpartition(".")[0])
         if path := find(name):
             files[name] = path
             package = name if path.name == "__init__.py" else name.rpartition(".")[0]
@@ -41,7 +48,7 @@ def imports(source: str | bytes, package: str = "") -> frozenset[str]:
     """Every module that the code may import, inside functions too."""
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # such as a cell with a magic
+    except (SyntaxError, ValueError):
         return frozenset()
     names = set()
     for node in _statements(tree):

@@ -7,6 +7,8 @@ import nbformat
 import pytest
 
 from subsetlab.cli import main
+from subsetlab.datasets import CATALOGUE
+from subsetlab.sources import PACKAGE, bare_code
 from subsetlab.study import Results, fingerprints, runner, store
 from subsetlab.study.execute import Outcome
 from subsetlab.study.studies import read_study
@@ -87,6 +89,14 @@ def test_an_edit_and_resume_publish_the_new_numbers(summing, capsys):
         ("book/runs/mine/sum/run.json", '"package": "', '"package": "0', "subsetlab's own code has changed"),
         ("book/notebooks/sum.ipynb", "Some prose", "Other prose", None),
         ("unrelated.py", "0", "5", None),
+        ("book/notebooks/sum.ipynb", "+ hidden", "+  hidden", None),
+        ("book/extensions/mine.py", "():\n", '():  # why\n    """A docstring."""\n\n', None),
+        (
+            "book/runs/mine/sum/run.json",
+            '"scheme": 2, ',
+            "",
+            "another version of subsetlab took its fingerprints",
+        ),
         ("parts/second.py", "\n", "\r\n", None),
     ],
 )
@@ -105,6 +115,74 @@ def test_a_module_outside_the_project_counts_and_a_library_does_not(project, stu
     monkeypatch.syspath_prepend(tmp_path)
     study('template = "toy"\n[parameters]\nvalue = ["elsewhere:Thing", "sklearn.svm:SVC"]')
     assert list(fingerprints.take(project, *read_study(project, "mine"))["modules"]) == ["elsewhere"]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "stale"),
+    [
+        ("lanes.py", "count + multiple - 1", "count + multiple", True),
+        ("selectors/extra_trees.py", "1e-6 * total", "1e-5 * total", True),
+        (
+            "report/statistics.py",
+            "import numpy as np",
+            "import numpy as np, math",
+            True,
+        ),  # the module imports it
+        ("lanes.py", "Round ``count`` up", "Raise ``count``", False),
+        ("lanes.py", "import operator", "import operator  # for the overloads", False),
+        ("select/trees.py", "_SMALLEST_SPLIT = ", "_SMALLEST_SPLIT = 1", False),
+        ("report/figures.py", "import numpy as np", "import numpy as np, math", False),
+        ("__init__.py", '__version__ = "', '__version__ = "1', False),
+    ],
+)
+def test_only_our_code_that_a_run_reaches_counts(
+    project, study, tmp_path, monkeypatch, file, old, new, stale
+):
+    (project.root / "mine.py").write_text("import subsetlab.report.statistics\n")
+    study('template = "ranking"\n[parameters]\nselector = "mine:Selector"')
+    (run,) = read_study(project, "mine")
+    record = {"fingerprints": fingerprints.take(project, run)}
+    copy = shutil.copytree(PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    edit(copy / file, old, new)
+    monkeypatch.setattr(fingerprints, "PACKAGE", copy)
+    assert fingerprints.why_stale(project, run, record) == (
+        "subsetlab's own code has changed" if stale else None
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "stale"),
+    [
+        ("usps", {"drop": ["x"]}, True),
+        ("usps", {"role": "confirmation"}, False),
+        ("usps", {"files": [file | {"url": "moved"} for file in CATALOGUE["usps"]["files"]]}, False),
+        ("cbcl", {"drop": ["x"]}, False),
+    ],
+)
+def test_the_catalogue_counts_where_it_changes_the_data(project, study, monkeypatch, name, change, stale):
+    study('template = "ranking"\n[parameters]\ndataset = "usps"')
+    (run,) = read_study(project, "mine")
+    record = {"fingerprints": fingerprints.take(project, run)}
+    monkeypatch.setitem(CATALOGUE, name, CATALOGUE[name] | change)
+    reason = "the catalogue's entry for usps has changed" if stale else None
+    assert fingerprints.why_stale(project, run, record) == reason
+
+
+def test_a_magic_hides_no_import(summing):
+    template = summing.book / "notebooks" / "sum.ipynb"
+    (run,) = read_study(summing, "mine")
+    edit(template, "import pandas as pd", "%time 1\\nimport unrelated")
+    assert "unrelated.py" in fingerprints.take(summing, run)["modules"]
+
+
+def test_every_version_of_python_reads_code_alike():
+    source = """
+@decorated
+class Thing:
+    async def method(self, *, first, second=None) -> int:
+        return {**first, 0: f"{second!r:>{first}} and " f"{second=}", 1: (u"größe", b"", 0.0, ...)}
+"""
+    assert store.checksum(bare_code(source))[:16] == "3ac12a1f3100d082"
 
 
 def test_an_edit_during_the_run_is_not_published(summing, executed, monkeypatch, capsys):

@@ -1,19 +1,18 @@
 """What a run's numbers depend on besides its parameters: its data, its template, the user's code and ours."""
 
-import ast
 import hashlib
 import importlib.util
 import json
 import os
 import re
-import site
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from subsetlab.datasets import CATALOGUE, is_path
+from subsetlab.sources import PACKAGE, bare_code, imports, is_library, reached_files
 from subsetlab.study.project import Project
 from subsetlab.study.store import checksum
 from subsetlab.study.studies import Run
@@ -22,10 +21,14 @@ from subsetlab.study.templates import code_cells
 Fingerprints = dict[str, Any]
 #: Stands for a file that changed while the run was under way. It matches no file's fingerprint.
 UNKNOWN = "unknown"
-_PACKAGE = Path(__file__).parents[1]
-# These parts of the package run, store and show results, and compute none.
-_NOT_NUMERICAL = ("chapter.py", "cli.py", "compare", "project", "report", "study")
+# How fingerprints are taken. Those of another scheme cannot be compared with today's.
+_SCHEME = 2
+# A template calls these parts of the package to show and to store results. They count only if other code needs them.
+_PRESENTING = re.compile(r"subsetlab\.(chapter|report|study)\b")
+# These keys of the catalogue do not say how a dataset is read. Its files count by their checksums alone.
+_DESCRIPTIVE = ("kind", "role", "files")
 _COMPONENT = re.compile(r"([\w.]+):[\w.]+")
+_MAGIC = re.compile(r"^( *)[%!].*", re.MULTILINE)
 _LENGTH = 16
 
 
@@ -34,15 +37,18 @@ def take(project: Project, run: Run, also: Iterable[str] = ()) -> Fingerprints:
     cells = code_cells(run.template.path)
     named = [*_strings(run.parameters), run.template.settings or ""]
     modules = {match[1] for text in named if (match := _COMPONENT.fullmatch(text))}
-    for cell in cells:
-        modules |= _imports(cell, package="")
-    files = _users_files(project, modules)
+    modules |= {name for cell in cells for name in _cell_imports(cell) if not _PRESENTING.match(name)}
+    users = reached_files(modules, partial(_find_users, project), parents=True)
+    files = {_label(project, path, name): path for name, path in users.items()}
     files |= {name: project.root / name for name in also if (project.root / name).is_file()}
+    sources = {name: path.read_bytes() for name, path in sorted(files.items())}
+    modules |= {name for source in sources.values() for name in imports(source)}
     return {
+        "scheme": _SCHEME,
         "data": _data(project, run),
-        "template": _of_text(json.dumps(cells).encode()),
-        "modules": {name: _of_text(path.read_bytes()) for name, path in sorted(files.items())},
-        "package": _package(),
+        "template": _of_text(b"".join(map(bare_code, cells))),
+        "modules": {name: _of_text(bare_code(source)) for name, source in sources.items()},
+        "package": _package(PACKAGE, frozenset(name for name in modules if name.startswith("subsetlab."))),
     }
 
 
@@ -72,6 +78,8 @@ def why_stale(project: Project, run: Run, record: dict[str, Any]) -> str | None:
     if "fingerprints" not in record:
         return "an older subsetlab stored no fingerprints, so a change cannot be ruled out"
     then = record["fingerprints"]
+    if then.get("scheme") != _SCHEME:
+        return "another version of subsetlab took its fingerprints, so a change cannot be ruled out"
     now = take(project, run, then["modules"])
     for kind in ("modules", "data"):
         for name in sorted({*then[kind], *now[kind]}):
@@ -82,6 +90,11 @@ def why_stale(project: Project, run: Run, record: dict[str, Any]) -> str | None:
     if then["package"] != now["package"]:
         return "subsetlab's own code has changed"
     return None
+
+
+def _cell_imports(cell: str) -> frozenset[str]:
+    """A line with a magic is no Python, and must not hide the cell's imports."""
+    return imports(cell) or imports(_MAGIC.sub(r"\1pass", cell))
 
 
 def _of_text(content: bytes) -> str:
@@ -96,11 +109,15 @@ def _of_data(path: Path, *_version: int) -> str:
 
 
 @cache  # our code is imported once for all the runs of a command
-def _package() -> str:
-    paths = [
-        path for path in _PACKAGE.rglob("*.py") if path.relative_to(_PACKAGE).parts[0] not in _NOT_NUMERICAL
-    ]
-    return _of_text(b"".join(path.read_bytes() for path in sorted(paths, key=Path.as_posix)))
+def _package(folder: Path, modules: frozenset[str]) -> str:
+    """Of these modules of ours, and of all that they import."""
+    files = reached_files(modules, partial(_find_ours, folder), parents=True)
+    return _of_text(b"".join(name.encode() + _our_code(files[name]) for name in sorted(files)))
+
+
+@cache
+def _our_code(path: Path) -> bytes:
+    return bare_code(path.read_bytes())
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -112,13 +129,15 @@ def _strings(value: Any) -> Iterator[str]:
 
 
 def _data(project: Project, run: Run) -> dict[str, str]:
-    """Each file that a parameter names. A public dataset's files are known by their pinned checksums."""
+    """Each file that a parameter names. A public dataset is known by its entry in the catalogue."""
     from subsetlab.datasets.formats import label_file
 
     found: dict[str, str] = {}
     for text in _strings(run.parameters):
         if text in CATALOGUE:
             found |= {file["name"]: file["sha256"][:_LENGTH] for file in CATALOGUE[text]["files"]}
+            entry = {key: value for key, value in CATALOGUE[text].items() if key not in _DESCRIPTIVE}
+            found[f"the catalogue's entry for {text}"] = _of_text(json.dumps(entry, sort_keys=True).encode())
         path = project.locate(text)
         if is_path(text) and os.path.isfile(path):  # noqa: PTH113, as Path.is_file raises on a long sentence
             for file in filter(None, [path, label_file(path)]):
@@ -133,40 +152,17 @@ def _label(project: Project, path: Path, otherwise: str) -> str:
     return path.relative_to(project.root).as_posix() if path.is_relative_to(project.root) else otherwise
 
 
-@lru_cache(maxsize=256)
-def _imports(source: str | bytes, package: str) -> frozenset[str]:
-    """Every module that the code may import, inside functions too."""
-    try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError):  # such as a cell with a magic; the kernel reports what that imports
-        return frozenset()
-    names = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    for node in nodes:
-        if isinstance(node, ast.ImportFrom):
-            parents = package.split(".")
-            start = parents[: len(parents) + 1 - node.level] if node.level else []
-            module = ".".join(filter(None, [*start, node.module]))
-            names |= {module, *(f"{module}.{alias.name}" for alias in node.names)}
-    return frozenset(names)
+def _source(stem: Path) -> Path | None:
+    return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
 
 
-def _users_files(project: Project, modules: set[str]) -> dict[str, Path]:
-    """The source files of those modules that are not installed libraries, and of all such that they import."""
-    files, seen, waiting = {}, set(), list(modules)
-    while waiting:
-        name = waiting.pop()
-        if name in seen:
-            continue
-        seen.add(name)
-        waiting.append(name.rpartition(".")[0])  # a package's __init__ runs too
-        if path := _find(project, name):
-            files[_label(project, path, name)] = path
-            package = name if path.name == "__init__.py" else name.rpartition(".")[0]
-            waiting += _imports(path.read_bytes(), package)
-    return files
+def _find_ours(folder: Path, name: str) -> Path | None:
+    """The package's own ``__init__`` is left out, as a new version number changes no result."""
+    top, *inner = name.split(".")
+    return _source(folder.joinpath(*inner)) if top == "subsetlab" and inner else None
 
 
-def _find(project: Project, name: str) -> Path | None:
+def _find_users(project: Project, name: str) -> Path | None:
     """The source of a module of the user's, found without running any of it."""
     top, *inner = name.split(".")
     if not top or top == "subsetlab" or top in sys.stdlib_module_names:
@@ -175,10 +171,5 @@ def _find(project: Project, name: str) -> Path | None:
     if spec := importlib.util.find_spec(top):  # on PYTHONPATH, or installed with `pip install -e`
         package_folders = [Path(folder) for folder in spec.submodule_search_locations or []]
         stems += package_folders or [Path(spec.origin or top).with_suffix("")]
-    libraries = [*site.getsitepackages(), site.getusersitepackages()]
-    for stem in stems:
-        module = stem.joinpath(*inner)
-        for path in (module / "__init__.py", module.with_suffix(".py")):
-            if path.is_file() and not any(path.is_relative_to(folder) for folder in libraries):
-                return path
-    return None
+    paths = (_source(stem.joinpath(*inner)) for stem in stems)
+    return next((path for path in paths if path and not is_library(path)), None)

@@ -17,7 +17,8 @@ from numba.core.caching import CacheImpl
 
 from subsetlab.sources import is_library, reached_files
 
-#: ``njit`` with a cache. Give it no ``fastmath`` that reorders or fuses: ``lanes`` says why.
+#: ``njit`` with a cache. With ``fastmath`` that reorders or fuses, rounding depends on the processor. So give it
+#: only to a float64 kernel whose input comes from matrix products anyway, and whose callers allow for ties.
 kernel: Callable[..., Any] = partial(njit, cache=True)
 
 

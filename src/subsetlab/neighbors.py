@@ -5,8 +5,8 @@ from scipy import sparse
 
 from subsetlab.compiling import kernel
 
-# Squared distances this close, relative to the rows' squared norms, differ by rounding alone.
-_TIE = 1e-12
+#: Squared distances this close, relative to the rows' squared norms, differ by rounding alone.
+DISTANCE_TIE = 1e-12
 _BLOCK_CELLS = 500_000
 
 
@@ -72,9 +72,9 @@ def _keep_nearest(
         for row in range(len(norms)):
             scale = asked_norms[query] + norms[row]
             distance = scale - 2.0 * products[query, row]
-            if distance < worst and distance + _TIE * scale < worst and row != own + query:
+            if distance < worst and distance + DISTANCE_TIE * scale < worst and row != own + query:
                 place = last
-                while place > 0 and distance + _TIE * scale < distances[query, place - 1]:
+                while place > 0 and distance + DISTANCE_TIE * scale < distances[query, place - 1]:
                     distances[query, place] = distances[query, place - 1]
                     indices[query, place] = indices[query, place - 1]
                     place -= 1

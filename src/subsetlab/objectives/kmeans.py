@@ -7,29 +7,32 @@ half of the members' own. So a row that changes its cluster updates two rows of 
 import numpy as np
 
 from subsetlab.compiling import kernel
-from subsetlab.lanes import aligned, load, multiply_add, splat, store, where_at_most
+from subsetlab.lanes import aligned, head, lane_sum, load, multiply_add, splat, store, where_at_most
 
 
-@kernel(fastmath={"reassoc", "nnan", "nsz"})
+@kernel
 def starting_rows(distances: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Greedy k-means++, as in scikit-learn: of several rows drawn for a centre, the best is kept."""
     n_rows = len(distances)
     rows = np.empty(len(draws), np.intp)
     rows[0] = int(draws[0, 0] * n_rows)
-    closest = distances[rows[0], :n_rows] ** 2
+    closest = distances[rows[0] : rows[0] + 1] ** 2
     cumulative = np.empty(n_rows)
     for place in range(1, len(draws)):
         total, previous = 0.0, rows[place - 1]
         for row in range(n_rows):
-            closest[row] = min(closest[row], distances[previous, row] ** 2)
-            total += closest[row]
+            closest[0, row] = min(closest[0, row], distances[previous, row] ** 2)
+            total += closest[0, row]
             cumulative[row] = total
         best = np.float32(np.inf)
         for draw in draws[place]:
             candidate = min(np.searchsorted(cumulative, draw * total), n_rows - 1)
-            potential = np.float32(0)
-            for row in range(n_rows):
-                potential += min(closest[row], distances[candidate, row] ** 2)
+            sums = zero = splat(np.float32(0))
+            for start in range(0, n_rows, 16):
+                distance, before = load(distances, candidate, start), load(closest, 0, start)
+                square = distance * distance
+                sums = sums + head(where_at_most(square, before, square, before), n_rows - start, zero)
+            potential = lane_sum(sums)
             if potential < best:
                 best, rows[place] = potential, candidate
     return rows
@@ -93,20 +96,31 @@ def _nearest_start(distances: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return nearest[0, :n_rows].astype(np.int32)
 
 
-@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(error_model="numpy")
 def _lloyd(distances: np.ndarray, labels: np.ndarray, sums: np.ndarray, sizes: np.ndarray) -> None:
     count, nearest = len(sums), aligned(1, sums.shape[1], np.float32)
     scales, offsets = np.empty(count, np.float32), np.empty(count, np.float32)
+    # The labels as floats, for lanes. The padding belongs to no cluster.
+    marks = np.full((1, sums.shape[1]), -1, np.float32)
     for _ in range(300):
+        for row in range(len(labels)):
+            marks[0, row] = labels[row]
         for cluster in range(count):
-            within = np.float32(0)
-            for row in range(len(labels)):
-                within += sums[cluster, row] * np.float32(labels[row] == cluster)
+            within = _sum_over_members(sums, cluster, marks)
             size = float(sizes[cluster])
             scales[cluster], offsets[cluster] = (1 / size, within / (2 * size**2)) if size else (0.0, -np.inf)
         _assign(sums, scales, offsets, nearest)
         if not _move(distances, nearest, labels, sums, sizes):
             break
+
+
+@kernel(inline="always")
+def _sum_over_members(sums: np.ndarray, cluster: int, marks: np.ndarray) -> float:
+    total = zero = splat(np.float32(0))
+    for start in range(0, sums.shape[1], 16):
+        gap = load(marks, 0, start) - splat(np.float32(cluster))
+        total = total + where_at_most(gap * gap, zero, load(sums, cluster, start), zero)
+    return lane_sum(total)
 
 
 @kernel

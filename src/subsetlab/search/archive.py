@@ -1,11 +1,15 @@
 """Everything that a search has evaluated, and its budget."""
 
+import bisect
 import time
 from collections.abc import Iterable
 
 import numpy as np
 
 from subsetlab.objectives import Objective
+
+# Losses this close, as a share of their size or of the objective's reference, differ by rounding alone.
+_ROUNDING = 1e-12
 
 
 class Archive:
@@ -23,6 +27,8 @@ class Archive:
         #: (evaluations, smallest, median and largest size, median loss) of each generation.
         self.generations: list[tuple[int, int, float, int, float]] = []
         self._losses: dict[bytes, float] = {}
+        self._distinct_losses: list[float] = []
+        self._reference = abs(getattr(objective, "reference", None) or 0.0)
         self._start, self._cpu_start = time.perf_counter(), time.process_time()
 
     @property
@@ -55,12 +61,21 @@ class Archive:
                 raise ValueError(
                     f"An objective must give one finite loss for each of {len(new)} masks: {losses}."
                 )
-            for row, size, loss in zip(new, masks[new].sum(axis=1).tolist(), losses.tolist(), strict=True):
+            sizes = masks[new].sum(axis=1).tolist()
+            for row, size, loss in zip(new, sizes, map(self._as_before, losses.tolist()), strict=True):
                 self._losses[keys[row]] = loss
                 self.evaluations += 1
                 if loss < self.best_losses[size]:
                     self.offer(np.flatnonzero(masks[row]), loss)
         return np.array([self._losses.get(key, np.inf) for key in keys])
+
+    def _as_before(self, loss: float) -> float:
+        """An earlier loss that differs only by rounding, or else this one. So no processor prefers a column's copy."""
+        tie = _ROUNDING * max(abs(loss), self._reference)
+        place = bisect.bisect_left(self._distinct_losses, loss - tie)
+        if place == len(self._distinct_losses) or self._distinct_losses[place] > loss + tie:
+            self._distinct_losses.insert(place, loss)
+        return self._distinct_losses[place]
 
     def offer(self, columns: np.ndarray, loss: float) -> None:
         """Keep a subset whose loss is already known, if it is the best of its size."""

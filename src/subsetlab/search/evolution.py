@@ -1,5 +1,6 @@
 """Evolutionary search on pymoo."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from pymoo.core.repair import Repair
 from pymoo.core.termination import NoTermination
 from pymoo.operators.crossover.ux import UniformCrossover
 from pymoo.operators.mutation.bitflip import BitflipMutation
+from pymoo.operators.survival.rank_and_crowding import RankAndCrowding
 
 from subsetlab.search.archive import Archive
 from subsetlab.search.sampling import repair
@@ -44,10 +46,23 @@ class _BalancedFlips(Mutation):
         return masks ^ (random_state.random(masks.shape) < 0.5 / alike)
 
 
+class _StableCrowding(RankAndCrowding):
+    """NSGA-II's survival. pymoo's own breaks ties with a sort whose order depends on the processor."""
+
+    def _do(
+        self, problem: Any, pop: Any, *_: Any, random_state: Any = None, n_survive: Any = None, **__: Any
+    ) -> Any:
+        ranked = super()._do(problem, pop, random_state=random_state, n_survive=len(pop))
+        shuffled = ranked[random_state.permutation(len(ranked))]
+        order = np.lexsort((-shuffled.get("crowding"), shuffled.get("rank")))
+        return shuffled[order[:n_survive]]
+
+
 def evolve(archive: Archive, algorithm: str, first: np.ndarray, sign: int, seed: int) -> None:
     """Spend the budget on ``"sms-emoa"``, ``"nsga2"`` or ``"sparse"``, from the population ``first``."""
     flips = BitflipMutation(prob=1.0, prob_var=1 / archive.n_features)
-    optimizer = (NSGA2 if algorithm == "nsga2" else SMSEMOA)(
+    kind = partial(NSGA2, survival=_StableCrowding()) if algorithm == "nsga2" else SMSEMOA
+    optimizer = kind(
         pop_size=len(first),
         sampling=first,
         crossover=UniformCrossover(),

@@ -7,6 +7,7 @@ from scipy.linalg import lapack
 
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.search.archive import Archive
+from subsetlab.ties import first_best
 
 #: A unit column with a smaller squared residual counts as dependent on the chosen ones.
 DEPENDENT = 1e-9
@@ -40,8 +41,7 @@ def forward_steps(
         counted = np.maximum(cross, 0) if positive else cross
         gains = weights * np.einsum("ij,ij->i", counted, counted) / np.maximum(residual, DEPENDENT)
         gains[~free] = -1.0
-        # Equal columns must not be told apart by rounding: the first one wins.
-        pick = int(np.argmax(gains >= gains.max() * (1 - 1e-9)))
+        pick = first_best(gains)
         if count and gains[pick] < _PROGRESS:
             return
         yield pick, gains
@@ -146,10 +146,10 @@ class _Swaps:
 
         self._offer(columns, current)
         if size > 1:
-            self._offer(np.delete(columns, removal.argmin()), current + removal.min())
+            self._offer(np.delete(columns, first_best(-removal)), current + removal.min())
         if size < self.largest and gains.max() > 0:
-            self._offer(np.append(columns, gains.argmax()), max(current - gains.max(), 0.0))
-        member, newcomer = np.unravel_index(change.argmin(), change.shape)
+            self._offer(np.append(columns, first_best(gains)), max(current - gains.max(), 0.0))
+        member, newcomer = np.unravel_index(first_best(-change), change.shape)
         if change[member, newcomer] > -_PROGRESS:
             return columns
         return np.append(np.delete(columns, member), newcomer)

@@ -11,7 +11,7 @@ from sklearn.utils import check_scalar
 from subsetlab import preprocessing
 from subsetlab.compiling import kernel
 from subsetlab.names import check_name
-from subsetlab.neighbors import nearest_neighbors
+from subsetlab.neighbors import DISTANCE_TIE, nearest_neighbors
 from subsetlab.preprocessing import center
 from subsetlab.selectors.sharing import shared
 
@@ -92,12 +92,13 @@ def connected_graph(X: np.ndarray, kind: str, k: int) -> sparse.csr_array:
     check_scalar(k, "k", Integral, min_val=1)
     X = center(X)
     squared = squared_distances(X, slice(None))
+    tie = DISTANCE_TIE * np.vdot(X, X) / len(X)
     pairs = []
     if kind == "neighbors":
         pairs.append(np.array(neighbor_graph(X, k, None).nonzero()))
         squared[tuple(pairs[0])] = -1.0  # free, so that the tree adds only the bridges
     for _ in range(k if kind == "trees" else 1):
-        pairs.append(tree := _spanning_forest(squared))
+        pairs.append(tree := _spanning_forest(squared, tie))
         squared[tree[0], tree[1]] = squared[tree[1], tree[0]] = np.inf
     first, second = np.unique(np.sort(np.hstack(pairs), axis=0), axis=1)
     # Equal rows are 0 apart, which a sparse graph would read as no edge.
@@ -117,8 +118,11 @@ def squared_distances(X: np.ndarray, rows: slice) -> np.ndarray:
 
 
 @kernel
-def _spanning_forest(costs: np.ndarray) -> np.ndarray:
-    """Prim's algorithm. scipy's would first copy the dense matrix into sparse form, and sort it."""
+def _spanning_forest(costs: np.ndarray, tie: float) -> np.ndarray:
+    """Prim's algorithm. scipy's would first copy the dense matrix into sparse form, and sort it.
+
+    Costs within ``tie`` of each other are equal, and the one that is met first wins.
+    """
     count = len(costs)
     edges, n_edges = np.empty((2, count), np.intp), 0
     cheapest, source, outside = np.full(count, np.inf), np.zeros(count, np.intp), np.ones(count, np.bool_)
@@ -128,9 +132,9 @@ def _spanning_forest(costs: np.ndarray) -> np.ndarray:
         best = -1
         for row in range(count):
             if outside[row]:
-                if costs[newest, row] < cheapest[row]:
+                if costs[newest, row] + tie < cheapest[row]:
                     cheapest[row], source[row] = costs[newest, row], newest
-                if best < 0 or cheapest[row] < cheapest[best]:
+                if best < 0 or cheapest[row] + tie < cheapest[best]:
                     best = row
         if cheapest[best] < np.inf:  # in tiny data, earlier trees can use up a row's edges
             edges[0, n_edges], edges[1, n_edges] = source[best], best

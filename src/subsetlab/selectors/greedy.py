@@ -13,6 +13,7 @@ from subsetlab.search.rank_one import forward_steps
 from subsetlab.selectors.base import Ranker, descending
 from subsetlab.selectors.forward_loss import least_squares_loss
 from subsetlab.selectors.sizing import SizeFinder
+from subsetlab.ties import merge_ties
 
 # Each pick keeps a number for every column. On a very wide table the picks stop at this many numbers (400 MB).
 _MAX_FACTOR_CELLS = 50_000_000
@@ -48,7 +49,7 @@ def greedy_order(loss: LeastSquaresLoss, size: int, **options: Any) -> np.ndarra
             order.append(pick)
             gains = step_gains
             free &= np.abs(loss.gram_rows(pick)) < 1 - 1e-9
-    rest = descending(np.where(free, gains, -2.0))
+    rest = descending(np.where(free, merge_ties(gains), -2.0))
     return np.concatenate([order, rest[~np.isin(rest, order)]])
 
 

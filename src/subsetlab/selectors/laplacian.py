@@ -7,6 +7,7 @@ import numpy as np
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.graphs import neighbor_graph
 from subsetlab.selectors.greedy import scaled
+from subsetlab.ties import merge_ties
 
 
 class LaplacianScore(Ranker):
@@ -54,4 +55,4 @@ class LaplacianScore(Ranker):
         graph = neighbor_graph(scaled(X, self.standardize), self.n_neighbors, self.width)
         degrees = graph.sum(axis=1)
         X = X - degrees @ X / degrees.sum()
-        return np.einsum("ij,ij->j", X, graph @ X) / (degrees @ X**2)
+        return merge_ties(np.einsum("ij,ij->j", X, graph @ X) / (degrees @ X**2))

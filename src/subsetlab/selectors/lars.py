@@ -3,6 +3,7 @@
 import numpy as np
 
 from subsetlab.compiling import kernel
+from subsetlab.ties import TIE
 
 
 @kernel(error_model="numpy", fastmath={"reassoc", "contract"})
@@ -14,7 +15,9 @@ def least_angle(gram: np.ndarray, correlations: np.ndarray, count: int) -> np.nd
     basis, active = np.empty((count, width)), np.empty(count, np.intp)
     signs, solved, along = np.empty(count), np.empty(count), np.zeros(width)
     residual = np.diag(gram).copy()
-    level, entering = np.abs(correlations).max(), np.abs(correlations).argmax()
+    # Of equal columns the first enters, here and below.
+    level = np.abs(correlations).max()
+    entering = np.argmax(np.abs(correlations) >= level * (1 - TIE))
     floor = 1e-10 * level
     for size in range(count):
         if entering < 0 or level <= floor:
@@ -35,12 +38,12 @@ def least_angle(gram: np.ndarray, correlations: np.ndarray, count: int) -> np.nd
             along[column] += solved[size] * row[column]
 
         # Every active correlation falls at rate 1; go until a free column's catches up.
-        step, entering = level, -1
+        step, entering, tie = level, -1, TIE * level
         for column in range(width):
             if free[column] and residual[column] > 1e-10 * gram[column, column]:
                 for sign in (1.0, -1.0):
                     gap, rate = max(level - sign * correlations[column], 0.0), 1 - sign * along[column]
-                    if gap < step * rate:
+                    if gap < (step - tie) * rate and rate > TIE and step > tie:
                         step, entering = gap / rate, column
         direction = solved[: size + 1].copy()
         for place in range(size, -1, -1):

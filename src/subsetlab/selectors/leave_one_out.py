@@ -9,6 +9,7 @@ from sklearn.linear_model import RidgeCV
 from subsetlab.compiling import kernel
 from subsetlab.lanes import aligned, head, lane_sum, load, padded, splat, store, where_at_most
 from subsetlab.selectors.targets import Target
+from subsetlab.ties import merge_ties
 
 # As many as there are float32 lanes.
 _BUCKETS = 16
@@ -22,7 +23,9 @@ def agreement(predicted: np.ndarray, truth: np.ndarray, squared: bool) -> float:
     """
     covariances = np.einsum("ij,ij->j", predicted, truth) / len(truth)
     correlations = covariances / (predicted.std(axis=0) + 1e-9)
-    return float(np.mean(correlations * np.abs(correlations) if squared else correlations))
+    mean = np.mean(correlations * np.abs(correlations) if squared else correlations)
+    # Copies of a column must score alike, whatever the processor makes of the last digits.
+    return round(float(mean), 9)
 
 
 def best_ridge(X: np.ndarray, values: np.ndarray) -> float:
@@ -48,7 +51,7 @@ class RidgeModel:
 
     def gains(self) -> np.ndarray:
         """How much each column would lower the penalised training error."""
-        return np.sum(self.cross**2, axis=1) / self.squares
+        return merge_ties(np.sum(self.cross**2, axis=1) / self.squares)
 
     def _step(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """The new direction that a column adds, and the target's coordinates along it."""

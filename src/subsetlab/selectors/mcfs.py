@@ -10,6 +10,7 @@ from subsetlab.selectors.base import Ranker, check_width
 from subsetlab.selectors.graphs import neighbor_graph, spectral_embedding, unit_scale
 from subsetlab.selectors.lars import least_angle
 from subsetlab.selectors.sharing import shared
+from subsetlab.ties import merge_ties
 
 
 @shared
@@ -68,4 +69,5 @@ class MCFS(Ranker):
         n_neighbors = min(10, max(5, len(X) - 1)) if self.n_neighbors is None else self.n_neighbors
         embedding = spectral_embedding(neighbor_graph(X, n_neighbors, self.width), self.n_clusters, X)
         gram = _gram(X)
-        return np.abs([least_angle(gram, correlations, size) for correlations in embedding.T @ X]).max(axis=0)
+        coefficients = [least_angle(gram, correlations, size) for correlations in embedding.T @ X]
+        return merge_ties(np.abs(coefficients).max(axis=0))

@@ -8,6 +8,7 @@ from scipy.sparse.linalg import aslinearoperator
 from subsetlab.labels import label_matrix
 from subsetlab.preprocessing import center, standardize
 from subsetlab.selectors.base import Ranker
+from subsetlab.ties import merge_ties
 
 
 def group_lasso(gram: Any, cross: np.ndarray, penalty: float, start: np.ndarray, step: float) -> np.ndarray:
@@ -75,4 +76,4 @@ class MultiTaskLassoPath(Ranker):
             if np.isfinite(entered).sum() >= size:
                 break
         pull = np.linalg.norm(cross - gram @ coefficients, axis=1)
-        return np.lexsort((-pull, -strength, entered))
+        return np.lexsort((-merge_ties(pull), -merge_ties(strength), entered))

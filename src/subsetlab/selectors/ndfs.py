@@ -11,6 +11,7 @@ from sklearn.utils import check_scalar
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.graphs import neighbor_graph, spectral_embedding, unit_scale
 from subsetlab.selectors.reweighting import ridge, row_norms, row_ratio, until_settled
+from subsetlab.ties import merge_ties
 
 
 class NDFS(Ranker):
@@ -109,4 +110,4 @@ class NDFS(Ranker):
             push += self.alpha * (indicators + np.maximum(-fitted, 0))
             indicators = normalize(np.maximum(indicators * pull / push, 1e-12), axis=0)
         self.n_iter_ = len(self.objective_)
-        return norms
+        return merge_ties(norms)

@@ -17,6 +17,9 @@ _LEAST_VARIANCE = 0.012
 _WORK = 4e9
 _LEAST_ROWS = 200
 _BLOCK = 256
+# No partial sum of a product of two columns this long exceeds 2**24, up to which float32 holds whole numbers.
+# There is room for what rounding adds to the length of 20,000 rows.
+_LENGTH = 4000
 _SHORTLIST = 300
 _MAX_PAIRS = 5
 # The chance of reporting any pair for a target that is pure noise.
@@ -36,7 +39,7 @@ def interacting_pairs(ranks: Any, target: np.ndarray, generator: np.random.Gener
     if not n_tests:
         return []
     rows = np.sort(generator.permutation(len(target))[: max(_LEAST_ROWS, int(_WORK / n_tests))])
-    sample = standardize(dense(ranks[rows][:, columns])).astype(np.float32)
+    sample = standardize(dense(ranks[rows][:, columns]))
 
     least_strength = norm.isf(_LEVEL / (2 * n_tests))
     found = []
@@ -56,7 +59,7 @@ def interacting_pairs(ranks: Any, target: np.ndarray, generator: np.random.Gener
 def _scan(sample: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The most promising pairs, one a row. Each column offers its best partner among the later ones."""
     n_columns = sample.shape[1]
-    weighted = sample * values[:, None].astype(np.float32)
+    weighted, sample = _whole_numbers(sample * values[:, None]), _whole_numbers(sample)
     partners, sizes = np.zeros(n_columns, int), np.zeros(n_columns)
     for start in range(0, n_columns, _BLOCK):
         block = slice(start, start + _BLOCK)
@@ -67,6 +70,12 @@ def _scan(sample: np.ndarray, values: np.ndarray) -> np.ndarray:
     best = descending(sizes)[:_SHORTLIST]
     best = best[sizes[best] > 0]
     return np.column_stack([best, partners[best]])
+
+
+def _whole_numbers(columns: np.ndarray) -> np.ndarray:
+    """The columns, scaled alike and rounded, so that their products in float32 are exact on any processor."""
+    longest = np.sqrt(np.einsum("ij,ij->j", columns, columns).max())
+    return np.rint(columns * (_LENGTH / (longest or 1.0))).astype(np.float32)
 
 
 def _strengths(ranks: Any, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:

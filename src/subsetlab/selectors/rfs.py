@@ -10,6 +10,7 @@ from subsetlab.labels import label_matrix
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.graphs import unit_scale
 from subsetlab.selectors.reweighting import ridge, row_norms, row_ratio, until_settled
+from subsetlab.ties import merge_ties
 
 
 class RFS(Ranker):
@@ -77,4 +78,4 @@ class RFS(Ranker):
             errors, norms = row_norms(centered @ coefficients - targets), row_norms(coefficients)
             self.objective_.append(errors.sum() + gamma * norms.sum())
         self.n_iter_ = len(self.objective_)
-        return norms
+        return merge_ties(norms)

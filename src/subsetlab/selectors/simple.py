@@ -8,7 +8,8 @@ from sklearn.utils import check_random_state
 
 from subsetlab.labels import label_matrix
 from subsetlab.preprocessing import center
-from subsetlab.selectors.base import Ranker
+from subsetlab.selectors.base import Ranker, descending
+from subsetlab.ties import TIE, merge_ties
 
 
 class RandomSubset(Ranker):
@@ -83,7 +84,16 @@ class PivotedQR(Ranker):
     nested = True
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        return qr(center(X), mode="r", pivoting=True, overwrite_a=True)[1]
+        X = center(X)
+        # Of equal columns the first wins by this hair, and not another by rounding.
+        X *= 1 - 1e-12 * np.arange(X.shape[1])
+        lengths = np.linalg.norm(X, axis=0)
+        triangle, order = qr(X, mode="r", pivoting=True, overwrite_a=True)
+        # Past the rank of the table only rounding is left of a column, so those follow by their length.
+        pivots = order[: min(X.shape)]
+        picks = pivots[np.abs(triangle.diagonal()) > TIE * lengths[pivots]]
+        rest = descending(merge_ties(lengths))
+        return np.concatenate([picks, rest[~np.isin(rest, picks)]])
 
 
 class DocumentFrequency(Ranker):
@@ -133,4 +143,5 @@ class SummedChi2(Ranker):
         Y, X = label_matrix(y), X - np.minimum(X.min(axis=0), 0)
         Y = Y[:, Y.any(axis=0) & ~Y.all(axis=0)]
         totals, shares = X.sum(axis=0)[:, None], Y.mean(axis=0)
-        return np.sum((X.T @ Y - totals * shares) ** 2 / (totals * shares * (1 - shares)), axis=1)
+        statistics = (X.T @ Y - totals * shares) ** 2 / (totals * shares * (1 - shares))
+        return merge_ties(statistics.sum(axis=1))

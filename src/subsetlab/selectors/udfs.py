@@ -11,6 +11,10 @@ from subsetlab.neighbors import nearest_neighbors
 from subsetlab.selectors.base import Ranker, check_width
 from subsetlab.selectors.graphs import unit_scale
 from subsetlab.selectors.reweighting import row_norms, until_settled
+from subsetlab.ties import merge_ties
+
+# An entry of an eigenvector can be off by this much. So the tiny rows of W have only a few digits right.
+_ERROR = 3e-15
 
 
 def local_scatter(X: np.ndarray, n_neighbors: int, ridge: float) -> np.ndarray:
@@ -22,6 +26,24 @@ def local_scatter(X: np.ndarray, n_neighbors: int, ridge: float) -> np.ndarray:
     blocks = centering @ np.linalg.inv(grams + ridge * np.eye(size)) @ centering
     cells = np.repeat(groups, size, axis=1).ravel(), np.tile(groups, size).ravel()
     return X.T @ (sparse.csr_array((blocks.ravel(), cells)) @ X)
+
+
+def _ranked_rows(directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lengths of the rows of orthonormal columns, and the rows from the longest to the shortest.
+
+    The longest fall short of 1 by as little as rounding does. A row's overlaps with the others give that
+    shortfall to many digits, as their squares sum to ``length² (1 - length²)``.
+    """
+    squares = np.sum(directions**2, axis=1)
+    long = np.flatnonzero(squares > 0.9)
+    overlaps = directions[long] @ directions.T
+    overlaps[np.arange(len(long)), long] = 0
+    shortfalls = np.zeros(len(squares))
+    shortfalls[long] = np.sum(overlaps**2, axis=1) / squares[long]
+    shortfalls = merge_ties(np.sqrt(shortfalls), _ERROR) ** 2
+    lengths = merge_ties(np.sqrt(squares), _ERROR)
+    lengths[long] = np.sqrt(1 - shortfalls[long])
+    return lengths, np.lexsort((shortfalls, -lengths))
 
 
 class UDFS(Ranker):
@@ -83,7 +105,7 @@ class UDFS(Ranker):
         self.max_iter = max_iter
         self.tol = tol
 
-    def _score(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
+    def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
         check_width(self, X)
         check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1)
         for name in ("gamma", "ridge"):
@@ -105,4 +127,6 @@ class UDFS(Ranker):
             norms = row_norms(directions)
             self.objective_.append(np.vdot(directions, scatter @ directions) + self.gamma * norms.sum())
         self.n_iter_ = len(self.objective_)
-        return np.linalg.norm(directions, axis=1)
+        lengths, order = _ranked_rows(directions)
+        self.scores_ = self._for_all_columns(lengths)
+        return order

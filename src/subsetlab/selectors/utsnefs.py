@@ -17,6 +17,7 @@ from subsetlab.selectors.affinities import Divergence, joint_probabilities
 from subsetlab.selectors.base import Ranker, check_width
 from subsetlab.selectors.graphs import connected_graph, squared_distances, unit_scale
 from subsetlab.selectors.sharing import shared
+from subsetlab.ties import merge_ties
 
 # ‖w‖ is replaced by sqrt(‖w‖² + this²), so that L-BFGS has a gradient at 0.
 _SMOOTHING = 0.01
@@ -198,7 +199,7 @@ class UtSNEFS(Ranker):
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
         self.components_ = self._for_all_columns(result.x.reshape(start.shape)).T
-        return np.linalg.norm(result.x.reshape(start.shape), axis=1)
+        return merge_ties(np.linalg.norm(result.x.reshape(start.shape), axis=1))
 
     def _check(self, X: np.ndarray) -> None:
         check_width(self, X)

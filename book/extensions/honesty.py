@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-
 from honesty_tables import KINDS, draw
+
 from subsetlab.datasets import TABLES, load
 from subsetlab.heldout.folds import deal
 from subsetlab.heldout.judge import Judge
@@ -138,7 +138,9 @@ def run_size(settings: SizeSettings) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _random_score(training: tuple[np.ndarray, Target], fresh: tuple[np.ndarray, Target], size: int, seed: int) -> float:
+def _random_score(
+    training: tuple[np.ndarray, Target], fresh: tuple[np.ndarray, Target], size: int, seed: int
+) -> float:
     (X, target), (X_fresh, truth) = training, fresh
     generator = np.random.default_rng(seed)
     values = []

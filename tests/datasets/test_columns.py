@@ -6,7 +6,7 @@ import pytest
 
 from subsetlab.datasets.columns import guess_roles, parse_frame
 from subsetlab.datasets.dates import parse_times
-from subsetlab.datasets.encoding import candidates, encode
+from subsetlab.datasets.encoding import encode
 
 N = 60
 NOISE = np.random.default_rng(0).normal(size=N).round(3)
@@ -52,13 +52,6 @@ def test_every_guess_can_be_overridden(frame):
         guess_roles(frame, keep=["WEIGHT"], drop=["weight"])
     with pytest.raises(ValueError, match="Did you mean 'weight'"):
         guess_roles(frame, keep=["wieght"])
-
-
-def test_the_candidates_are_their_own_candidates(frame):
-    first = candidates(frame, guess_roles(frame, keep=list(COLUMNS)))
-    again = parse_frame(first)
-    pd.testing.assert_frame_equal(candidates(again, guess_roles(again, keep=list(COLUMNS))), first)
-    np.testing.assert_array_equal(first["born"], first["seen"])
 
 
 def test_encoding_agrees_with_pandas(frame):

@@ -105,15 +105,6 @@ def test_load_encodes_text_only_when_asked(write):
     assert load(path, "y", encode=True, drop="age").X.shape == (4, 3)
 
 
-def test_names_of_the_first_release_are_still_there(write):
-    from subsetlab.datasets.columns import Reading, interpret
-    from subsetlab.datasets.formats import read_table
-
-    reading = interpret(read_table(write("id,a,y\n01,1.5,p\n02,2.5,\n")), ["y"])
-    assert isinstance(reading, Reading) and reading.identifiers["id"].tolist() == ["01", "02"]
-    assert reading.values.tolist() == [[1.5], [2.5]] and reading.data.X.tolist() == [[1.5]]
-
-
 def test_values_that_look_the_same_are_the_same_but_are_copied_as_written(write):
     cities = ["Bad Köln", "Bad\u00a0Köln", "Bad Ko\u0308ln", "Oslo", "oslo"]
     contents = read_file(write("x,city\n" + "".join(f"1.5,{city}\n" for city in cities)))

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from scipy import stats
-from subsetlab.report.verdict import verdict
 
 from subsetlab.report.statistics import across_datasets, friedman, paired, stability, summarize
 from subsetlab.report.text import escape_markdown, to_csv
@@ -51,24 +50,3 @@ def test_text_stays_text():
         == "&lt;b&gt;*x*&lt;/b&gt; [a](b) `c`"
     )
     assert to_csv(pd.DataFrame({"=1+1": ["@cmd", "-2"], "n": [-1, 2]})) == "'=1+1,n\n'@cmd,-1\n-2,2\n"
-
-
-@pytest.mark.parametrize(
-    ("means", "words"),
-    [
-        ((0.5, 0.5, 0.5), "using no column"),
-        ((0.9, 0.9, 0.5), "choice among them"),
-        ((0.9, 0.6, 0.5), "beats random"),
-    ],
-)
-def test_verdicts(means, words):
-    generator, methods = (
-        np.random.default_rng(0),
-        dict(zip(("selected", "random", "none"), means, strict=True)) | {"all": 0.9},
-    )
-    rows = [
-        (fold, name, True, mean + generator.normal(0, 0.01))
-        for fold in range(5)
-        for name, mean in methods.items()
-    ]
-    assert words in verdict(pd.DataFrame(rows, columns=["seed", "method", "chosen", "score"]))

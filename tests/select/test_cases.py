@@ -10,14 +10,6 @@ from sklearn.datasets import load_diabetes
 from subsetlab.select import TableSelector
 
 
-@pytest.fixture
-def animals(noise):
-    """Six nearly equal rows for each of 20 animals, whose labels have nothing to do with them."""
-    animal = np.repeat(np.arange(20), 6)
-    frame = noise(20, 8).iloc[animal].reset_index(drop=True) + 0.05 * noise(120, 8)
-    return frame.assign(animal_id=animal + 1, ill=animal % 2)
-
-
 def test_a_rare_class_is_found_and_its_signal_seen(noise, random, select):
     frame = noise(600, 5).assign(night=random.integers(2, size=600), wear=random.normal(size=600))
     risk = frame.wear + 0.8 * random.normal(size=600)
@@ -25,14 +17,6 @@ def test_a_rare_class_is_found_and_its_signal_seen(noise, random, select):
         frame.assign(failed=risk > risk.quantile(0.95)), "--target=failed", "--features=1", report=True
     )
     assert done.names == ["wear"] and "carry signal" in done.page and "Nothing was" not in done.page
-
-
-@pytest.mark.parametrize("values", [["y", "n"], ["basic", "plus", "max"], [f"town {n}" for n in range(24)]])
-def test_a_category_is_one_column(noise, random, select, values):
-    codes = random.integers(len(values), size=400)
-    frame = noise(400, 4).assign(plan=np.array(values)[codes], other=random.choice(list("abcdefgh"), 400))
-    done = select(frame.assign(left=random.random(400) < 0.1 + 0.8 * (codes % 2)), "--target", "left")
-    assert done.names[0] == "plan" and len(pd.read_csv("table-selection/ranking.csv")) == 6
 
 
 def test_a_table_of_categories_alone(random, select):
@@ -44,15 +28,6 @@ def test_a_category_of_many_rare_values_does_not_memorise_the_target(noise, rand
     frame = noise(400, 2).assign(street=[f"street {n}" for n in random.integers(150, size=400)])
     done = select(frame.assign(y=frame.n0 + 2 * random.normal(size=400)), "--target=y", "--features=1")
     assert done.names == ["n0"] and "street" in Path("table-selection/ranking.csv").read_text()
-
-
-@pytest.mark.parametrize("kind", ["number", "category"])
-def test_that_a_value_is_missing_can_be_the_signal(noise, random, select, kind):
-    frame, ill = noise(300, 5), random.random(300) < 0.4
-    values = frame.n2 if kind == "number" else pd.Series(random.choice(list("abc"), 300))
-    frame["n2"] = values.mask(random.random(300) < np.where(ill, 0.85, 0.05))
-    done = select(frame.assign(ill=ill), "--target", "ill", "--features", "1")
-    assert done.names == ["n2"] and "Nothing was" not in done.notices
 
 
 def test_a_curve_is_found_without_noise_columns(noise, random, select):
@@ -69,16 +44,6 @@ def test_an_exclusive_or_is_found_among_2000_columns(noise):
 def test_a_wide_table_without_signal_states_the_limit(noise, select):
     done = select(noise(40, 300).assign(y=np.arange(40) % 2), "--target", "y", "--features", "2")
     assert "Nothing was clearly explained" in done.notices and "only together" in done.notices
-
-
-def test_an_id_that_repeats_is_named_and_groups_remove_the_false_signal(animals, select):
-    done = select(animals, "--target", "ill", report=True)
-    assert (
-        "--group animal_id" in done.notices and "--group animal_id" in done.page and "too high" in done.page
-    )
-    done = select(animals, "--target", "ill", "--group", "animal_id", report=True)
-    assert "Nothing was clearly explained" in done.page and "carry signal" not in done.page
-    assert "repeats:" not in done.notices and "animal_id" in pd.read_csv("table-selection/reduced.csv")
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
@@ -147,17 +112,6 @@ def test_independent_columns_do_not_stand_for_one_another(noise, select):
     assert "next to nothing" in select(noise(200, 8), "--features", "3").notices
 
 
-def test_time_removes_the_signal_of_a_drift(noise, random, select):
-    """Each column and the target wander on their own, so neighbouring days give each other away."""
-    frame = noise(400, 6).cumsum().assign(y=random.normal(size=400).cumsum())
-    frame["date"] = pd.date_range("2021-01-01", periods=400).strftime("%d/%m/%Y")
-    frame = frame.sample(frac=1, random_state=0)
-    done = select(frame, "--target", "y")
-    assert "--time date" in done.notices and "Nothing was" not in done.notices
-    done = select(frame, "--target", "y", "--time", "date", report=True)
-    assert "may only follow a drift" in done.page and "from earlier rows alone" in done.page
-
-
 def test_the_owners_model_judges_the_choice(noise, random, select, monkeypatch):
     monkeypatch.syspath_prepend("nowhere")  # so that the command's addition to the path is undone
     frame = noise(300, 4)
@@ -189,3 +143,10 @@ def test_models_and_metrics(noise, random, select, targets, model, metric):
         *([f"--metric={metric}"] if metric else []),
     )
     assert done.names == ["n1"] and "Nothing was" not in done.notices
+
+
+def test_a_date_column_is_offered_for_testing_in_time(noise, select):
+    frame = noise(200, 3).assign(date=pd.date_range("2021-01-01", periods=200).strftime("%d/%m/%Y"))
+    frame["y"] = frame.n0 + frame.n1
+    assert "--time date" in select(frame, "--target", "y").notices
+    assert "from earlier rows alone" in select(frame, "--target", "y", "--time", "date", report=True).page

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import json
 import os
 import subprocess
 import sys
@@ -44,8 +45,7 @@ def test_the_task_is_recognised_and_the_planted_columns_found(frame, select, tas
     assert written("table-selection/reduced.csv").equals(written("table.csv")[["id", "c", "h", *targets]])
     ranking = pd.read_csv("table-selection/ranking.csv")
     assert ranking["column"][ranking["kept"]].tolist() == done.names and len(ranking) == 10
-    assert ranking["training_loss"][1] < ranking["training_loss"][0]
-    assert Path("table-selection/front.csv").exists() == (task == "classification")
+    assert ranking["held_out_score"][1] > ranking["held_out_score"][0]
 
 
 def test_unsupervised_does_not_look_at_the_target(frame, select):
@@ -75,6 +75,8 @@ def test_the_report_is_self_contained_and_names_stay_text(frame, select):
         ([1] * 300, [], "same in all 300 rows"),
         (["a", "b"] * 150, ["--task", "regression"], "numeric target"),
         ([0, 1] * 150, ["--features", "11"], "only 10 numeric columns"),
+        ([0, 1] * 150, ["--margin=-0.1"], "a number from 0"),
+        ([0, 1] * 150, ["--margin", "0.1", "--features", "2"], "Give one"),
         ([0, 1] * 150, ["--seed", "-1"], "'seed'"),
         ([0, 1] * 150, ["--out", "table.csv"], "must name a folder"),
         ([0, 1] * 150, ["--group", "idd"], "Did you mean 'id'"),
@@ -98,12 +100,50 @@ def test_neither_the_input_nor_a_strangers_file_is_overwritten(frame, select, ru
     before = Path("reduced.csv").read_bytes()
     assert "overwrite the input" in run("select", "reduced.csv", "--out", ".").notices
     assert "did not write it" in select(frame, "--out", ".").notices
-    select(frame)
-    assert (
-        "overwrite the input"
-        in run("apply", "table-selection", "reduced.csv", "--out", "reduced.csv").notices
-    )
     assert Path("reduced.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "out",
+    [
+        "next.csv",
+        "table.csv",
+        "table-selection/reduced.csv",
+        "table-selection/../table-selection/ranking.csv",
+    ],
+)
+def test_apply_overwrites_neither_a_table_that_was_read_nor_the_selection(frame, select, run, out):
+    select(frame, "--features", "2")
+    frame.head().to_csv("next.csv", index=False)
+    before = Path(out).read_bytes()
+    done = run("apply", "table-selection", "next.csv", "--out", out)
+    assert done.code == 1 and "would overwrite" in done.notices and Path(out).read_bytes() == before
+
+
+@pytest.mark.parametrize("stored_format", [1, 2])
+def test_apply_refuses_a_file_without_names_that_has_another_count_of_columns(noise, run, stored_format):
+    frame = noise(60, 5)
+    frame["n0"] = frame.n1 + frame.n2
+    frame.to_csv("table.csv", index=False, header=False)
+    run("select", "table.csv", "--header=0", "--target=x0", "--no-report")
+    if stored_format == 1:
+        stored = {
+            "chosen": ["x1", "x2"],
+            "columns": ["x1", "x2", "x0"],
+            "suffix": ".csv",
+            "reading": {"header": 0},
+        }
+        Path("table-selection/selection.json").write_text(json.dumps({"format": 1, **stored}))
+    assert run("apply", "table-selection", "table.csv").names[0] == "x1,x2,x0"
+    frame.drop(columns="n0").to_csv("later.csv", index=False, header=False)
+    done = run("apply", "table-selection", "later.csv")
+    assert done.code == 1 and "has 4 columns without names, but the selection was made from 5" in done.notices
+
+
+def test_no_file_of_a_selection_holds_a_local_path(frame, run, tmp_path):
+    frame.to_csv("table.csv", index=False)
+    assert "table.csv" in run("select", str(tmp_path / "table.csv"), "--features=2").page
+    assert not any(tmp_path.name.encode() in content for content in folder_contents().values())
 
 
 @pytest.mark.parametrize("rows", [4, 9, 16])

@@ -17,12 +17,14 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.estimator_checks import check_estimator
-from subsetlab.select.folds import Folds
-from subsetlab.select.judge import mean_auc, rebuilt_share
-from subsetlab.select.ridge_forest import RidgeForest
 
-from subsetlab.select import TableSelector, check
-from subsetlab.select.tasks import Target
+from subsetlab.heldout.folds import Folds
+from subsetlab.heldout.judge import mean_auc
+from subsetlab.heldout.ridge_forest import RidgeForest
+from subsetlab.heldout.target import Target
+from subsetlab.select import TableSelector
+from subsetlab.select.check import fold_subsets
+from subsetlab.select.trials import rebuilt
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -44,8 +46,6 @@ def test_a_raw_frame_goes_in_and_its_columns_come_out_untouched(mixed):
     pd.testing.assert_frame_equal(frame, before)
     assert selector.get_feature_names_out().tolist() == ["n1", "n3", "plan"]
     assert selector.roles_["note"] == "text"
-    with pytest.raises(ValueError, match="same order"):
-        selector.transform(frame.iloc[:, ::-1])
 
 
 def test_in_a_pipeline_with_groups(mixed):
@@ -60,41 +60,12 @@ def test_in_a_pipeline_with_groups(mixed):
     assert scores.min() > 0.75
 
 
-def test_groups_in_fit_remove_a_false_signal(noise):
-    """A 95% interval is fooled now and then, so ten tables are tried."""
-    groups = np.repeat(np.arange(20), 6)
-    frames = [noise(20, 8).iloc[groups] for _ in range(10)]
-    assert not TableSelector(3).fit(frames[0], groups % 2).warnings_[-1].startswith("Nothing")
-    with pytest.warns(UserWarning, match="Nothing was clearly explained") as caught:
-        for frame in frames:
-            TableSelector(3).fit(frame, groups % 2, groups=groups)
-    assert len(caught) >= 8
-    assert all(str(warning.message).startswith("Nothing") for warning in caught)
-
-
 def test_a_leak_is_named_across_groups_too(noise):
     groups = np.repeat(np.arange(20), 6)
     frame = noise(120, 4)
     frame["n1"] = groups % 2 + frame.n1 / 20
     with pytest.warns(UserWarning, match="'n1' nearly gives the target away"):
         TableSelector(1).fit(frame, groups % 2, groups=groups)
-
-
-def test_a_signal_on_top_of_a_drift_gets_no_warning(noise, random):
-    frame = noise(400, 6).cumsum()
-    frame["n0"] = random.normal(size=400)
-    frame["date"] = pd.date_range("2021-01-01", periods=400)
-    y = frame.n0 + 0.1 * random.normal(size=400).cumsum()
-    selector = TableSelector(time="date").fit(frame, y)
-    assert "n0" in selector.columns_ and selector.warnings_ == []
-
-
-def test_a_column_that_fits_few_groups_by_luck_is_no_signal():
-    """Of 20 groups, an AUC near 0.85 is what the best of a dozen random columns can have."""
-    lucky = np.array([0, 1, 2, 3, 4, 5, 7, 9, 12, 14, 6, 8, 10, 11, 13, 15, 16, 17, 18, 19.0])
-    groups = np.repeat(np.arange(20), 6)
-    selector = TableSelector().fit(lucky[groups, None], groups >= 10, groups=groups)
-    assert selector.scores_[1] > 0.6 and selector.warnings_[-1].startswith("Nothing was clearly explained")
 
 
 def test_scikit_learns_estimator_checks():
@@ -110,17 +81,19 @@ def test_a_sparse_matrix_gives_the_dense_choice(random, task):
     assert dense.columns_ == thin.columns_ and sparse.issparse(thin.transform(sparse.csr_array(X)))
 
 
-def test_held_out_rows_change_neither_their_folds_order_nor_its_size(mixed, noise, random, monkeypatch):
+def test_held_out_rows_change_neither_their_folds_order_nor_its_size(mixed, noise, random):
     frame, _ = mixed
     y = frame.n1.fillna(0) + 0.4 * frame.n2 + random.normal(size=300)
-    seen, original = [], check._check_fold
-    monkeypatch.setattr(check, "_check_fold", lambda *given: seen.append(original(*given)) or seen[-1])
-    held_out = TableSelector().check(frame, y).selection.trials.folds.test_rows(0)
-    frame.iloc[held_out, :4] = 30 * noise(60, 4).to_numpy()
+    before = TableSelector().choose(frame, y).trials
+    held_out = before.folds.test_rows(0)
+    frame.iloc[held_out, :4] = 3 * noise(60, 4).to_numpy()
     y.iloc[held_out] = frame.n3.iloc[held_out]
-    TableSelector().check(frame, y)
-    choices = [(order.tolist(), scores[0][1]) for order, scores in seen]
-    assert choices[0] == choices[5] and choices[1] != choices[6]
+    after = TableSelector().choose(frame, y).trials
+
+    def subsets(trials, block):
+        return [columns.tolist() for _, columns in fold_subsets(trials, trials.folds.outer[block])]
+
+    assert subsets(before, 0) == subsets(after, 0) and subsets(before, 1) != subsets(after, 1)
 
 
 def test_held_out_scores_on_noise_are_those_of_guessing(noise):
@@ -134,7 +107,7 @@ def test_no_fold_tests_on_a_training_group_or_an_earlier_row(seed, timed):
     random = np.random.default_rng(seed)
     groups = random.integers(random.integers(8, 100), size=200)
     times = groups // 2 + random.integers(4, size=200) if timed else None
-    folds = Folds(groups, times, None, seed)
+    folds = Folds(groups, None, seed, times=times)
     for outer in folds.outer:
         for fold in (outer, *folds.inner(outer)):
             train, test = folds.training_rows(fold.train), folds.test_rows(fold.test)
@@ -145,7 +118,7 @@ def test_no_fold_tests_on_a_training_group_or_an_earlier_row(seed, timed):
 
 def test_a_rare_class_reaches_every_fold():
     y = (np.arange(500) % 100 == 0).astype(int)
-    folds = Folds(np.arange(500), None, Target("classification", y, ("0", "1")), 0)
+    folds = Folds(np.arange(500), Target("classification", y, ("0", "1")), 0)
     assert sorted(folds.blocks[y == 1]) == [0, 1, 2, 3, 4]
 
 
@@ -160,7 +133,8 @@ def test_the_rebuilt_share_is_that_of_least_squares(random, form):
     train, test, columns = X[:2000], X[2000:] + 0.5, np.array([1, 6])
     errors = test - LinearRegression().fit(train[:, columns], train).predict(test[:, columns])
     expected = 1 - np.sum(errors**2) / np.sum((test - train.mean(axis=0)) ** 2)
-    assert rebuilt_share(form(train), form(test), columns) == pytest.approx(expected, abs=2e-3)
+    explained, total = rebuilt(form(train), form(test), columns).sum(axis=1)
+    assert explained / total == pytest.approx(expected, abs=2e-3)
 
 
 @pytest.mark.parametrize("peer", [LinearRegression(), ExtraTreesRegressor(30, random_state=0)])

@@ -209,3 +209,11 @@ def test_mddm_past_its_rank_is_as_good_a_solution_either_way(form):
     assert drawn @ constraint @ drawn.T == pytest.approx(np.eye(10), abs=1e-9)
     assert drawn[3:] @ X.T @ data.y == pytest.approx(0, abs=1e-9)
     assert (X @ drawn.T).var() < (X @ principal.T).var()
+
+
+def test_lasso_fmi_gives_a_result_or_names_a_column_that_is_too_large():
+    topics = make_topics(120, n_features=30, random_state=0)
+    X = topics.X.copy()
+    X[:, 4] += 1e9
+    with pytest.raises(ValueError, match="olumn 4"):
+        LassoFMI(5).fit(X, topics.y)

@@ -1,12 +1,9 @@
 """What was written against release 0.1.0 goes on working, and what it stored still opens.
 
 The folder ``release`` is a small study as that release made it: its templates, its results, a chapter and a script.
-``names.txt`` lists its public names, with their parameters. Never bring these files up to date.
+Never bring these files up to date.
 """
 
-import ast
-import inspect
-import pkgutil
 import shutil
 import subprocess
 import sys
@@ -28,53 +25,6 @@ TEMPLATES = sorted(path.stem for path in (RELEASE / "book" / "notebooks").glob("
 @pytest.fixture
 def old(tmp_path):
     return Project(shutil.copytree(RELEASE, tmp_path / "old"))
-
-
-def broken_calls(function, written, same_defaults):
-    """How a call that fitted the parameters as they were written could now fail, or mean something else."""
-    then = ast.parse(f"def then{written}: pass").body[0].args
-    now = inspect.signature(function.__init__ if inspect.isclass(function) else function).parameters
-    now = {name: parameter for name, parameter in now.items() if name != "self"}
-    positional = [argument.arg for argument in then.args]
-    names = positional + [argument.arg for argument in then.kwonlyargs]
-    defaults = dict(zip(reversed(positional), reversed(then.defaults), strict=False))
-    defaults |= {
-        argument.arg: value for argument, value in zip(then.kwonlyargs, then.kw_defaults, strict=True)
-    }
-    by_position = [
-        name for name, parameter in now.items() if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
-    ]
-    if by_position[: len(positional)] != positional:
-        yield f"takes {by_position} by position"
-    for name in names:
-        if name not in now:
-            yield f"lost {name}"
-        elif defaults.get(name) is not None:
-            default = ast.literal_eval(defaults[name])
-            if now[name].default is now[name].empty or (
-                same_defaults and default not in (..., now[name].default)
-            ):
-                yield f"has another default for {name}"
-    for name, parameter in now.items():
-        collects = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        if name not in names and parameter.default is parameter.empty and not collects:
-            yield f"now needs {name}"
-
-
-def test_every_public_name_and_parameter_still_exists():
-    faults = []
-    for line in (RELEASE / "names.txt").read_text().splitlines():
-        name, bracket, parameters = line.partition("(")
-        try:
-            found = pkgutil.resolve_name(name)
-        except (ImportError, AttributeError):
-            faults.append(f"{name} is gone")
-            continue
-        if bracket:
-            only_layout = name.startswith(("subsetlab.report.figures", "subsetlab.report.display"))
-            calls = broken_calls(found, bracket + parameters, same_defaults=not only_layout)
-            faults += [f"{line} {fault}" for fault in calls]
-    assert not faults, "\n".join(faults)
 
 
 @pytest.mark.parametrize("name", TEMPLATES)

@@ -17,8 +17,8 @@ _MODEL_COLUMNS, _MODEL_CELLS = 1000, 1_000_000
 
 class Score(NamedTuple):
     value: float
-    #: The default model's R² for the classes as 0/1 numbers, or else ``value`` again. Among rows that tie,
-    #: a column of noise can raise the AUC by luck, but it hardly ever improves this.
+    #: Among rows that tie, a column of noise can raise the AUC by luck, but it hardly ever improves this: half
+    #: the default model's R² for the classes as 0/1 numbers, which spans as much as AUC. Or else ``value`` again.
     fit: float
     #: How much these rows count in a mean. For R² that is their share of the target's variation.
     weight: float = 1.0
@@ -75,7 +75,7 @@ class Judge:
         if isinstance(model, RidgeForestClassifier):
             predictions = model.chances(X)
             fit = 1 - np.sum((flags - predictions) ** 2) / np.sum((flags - known.mean(axis=0)) ** 2)
-            return Score(mean_auc(flags, predictions), fit, changes=_changes(flags, predictions))
+            return Score(mean_auc(flags, predictions), fit / 2, changes=_changes(flags, predictions))
         predictions = _class_scores(model, X)
         value = mean_auc(flags, predictions)
         return Score(value, value, changes=_changes(flags, predictions))

@@ -1,4 +1,4 @@
-"""How many columns to keep: the fewest that held-out rows show to be about as good as any larger number."""
+"""How many columns to keep: the fewest that held-out rows show to be about as good as the best number, and as all."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,9 @@ MARGIN = 0.01
 PICKS = 100
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100)
 _LARGE_SIZES = (200, 500)
+#: With five blocks, this gives a one-sided 90% limit.
+_STANDARD_ERRORS = 1.5
+_MUCH = 0.25
 
 
 def ladder(n_columns: int, smallest: int = 1) -> list[int]:
@@ -31,8 +34,32 @@ def by_block(scores: pd.DataFrame, columns: str | list[str], value: str = "value
 
 
 def enough(scores: pd.DataFrame, margin: float) -> tuple[int, int]:
-    """The ``ranker`` and ``size`` to keep, from a row for each ``Score`` of each ``block``."""
-    values = by_block(scores, ["size", "ranker"])
+    """The ``ranker`` and ``size`` to keep, from a row for each ``Score`` of each ``block``. Size 0 is the baseline.
+
+    That is the smallest size that is shown to lose at most ``margin`` against the best size, and against the
+    largest. A size that merely cannot be told from those does not do.
+    """
+    values, fits = (by_block(scores, ["size", "ranker"], name) for name in ("value", "fit"))
+    without_columns = values.pop((0, 0))
+    values = values.drop(columns=0, level="size", errors="ignore")
     means = values.mean()
-    size, ranker = means.index[np.argmax(means >= means.max() - margin / 2)]
+    best = means.idxmax()
+    largest = means.loc[[means.index[-1][0]]].idxmax()
+
+    is_enough = pd.Series(True, means.index)
+    for rival in (best, largest):
+        shortfalls = np.minimum(_shortfalls(values, rival), _shortfalls(fits[means.index], rival))
+        is_enough &= shortfalls <= margin
+    if is_enough.any():
+        size, ranker = is_enough.idxmax()
+    else:
+        # The doubt counts for keeping, unless the largest size is behind, or loses much of what can be gained.
+        lead, gain = values[best] - values[largest], values[best] - without_columns
+        size, ranker = best if lead.mean() > min(lead.sem(), _MUCH * gain.mean()) else largest
     return int(ranker), int(size)
+
+
+def _shortfalls(values: pd.DataFrame, rival: tuple[int, int]) -> pd.Series:
+    """How far each column may lie behind the column ``rival``, for all that the blocks show."""
+    differences = values.rsub(values[rival], axis=0)
+    return differences.mean() + _STANDARD_ERRORS * differences.sem().fillna(0)

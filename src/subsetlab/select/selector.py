@@ -30,7 +30,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
     Parameters
     ----------
     n_features_to_select : int, default=None
-        If None, the fewest columns that held-out rows show to be about as good as any number, up to all of them.
+        If None, the fewest columns that held-out rows show to be about as good as the best number, and as all.
     margin : float, default=None
         How much of the score may be lost for a shorter list. If None, 0.01 of AUC or R², 1% of the error with no
         column for a metric that is an error, and 0.05 without a target.

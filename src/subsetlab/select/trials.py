@@ -143,7 +143,7 @@ class Trials:
         if margin is None:
             without_columns = scores["value"][scores["size"] == 0].mean()
             margin = usual_margin(self.table, self.options.metric, without_columns)
-        return enough(scores[scores["size"] > 0], margin)
+        return enough(scores, margin)
 
 
 def usual_margin(table: Table, metric: Any, without_columns: float) -> float:

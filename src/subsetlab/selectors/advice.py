@@ -28,7 +28,7 @@ def recommend(
         name for "supervised".
     n_features_to_select : int, default=None
         How many features to keep. If None, classes and a number get the fewest that held-out rows show to be about
-        as good as any number, up to all of them, as in ``subsetlab select``. So does "multilabel" with ``hurry``,
+        as good as the best number and as all, as in ``subsetlab select``. So does "multilabel" with ``hurry``,
         and otherwise it finds a size of at most 100. "unsupervised" keeps half of the features.
     hurry : bool, default=False
         With labels, take one linear pass. It misses curves, and features that matter only together.

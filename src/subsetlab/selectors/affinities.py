@@ -64,7 +64,8 @@ class Divergence:
         return loss - self._entropy, gradient
 
 
-@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
+# No fastmath: over a hundred steps, the optimiser magnifies any rounding until features change places.
+@kernel(error_model="numpy")
 def _fused(
     points: np.ndarray, starts: np.ndarray, others: np.ndarray, joint: np.ndarray
 ) -> tuple[float, np.ndarray]:
@@ -88,18 +89,19 @@ def _fused(
     for top in range(0, n_rows, 128):
         for left in range(top, n_rows, 128):
             tile = points[top : top + 128] @ points[left : left + 128].T
-            part, beside = 0.0, norms[left : left + 128]
+            # A sum for each column can use vector instructions, and still adds in a fixed order.
+            parts, beside = np.zeros(tile.shape[1]), norms[left : left + 128]
             for row in range(tile.shape[0]):
                 own = 1 + norms[top + row]
                 for column in range(tile.shape[1]):
                     closeness = 1 / (own + beside[column] - 2 * tile[row, column])
-                    part += closeness
+                    parts[column] += closeness
                     tile[row, column] = closeness * closeness
             sums[top : top + 128] += tile @ extended[left : left + 128]
             if left == top:
-                total += part - tile.shape[0]  # a row is not its own pair
+                total += parts.sum() - tile.shape[0]  # a row is not its own pair
             else:
-                total += 2 * part
+                total += 2 * parts.sum()
                 sums[left : left + 128] += tile.T @ extended[top : top + 128]
     repulsion = sums[:, width:] * points - sums[:, :width]
     return loss + np.log(total), 4 * (gradient - repulsion / total)

@@ -60,7 +60,7 @@ def _held_out_size(ranker: Ranker, X: Any, target: Target, seed: int) -> int:
         if not known.varies or not varying_columns(X_train).any():
             continue
         order = ranker.fit(X_train, known.y).order_
-        for size in ladder(X.shape[1]):
+        for size in [0, *ladder(X.shape[1])]:
             columns = np.sort(order[:size])
             tests = [(X_test[:, columns], target.take(test))]
             (score,) = Judge(seed).scores(X_train[:, columns], known, folds.parts(train), tests)

@@ -52,8 +52,9 @@ def test_a_running_number_is_not_endorsed(noise, random, select, name, shuffled)
     number = np.repeat(np.arange(1, 21), 6)
     frame = noise(120, 4).assign(**{name: number}, ill=number > 10)
     frame = frame.sample(frac=1, random_state=0) if shuffled else frame
-    notices = select(frame, "--target", "ill").notices
-    assert f"--group {name}" in notices and f"--id {name}" in notices
+    done = select(frame, "--target", "ill")
+    assert f"as with --group {name}" in done.notices
+    assert name not in done.names or f"Warning: The column {name!r}" in done.notices
     assert name not in select(frame, "--target", "ill", "--id", name).names
 
 

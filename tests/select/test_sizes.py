@@ -73,7 +73,7 @@ def loss_against_all(selector, X, y, n_training, score):
 
 def test_a_wide_table_of_few_rows_keeps_its_score():
     losses = []
-    for seed in range(3):
+    for seed in range(8):
         random = np.random.default_rng(seed)
         y = np.arange(611) % 2
         X = random.normal(size=(611, 3000))

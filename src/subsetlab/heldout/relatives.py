@@ -39,6 +39,10 @@ class Relatives:
     #: The share of the rows that lie on the straight line between two others.
     interpolated: float = 0.0
 
+    @property
+    def wanders(self) -> bool:
+        return self.sequence is not None and self.sequence.wanders
+
     def folds(self, target: Target | None, seed: int) -> Folds:
         """Folds in which these rows do not give each other away."""
         return Folds(self.groups, target, seed, self.sequence.places if self.sequence else None)

@@ -48,8 +48,10 @@ def enough(scores: pd.DataFrame, margin: float) -> tuple[int, int]:
 
     is_enough = pd.Series(True, means.index)
     for rival in (best, largest):
-        shortfalls = np.minimum(_shortfalls(values, rival), _shortfalls(fits[means.index], rival))
-        is_enough &= shortfalls <= margin
+        least, most = _shortfalls(values, rival)
+        _, most_of_fit = _shortfalls(fits[means.index], rival)
+        # The fit is steadier than the value, and decides where the value cannot.
+        is_enough &= (most <= margin) | ((least <= margin) & (most_of_fit <= margin))
     if is_enough.any():
         size, ranker = is_enough.idxmax()
     else:
@@ -59,7 +61,8 @@ def enough(scores: pd.DataFrame, margin: float) -> tuple[int, int]:
     return int(ranker), int(size)
 
 
-def _shortfalls(values: pd.DataFrame, rival: tuple[int, int]) -> pd.Series:
-    """How far each column may lie behind the column ``rival``, for all that the blocks show."""
+def _shortfalls(values: pd.DataFrame, rival: tuple[int, int]) -> tuple[pd.Series, pd.Series]:
+    """How far each column lies behind the column ``rival``: at least, and at most."""
     differences = values.rsub(values[rival], axis=0)
-    return differences.mean() + _STANDARD_ERRORS * differences.sem().fillna(0)
+    doubt = _STANDARD_ERRORS * differences.sem().fillna(0)
+    return differences.mean() - doubt, differences.mean() + doubt

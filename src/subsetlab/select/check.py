@@ -91,6 +91,8 @@ class Check:
     def lead(self, method: str) -> Estimate:
         """The selection's lead over another method, paired by fold."""
         folds = self.choice.trials.folds
+        if method == "all":
+            return self._lead_over_all
         lead = estimate(self._by_fold["selected"] - self._by_fold[method], folds.test_share)
         if method != "none" or self.measure.name != "AUC" or self.n_folds < 2:
             return lead
@@ -102,6 +104,26 @@ class Check:
         overlap = folds.test_share / (1 - folds.test_share)
         half_width = max(lead.high - lead.mean, 1.96 * np.sqrt(variance * (1 / self.n_folds + overlap)))
         return Estimate(lead.mean, lead.mean - half_width, lead.mean + half_width)
+
+    @cached_property
+    def _lead_over_all(self) -> Estimate:
+        """The folds may all decide on other sizes than the final one, so the interval spans that size's too."""
+        choice, folds = self.choice, self.choice.trials.folds
+        records = []
+        for fold in folds.outer:
+            if fold.test in self._by_fold.index:
+                order = choice.trials.orders(fold.train)[choice.ranker_number]
+                records.append(_records(choice.judging, fold, [("final", order[: choice.size])]))
+        final = by_block(pd.concat(records), "method")["final"]
+        # Where the target wanders, new rows are one more stretch, and as unlike the others as those are.
+        test_share = 0.5 if choice.relatives.wanders else folds.test_share
+        repeated, at_final_size = (
+            estimate(scores - self._by_fold["all"], test_share)
+            for scores in (self._by_fold["selected"], final)
+        )
+        return Estimate(
+            repeated.mean, min(repeated.low, at_final_size.low), max(repeated.high, at_final_size.high)
+        )
 
     @property
     def cost(self) -> str:
@@ -132,8 +154,7 @@ class Check:
                 self.measure, self.score().mean, self.lead("none"), len(self.choice.order)
             )
         changes = self.records["changes"][self.records["method"] == "selected"]
-        wanders = relatives.sequence and relatives.sequence.wanders
-        if wanders and changes.sum() / np.sqrt(self.n_folds) < _FOLLOWS_CHANGES:
+        if relatives.wanders and changes.sum() / np.sqrt(self.n_folds) < _FOLLOWS_CHANGES:
             return verdict.DRIFT
         return None
 

@@ -94,7 +94,7 @@ def cost(measure: Measure, score: float, lead: Estimate, n_candidates: int) -> s
     """From the lead of the folds' choices over all columns."""
     endings = {
         AHEAD: "Those choices are ahead of all columns.",
-        BEHIND: "Those choices are behind; --features keeps more.",
+        BEHIND: "Those choices are behind: to keep more, lower --margin or raise --features.",
         LEVEL: "The two are level: too close to matter.",
         UNDECIDED: "Which is better is undecided: these rows cannot tell.",
     }

@@ -178,7 +178,7 @@ class Check:
         shakiest = choice.chosen[np.argsort(shares, kind="stable")][: np.sum(shares < _STABLE)]
         return [
             *choice.warnings,
-            f"The choice is unstable: with some rows left out, only {shares.mean():.0%} of it is chosen again. "
+            f"The choice is unstable: with some rows left out, {shares.mean():.0%} of it is chosen again. "
             f"Other columns could take the place of {listed([choice.table.names[place] for place in shakiest], 3)}.",
         ]
 

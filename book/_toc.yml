@@ -5,6 +5,7 @@ parts:
     chapters:
       - file: chapters/advice
       - file: chapters/comparing
+      - file: chapters/honesty
   - caption: Three losses and their biases
     chapters:
       - file: chapters/bias-data

@@ -130,7 +130,7 @@ def test_a_module_outside_the_project_counts_and_a_library_does_not(project, stu
         ),  # the module imports it
         ("lanes.py", "Round ``count`` up", "Raise ``count``", False),
         ("lanes.py", "import operator", "import operator  # for the overloads", False),
-        ("select/trees.py", "_SMALLEST_SPLIT = ", "_SMALLEST_SPLIT = 1", False),
+        ("select/check.py", "MIN_ROWS = ", "MIN_ROWS = 1", False),
         ("report/figures.py", "import numpy as np", "import numpy as np, math", False),
         ("__init__.py", '__version__ = "', '__version__ = "1', False),
     ],

@@ -24,6 +24,8 @@ class Score(NamedTuple):
     weight: float = 1.0
     #: A z statistic for how the predictions follow the target's changes from each row to the next.
     changes: float = 0.0
+    #: The share of the default model's predictions of classes that repeat an earlier one.
+    ties: float = 0.0
 
 
 def model_columns(n_rows: int) -> int:
@@ -75,7 +77,10 @@ class Judge:
         if isinstance(model, RidgeForestClassifier):
             predictions = model.chances(X)
             fit = 1 - np.sum((flags - predictions) ** 2) / np.sum((flags - known.mean(axis=0)) ** 2)
-            return Score(mean_auc(flags, predictions), fit / 2, changes=_changes(flags, predictions))
+            ties = 1 - len(np.unique(predictions[:, -1].round(9))) / len(X)
+            return Score(
+                mean_auc(flags, predictions), fit / 2, changes=_changes(flags, predictions), ties=ties
+            )
         predictions = _class_scores(model, X)
         value = mean_auc(flags, predictions)
         return Score(value, value, changes=_changes(flags, predictions))

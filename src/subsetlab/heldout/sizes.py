@@ -1,6 +1,5 @@
 """How many columns to keep: the fewest that held-out rows show to be about as good as the best number, and as all."""
 
-import numpy as np
 import pandas as pd
 
 #: A loss of AUC or R² that is too small to matter.
@@ -11,6 +10,9 @@ _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100)
 _LARGE_SIZES = (200, 500)
 #: With five blocks, this gives a one-sided 90% limit.
 _STANDARD_ERRORS = 1.5
+#: Where a larger share of the predictions tie, a size may be shown to be enough by its ``Score.fit``.
+_TIED = 0.1
+#: All columns lose much if they lose this share of what the best size gains over no column.
 _MUCH = 0.25
 
 
@@ -46,12 +48,11 @@ def enough(scores: pd.DataFrame, margin: float) -> tuple[int, int]:
     best = means.idxmax()
     largest = means.loc[[means.index[-1][0]]].idxmax()
 
+    has_ties = scores.groupby(["size", "ranker"])["ties"].mean()[means.index] > _TIED
     is_enough = pd.Series(True, means.index)
     for rival in (best, largest):
-        least, most = _shortfalls(values, rival)
-        _, most_of_fit = _shortfalls(fits[means.index], rival)
-        # The fit is steadier than the value, and decides where the value cannot.
-        is_enough &= (most <= margin) | ((least <= margin) & (most_of_fit <= margin))
+        by_value, by_fit = (_shortfalls(table[means.index], rival) <= margin for table in (values, fits))
+        is_enough &= by_value | (by_fit & has_ties)
     if is_enough.any():
         size, ranker = is_enough.idxmax()
     else:
@@ -61,8 +62,7 @@ def enough(scores: pd.DataFrame, margin: float) -> tuple[int, int]:
     return int(ranker), int(size)
 
 
-def _shortfalls(values: pd.DataFrame, rival: tuple[int, int]) -> tuple[pd.Series, pd.Series]:
-    """How far each column lies behind the column ``rival``: at least, and at most."""
+def _shortfalls(values: pd.DataFrame, rival: tuple[int, int]) -> pd.Series:
+    """How far each column may lie behind the column ``rival``, for all that the blocks show."""
     differences = values.rsub(values[rival], axis=0)
-    doubt = _STANDARD_ERRORS * differences.sem().fillna(0)
-    return differences.mean() - doubt, differences.mean() + doubt
+    return differences.mean() + _STANDARD_ERRORS * differences.sem().fillna(0)

@@ -17,7 +17,7 @@ def least_angle(gram: np.ndarray, correlations: np.ndarray, count: int) -> np.nd
     residual = np.diag(gram).copy()
     # Of equal columns the first enters, here and below.
     level = np.abs(correlations).max()
-    entering = np.argmax(np.abs(correlations) >= level * (1 - TIE))
+    entering = int(np.argmax(np.abs(correlations) >= level * (1 - TIE)))
     floor = 1e-10 * level
     for size in range(count):
         if entering < 0 or level <= floor:

@@ -117,3 +117,8 @@ def test_without_a_target_the_columns_that_are_lost_are_named(noise, random, sel
     for report in (False, True):
         done = select(spectrum.join(distinct), report=report)
         assert all(name in done.names or repr(name) in done.notices for name in distinct)
+
+
+def test_without_a_target_unrelated_columns_are_all_kept_and_not_praised(noise, select):
+    done = select(noise(100, 5), report=True)
+    assert len(done.names) == 5 and "--margin" in done.notices and "carry signal" not in done.page

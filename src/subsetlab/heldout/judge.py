@@ -56,7 +56,7 @@ class Judge:
             if self.model is None or not len(used):
                 model = self.default_model(target.task).fit(dense(X[:, used]), target.y, parts)
             else:
-                model = clone(self.model).fit(dense(X[:, used]), target.y)
+                model = clone(self.model).fit(dense(X[:, used]), target.y.copy())
             return [self._score(model, dense(X_test[:, used]), truth, target) for X_test, truth in tests]
 
     def _score(self, model: Any, X: np.ndarray, truth: Target, training: Target) -> Score:

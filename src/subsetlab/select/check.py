@@ -133,7 +133,12 @@ class Check:
             return "That is withheld, as these rows cannot test each other."
         if choice.size == count:
             score = self.measure.text(self.score("all").mean)
-            return f"Nothing: every column is kept. The held-out {self.measure.name} is {score}."
+            advice = (
+                ""
+                if choice.trials.options.size
+                else " --features, or a larger --margin, gives a shorter list."
+            )
+            return f"Nothing: every column is kept. The held-out {self.measure.name} is {score}.{advice}"
         sentences = [
             verdict.repeats(self.fold_sizes, choice.size),
             verdict.cost(self.measure, self.score().mean, self.lead("all"), count),
@@ -163,10 +168,12 @@ class Check:
         """How far to trust the choice, as a sentence."""
         if doubt := self.doubt:
             return doubt
-        if self.choice.size == len(self.choice.order):
-            gain = self.measure.difference(self.lead("none"))
-            return f"The kept columns carry signal: they are ahead of using no column, by {gain}."
-        return verdict.trust(self.measure, self.lead("random"))
+        if self.choice.size < len(self.choice.order):
+            return verdict.trust(self.measure, self.lead("random"))
+        if self.choice.table.target is None:
+            return "There is no choice to judge, as all columns together always rebuild themselves."
+        gain = self.measure.difference(self.lead("none"))
+        return f"The kept columns carry signal: they are ahead of using no column, by {gain}."
 
     @property
     def warnings(self) -> list[str]:

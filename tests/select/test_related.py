@@ -133,6 +133,7 @@ def test_interpolated_rows_get_no_verdict(random, select):
     done = select(pd.concat([frame, made]).round(4), "--target=y", report=True)
     assert "withheld" in done.notices and "SMOTE" in done.page
     assert "carry signal" not in done.page and "Lead of the kept columns" not in done.page
+    assert pd.read_csv("table-selection/ranking.csv")["held_out_score"].isna().all()
 
 
 def test_the_command_says_which_rows_stay_together_and_how_to_undo_it(random, select):

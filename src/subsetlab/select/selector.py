@@ -155,6 +155,8 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self.support_ = pd.Index(list(table.roles)).isin(self.columns_)
         self.task_ = choice.trials.table.task
         self.scores_ = choice.curve(choice.trials.sizes)
+        if choice.relatives.interpolated:  # they would be too high
+            self.scores_[:] = np.nan
         self.notices_ = choice.notices
         return choice
 

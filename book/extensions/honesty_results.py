@@ -1,9 +1,9 @@
 """The honesty chapter's tables, from the stored runs."""
 
 import pandas as pd
+from honesty_tables import KINDS
 from scipy.stats import binomtest
 
-from honesty_tables import KINDS
 from subsetlab.chapter import Estimate, estimate
 
 CHOOSERS = {"select": "subsetlab select", "recommend": "recommend", "hurry": "recommend, in a hurry"}

@@ -38,9 +38,16 @@ def dense(X: Any) -> np.ndarray:
     return X.toarray() if sparse.issparse(X) else X
 
 
+def column_variances(X: Any) -> np.ndarray:
+    """Of a dense table, or of a sparse one, whose zeros keep a column's mean from dwarfing its spread."""
+    if not sparse.issparse(X):
+        return X.var(axis=0)
+    return np.maximum(X.power(2).mean(axis=0) - X.mean(axis=0) ** 2, 0.0)
+
+
 def moments(X: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean and variance, of a dense or sparse matrix. A constant column has exactly none."""
-    means = X.mean(axis=0)
-    if sparse.issparse(X):
-        return means, np.maximum(X.power(2).mean(axis=0) - means**2, 0)
-    return means, np.where(np.ptp(X, axis=0) > 0, X.var(axis=0), 0)
+    """Each column's mean and variance. A constant column of a dense table has exactly none."""
+    variances = column_variances(X)
+    if not sparse.issparse(X):
+        variances[np.ptp(X, axis=0) == 0] = 0
+    return X.mean(axis=0), variances

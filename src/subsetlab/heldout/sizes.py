@@ -41,23 +41,28 @@ def enough(scores: pd.DataFrame, margin: float) -> tuple[int, int]:
     That is the smallest size that is shown to lose at most ``margin`` against the best size, and against the
     largest. A size that merely cannot be told from those does not do.
     """
-    values, fits = (by_block(scores, ["size", "ranker"], name) for name in ("value", "fit"))
-    without_columns = values.pop((0, 0))
-    values = values.drop(columns=0, level="size", errors="ignore")
+    without_columns = by_block(scores[scores["size"] == 0], "ranker")[0]
+    scores = scores[scores["size"] > 0]
+    choices = ["size", "ranker"]
+    values = by_block(scores, choices)
+    fits = by_block(scores, choices, "fit")
+    has_ties = scores.groupby(choices)["ties"].mean() > _TIED
+
     means = values.mean()
     best = means.idxmax()
-    largest = means.loc[[means.index[-1][0]]].idxmax()
-
-    has_ties = scores.groupby(["size", "ranker"])["ties"].mean()[means.index] > _TIED
+    largest = means.loc[[scores["size"].max()]].idxmax()
     is_enough = pd.Series(True, means.index)
     for rival in (best, largest):
-        by_value, by_fit = (_shortfalls(table[means.index], rival) <= margin for table in (values, fits))
+        by_value = _shortfalls(values, rival) <= margin
+        by_fit = _shortfalls(fits, rival) <= margin
         is_enough &= by_value | (by_fit & has_ties)
+
     if is_enough.any():
         size, ranker = is_enough.idxmax()
     else:
         # The doubt counts for keeping, unless the largest size is behind, or loses much of what can be gained.
-        lead, gain = values[best] - values[largest], values[best] - without_columns
+        lead = values[best] - values[largest]
+        gain = values[best] - without_columns
         size, ranker = best if lead.mean() > min(lead.sem(), _MUCH * gain.mean()) else largest
     return int(ranker), int(size)
 

@@ -132,13 +132,7 @@ class Check:
         if choice.relatives.interpolated:
             return "That is withheld, as these rows cannot test each other."
         if choice.size == count:
-            score = self.measure.text(self.score("all").mean)
-            advice = (
-                ""
-                if choice.trials.options.size
-                else " --features, or a larger --margin, gives a shorter list."
-            )
-            return f"Nothing: every column is kept. The held-out {self.measure.name} is {score}.{advice}"
+            return verdict.no_cost(self.measure, self.score("all").mean, choice.trials.options.size is None)
         sentences = [
             verdict.repeats(self.fold_sizes, choice.size),
             verdict.cost(self.measure, self.score().mean, self.lead("all"), count),

@@ -90,6 +90,13 @@ def repeats(fold_sizes: list[int], size: int) -> str:
     return f"{start}, and then kept {kept}, where all rows give {size:,}."
 
 
+def no_cost(measure: Measure, score: float, size_was_chosen: bool) -> str:
+    text = f"Nothing: every column is kept. The held-out {measure.name} is {measure.text(score)}."
+    if size_was_chosen:
+        text += " --features, or a larger --margin, gives a shorter list."
+    return text
+
+
 def cost(measure: Measure, score: float, lead: Estimate, n_candidates: int) -> str:
     """From the lead of the folds' choices over all columns."""
     endings = {
@@ -100,7 +107,7 @@ def cost(measure: Measure, score: float, lead: Estimate, n_candidates: int) -> s
     }
     verb, amount = ("gains", lead) if lead.mean > 0 else ("costs", -lead)
     return (
-        f"On those rows, the {measure.name} is {measure.text(score)} with those choices and "
+        f"On the held-out rows, the {measure.name} is {measure.text(score)} with those choices and "
         f"{measure.text(score - lead.mean)} with all {n_candidates:,} columns. Dropping the rest {verb} "
         f"{amount.prose('', measure.pattern)}. {endings[measure.word(lead)]}"
     )

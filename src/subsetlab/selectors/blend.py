@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array, check_scalar
 
-from subsetlab.preprocessing import dense, draw_seed
+from subsetlab.preprocessing import column_variances, dense, draw_seed
 from subsetlab.selectors.base import descending
 from subsetlab.selectors.extra_trees import elimination_order
-from subsetlab.selectors.forward_loss import ForwardLoss, column_variances, least_squares_loss
+from subsetlab.selectors.forward_loss import ForwardLoss, least_squares_loss
 from subsetlab.selectors.greedy import greedy_order
 from subsetlab.selectors.leave_one_out import NeighborModel, RidgeModel, best_ridge
 from subsetlab.selectors.pairs import interacting_pairs
@@ -191,8 +191,8 @@ class BlendClasses(_Blend):
     n_features_to_select : int, default=None
         How many columns to keep; half of them if None.
     find_size : bool, default=False
-        If no size is given, keep the fewest columns that held-out rows show to be about as good as any number,
-        up to all of them. That takes five more fits.
+        If no size is given, keep the fewest columns that held-out rows show to be about as good as the best
+        number, and as all. That takes five more fits.
     n_trees : int, default=50
         The trees grown in each round of elimination. A table of under 400 rows gets up to eight times as many.
     n_steps : int, default=20
@@ -239,8 +239,8 @@ class BlendNumber(_Blend):
     n_features_to_select : int, default=None
         How many columns to keep; half of them if None.
     find_size : bool, default=False
-        If no size is given, keep the fewest columns that held-out rows show to be about as good as any number,
-        up to all of them. That takes five more fits.
+        If no size is given, keep the fewest columns that held-out rows show to be about as good as the best
+        number, and as all. That takes five more fits.
     n_trees : int, default=50
         The trees grown in each round of elimination. A table of under 400 rows gets up to eight times as many.
     n_steps : int, default=20

@@ -7,14 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import maxabs_scale
 
 from subsetlab.objectives import LeastSquaresLoss
-from subsetlab.preprocessing import center, dense
-
-
-def column_variances(X: Any) -> np.ndarray:
-    """Of a dense table, or of a sparse one, whose zeros keep a column's mean from dwarfing its spread."""
-    if not sparse.issparse(X):
-        return X.var(axis=0)
-    return np.maximum(X.power(2).mean(axis=0) - X.mean(axis=0) ** 2, 0.0)
+from subsetlab.preprocessing import center, column_variances, dense
 
 
 class ForwardLoss(LeastSquaresLoss):

@@ -107,8 +107,8 @@ class GreedyLeastSquares(SizeFinder):
     regression : bool, default=False
         Take ``y`` as numbers. Otherwise it is a label matrix, or classes, which are made one-hot.
     find_size : bool, default=False
-        If no size is given, keep the fewest columns that held-out rows show to be about as good as any number,
-        up to all of them. That takes five more fits.
+        If no size is given, keep the fewest columns that held-out rows show to be about as good as the best
+        number, and as all. That takes five more fits.
 
     Examples
     --------

@@ -8,9 +8,9 @@ from sklearn.utils import check_scalar
 
 from subsetlab.labels import label_matrix
 from subsetlab.multilabel import MLkNN, scores
-from subsetlab.preprocessing import dense, draw_seed, sample_rows
+from subsetlab.preprocessing import column_variances, dense, draw_seed, sample_rows
 from subsetlab.selectors.base import Ranker
-from subsetlab.selectors.forward_loss import column_variances, least_squares_loss
+from subsetlab.selectors.forward_loss import least_squares_loss
 from subsetlab.selectors.greedy import greedy_order
 
 _JUDGING_ROWS = 3000

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import norm
 
-from subsetlab.preprocessing import dense, standardize
+from subsetlab.preprocessing import column_variances, dense, standardize
 from subsetlab.selectors.base import descending
-from subsetlab.selectors.forward_loss import column_variances
 
 #: Pairs are sought among at most this many columns, those with the fewest ties.
 MAX_PAIRED_COLUMNS = 20_000

@@ -95,3 +95,8 @@ def test_dates_in_any_one_form(form):
 def test_doubtful_dates_are_not_guessed(cells, message):
     with pytest.raises(ValueError, match=message):
         parse_times(pd.Series(cells, name="day"))
+
+
+def test_a_kept_date_is_the_same_number_as_text_and_as_a_date(frame):
+    seen, born = encode(frame[["seen", "born"]], {"seen": "number", "born": "number"}).X.T
+    np.testing.assert_array_equal(born, seen)

@@ -151,3 +151,18 @@ def test_a_date_column_is_offered_for_testing_in_time(noise, select):
     frame["y"] = frame.n0 + frame.n1
     assert "--time date" in select(frame, "--target", "y").notices
     assert "from earlier rows alone" in select(frame, "--target", "y", "--time", "date", report=True).page
+
+
+def test_a_number_that_counts_through_the_file_is_named(noise, random, select):
+    batch = np.repeat(np.arange(1, 21), 6)
+    frame = noise(120, 4).assign(Tier=batch, y=batch + random.normal(size=120))
+    notices = select(frame, "--target", "y").notices
+    assert "may be a running number" in notices and "--group Tier" in notices and "--id Tier" in notices
+
+
+def test_an_id_of_too_few_values_for_the_folds_is_named(noise, select):
+    frame = noise(120, 4).assign(animal_id=np.arange(120) % 5)
+    frame["ill"] = frame.n0 > 0
+    done = select(frame, "--target", "ill", report=True)
+    assert "The ID 'animal_id' repeats" in done.notices and "--group animal_id" in done.page
+    assert "repeats:" not in select(frame, "--target", "ill", "--group", "animal_id").notices

@@ -175,6 +175,13 @@ def test_in_time_a_drift_is_no_signal():
     assert sum(map(sees_signal, fitted)) <= 1
 
 
+def test_a_trend_that_two_series_share_is_called_a_drift(random):
+    days = np.arange(400)
+    frame = table(random, 400, 3).cumsum().add(days, axis=0)
+    selector = TableSelector(3).fit(frame, days + random.normal(size=400).cumsum())
+    assert any("may only follow a drift" in text for text in selector.warnings_)
+
+
 def test_a_signal_on_top_of_a_drift_is_found(random):
     frame = table(random, 400).cumsum().assign(n0=random.normal(size=400))
     frame["date"] = pd.date_range("2021-01-01", periods=400)

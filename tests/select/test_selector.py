@@ -81,14 +81,18 @@ def test_a_sparse_matrix_gives_the_dense_choice(random, task):
     assert dense.columns_ == thin.columns_ and sparse.issparse(thin.transform(sparse.csr_array(X)))
 
 
-def test_held_out_rows_change_neither_their_folds_order_nor_its_size(mixed, noise, random):
+# Far rows can be taken for near copies, which would deal other folds, so those are tried as independent rows.
+@pytest.mark.parametrize(("scale", "independent"), [(3, False), (30, True)])
+def test_held_out_rows_change_neither_their_folds_order_nor_its_size(
+    mixed, noise, random, scale, independent
+):
     frame, _ = mixed
     y = frame.n1.fillna(0) + 0.4 * frame.n2 + random.normal(size=300)
-    before = TableSelector().choose(frame, y).trials
+    before = TableSelector(independent_rows=independent).choose(frame, y).trials
     held_out = before.folds.test_rows(0)
-    frame.iloc[held_out, :4] = 3 * noise(60, 4).to_numpy()
+    frame.iloc[held_out, :4] = scale * noise(60, 4).to_numpy()
     y.iloc[held_out] = frame.n3.iloc[held_out]
-    after = TableSelector().choose(frame, y).trials
+    after = TableSelector(independent_rows=independent).choose(frame, y).trials
 
     def subsets(trials, block):
         return [columns.tolist() for _, columns in fold_subsets(trials, trials.folds.outer[block])]

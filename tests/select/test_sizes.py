@@ -45,7 +45,9 @@ def test_a_planted_category_is_mostly_kept_alone(levels):
         frame = pd.DataFrame(random.normal(size=(400, 4))).add_prefix("n")
         frame["plan"] = [f"plan {code}" for code in codes]
         frame["other"] = random.choice(list("abcdefgh"), 400)
-        kept.append(TableSelector().fit(frame, random.random(400) < 0.1 + 0.8 * (codes % 2)).columns_)
+        selector = TableSelector().fit(frame, random.random(400) < 0.1 + 0.8 * (codes % 2))
+        assert len(selector.ranking_) == 6
+        kept.append(selector.columns_)
     assert all(names[0] == "plan" for names in kept) and kept.count(["plan"]) >= 16
 
 
@@ -57,7 +59,9 @@ def test_a_column_whose_gaps_are_the_signal_is_mostly_kept_alone(kind):
         frame, ill = pd.DataFrame(random.normal(size=(300, 5))).add_prefix("n"), random.random(300) < 0.4
         values = frame.n2 if kind == "number" else pd.Series(random.choice(list("abc"), 300))
         frame["n2"] = values.mask(random.random(300) < np.where(ill, 0.85, 0.05))
-        kept.append(TableSelector().fit(frame, ill).columns_)
+        selector = TableSelector().fit(frame, ill)
+        assert not any(text.startswith("Nothing was") for text in selector.warnings_)
+        kept.append(selector.columns_)
     assert all(names[0] == "n2" for names in kept) and kept.count(["n2"]) >= 16
 
 

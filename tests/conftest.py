@@ -4,14 +4,19 @@ import sys
 from functools import cache
 
 import pytest
+from hypothesis import settings
 
-from subsetlab.study.startup import shorten_imports
+from subsetlab.study.run.startup import shorten_imports
 
 shorten_imports()
 
 # Tests run in parallel, and BLAS threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# Property tests draw the same examples in every run, and a first call may have to compile.
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +56,7 @@ def command():
 @pytest.fixture(autouse=True)
 def _no_own_results_yet(monkeypatch):
     """What one test has read must not turn another's failed check into a note."""
-    if results := sys.modules.get("subsetlab.study.results"):
+    if results := sys.modules.get("subsetlab.study.store.results"):
         monkeypatch.setattr(results, "_own_studies_read", set())
 
 

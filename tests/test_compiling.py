@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from subsetlab.sources import PACKAGE
+from subsetlab.basics.sources import PACKAGE
 
 FILES = {
     "outer.py": "from numba import njit\nfrom middle import term\n\n"
@@ -50,10 +50,10 @@ def test_a_users_kernel_is_compiled_again_only_after_an_edit_that_it_can_see(tmp
 def test_our_kernel_runs_an_edit_to_another_of_our_files(tmp_path):
     copy = shutil.copytree(PACKAGE, tmp_path / "subsetlab", ignore=shutil.ignore_patterns("__pycache__"))
     (copy / "caller.py").write_text(
-        "from subsetlab.compiling import kernel\nfrom subsetlab.lanes import padded\n\n"
+        "from subsetlab.compiled.cache import kernel\nfrom subsetlab.compiled.lanes import padded\n\n"
         "@kernel\ndef width():\n    return padded(5, 4)\n"
     )
     code = "from subsetlab.caller import width; print(width())"
     assert printed(tmp_path, code) == ["8"]
-    edit(copy / "lanes.py", "(count + multiple - 1)", "(count)")
+    edit(copy / "compiled/lanes.py", "(count + multiple - 1)", "(count)")
     assert printed(tmp_path, code) == ["4"]

@@ -1,7 +1,7 @@
 import numpy as np
 
+from subsetlab.basics.ties import first_best, merge_ties
 from subsetlab.search.archive import Archive
-from subsetlab.ties import first_best, merge_ties
 
 
 def test_only_scores_that_differ_by_rounding_are_merged():

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from subsetlab.chapter import WIDTH, League, Results, benchmark_means, estimates, label, panels, rows
 from subsetlab.datasets import TABLES
-from subsetlab.report.league import table_means
+from subsetlab.league.standings import table_means
 from subsetlab.report.style import BLACK, BLUE, GREY
 
 CONFIRMATION, DEVELOPMENT = "confirmation", "development"

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from subsetlab import multilabel, objectives, selectors
-from subsetlab.neighbors import nearest_neighbors
-from subsetlab.preprocessing import standardize
+from subsetlab.basics.preprocessing import standardize
+from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.protocols.cost import Job
 from subsetlab.protocols.judges import forest_accuracy, neighbor_accuracy, predict
 from subsetlab.protocols.splits import Split

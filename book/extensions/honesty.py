@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from honesty_tables import KINDS, draw
 
+from subsetlab.basics.preprocessing import sample_rows
+from subsetlab.basics.targets import Target
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets import TABLES, load
 from subsetlab.heldout.folds import deal
 from subsetlab.heldout.judge import Judge
 from subsetlab.heldout.sizes import ladder
-from subsetlab.heldout.target import Target
-from subsetlab.preprocessing import sample_rows
 from subsetlab.protocols.settings import Count, Settings
 from subsetlab.select import TableSelector
 from subsetlab.selectors import recommend
@@ -48,9 +49,9 @@ def fresh_scores(
 
 def as_target(y: np.ndarray, is_number: bool) -> Target:
     if is_number:
-        return Target("regression", y)
+        return Target(Task.NUMBER, y)
     classes, codes = np.unique(y, return_inverse=True)
-    return Target("classification", codes, tuple(map(str, classes)))
+    return Target(Task.CLASSES, codes, tuple(map(str, classes)))
 
 
 def places(selector: TableSelector) -> np.ndarray:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.labels import label_matrix
-from subsetlab.neighbors import nearest_neighbors
+from subsetlab.basics.preprocessing import center, dense
+from subsetlab.basics.targets import label_matrix
+from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.objectives.pca_loss import principal_scores
-from subsetlab.preprocessing import center, dense
 from subsetlab.selectors import GreedyNeighbors, ParetoSelector, Ranker
 from subsetlab.selectors.base import descending
 from subsetlab.selectors.extra_trees import elimination_order

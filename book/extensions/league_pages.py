@@ -4,8 +4,8 @@ import pandas as pd
 from benchmark_leagues import MEASURES, OURS, ROLES, by_judge, by_kind, ideas_table, league, table_figure
 
 from subsetlab.chapter import Results, label, league_figure, show_figure, show_table
-from subsetlab.report.league import UNFINISHED
-from subsetlab.report.league_figures import PATTERNS
+from subsetlab.league.figures import PATTERNS
+from subsetlab.league.standings import UNFINISHED
 
 _RESULTS = Results("benchmark")
 

@@ -7,7 +7,7 @@ from benchmark_leagues import ROLES, every_setting
 
 from subsetlab.chapter import Estimate, Results, estimate, rows
 from subsetlab.datasets import TABLES
-from subsetlab.report.league import JUDGES, MARGIN
+from subsetlab.league.standings import JUDGES, MARGIN
 
 PUBLISHED = ["utsnefs", "udfs", "mcfs", "ndfs", "laplacian"]
 FROZEN, ELSEWHERE, HINDSIGHT = "frozen", "chosen on the other tables", "hindsight"

@@ -17,8 +17,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import l1_min_c
 from sklearn.utils.extmath import randomized_svd
 
-from subsetlab.labels import class_codes, label_matrix
-from subsetlab.preprocessing import center, standardize
+from subsetlab.basics.preprocessing import center, standardize
+from subsetlab.basics.targets import class_codes, label_matrix
 from subsetlab.selectors import Ranker
 from subsetlab.selectors.base import Selector, descending, fit_input
 

@@ -5,6 +5,10 @@ Importing this module inside a study also makes the modules in ``book/extensions
 
 import contextlib
 
+from subsetlab.league.figures import league_figure
+from subsetlab.league.placing import show_placing
+from subsetlab.league.standings import League
+from subsetlab.league.stored import benchmark_means
 from subsetlab.report.claims import (
     FAILS,
     HOLDS,
@@ -20,9 +24,6 @@ from subsetlab.report.claims import (
 from subsetlab.report.display import Link, show_figure, show_table, show_text
 from subsetlab.report.figures import WIDTH, composition, curves, dots, legend, log_axis, panels, pixel_map
 from subsetlab.report.leads import Lead, lead_over, leads
-from subsetlab.report.league import League
-from subsetlab.report.league_figures import league_figure
-from subsetlab.report.placing import show_placing
 from subsetlab.report.statistics import (
     AHEAD,
     BEHIND,
@@ -42,10 +43,8 @@ from subsetlab.report.statistics import (
 from subsetlab.report.style import KINDS, label, set_style, style
 from subsetlab.report.tables import estimates, grid, in_order, pick, rows, words
 from subsetlab.report.text import Text, number
-from subsetlab.study import Results
-from subsetlab.study.benchmark import benchmark_means
 from subsetlab.study.project import Project
-from subsetlab.study.results import own_results_were_read
+from subsetlab.study.store.results import Results, own_results_were_read
 
 # In the order of the manual's reference.
 __all__ = [

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from subsetlab import __version__
-from subsetlab.compare.command import add_arguments
-from subsetlab.select_flags import add_apply, add_select, positive
-from subsetlab.study.interrupts import plain_interrupts
-from subsetlab.study.startup import shorten_imports
+from subsetlab.flags import add_apply, add_select, positive
+from subsetlab.league.command import add_arguments
+from subsetlab.study.run.interrupts import plain_interrupts
+from subsetlab.study.run.startup import shorten_imports
 
 if TYPE_CHECKING:
     from subsetlab.study.project import Project
@@ -71,8 +71,9 @@ def _parser() -> argparse.ArgumentParser:
 def _execute(
     arguments: argparse.Namespace, project: "Project", studies: list[str], quick: bool, compare: bool = False
 ) -> None:
-    from subsetlab.study import runner, store
-    from subsetlab.study.compare import compare_runs
+    from subsetlab.study.run import runner
+    from subsetlab.study.store import folders
+    from subsetlab.study.store.agreement import compare_runs
     from subsetlab.study.studies import filter_runs, override_runs, read_study
 
     if arguments.set and arguments.publish:
@@ -99,7 +100,7 @@ def _execute(
         return
     if not arguments.keep_stale:
         runner.check_fresh(project, runs)
-    store.publish(project, runs, expected)
+    folders.publish(project, runs, expected)
     print(f"{len(runs)} runs are in {project.runs}, and published.")
 
 
@@ -120,7 +121,7 @@ def _report(arguments: argparse.Namespace) -> None:
 
 
 def _build(arguments: argparse.Namespace) -> None:
-    from subsetlab.study.book import build
+    from subsetlab.study.book.build import build
     from subsetlab.study.project import Project
 
     project = Project.find()
@@ -129,7 +130,7 @@ def _build(arguments: argparse.Namespace) -> None:
 
 
 def _lab(arguments: argparse.Namespace) -> None:
-    from subsetlab.study.book import open_lab
+    from subsetlab.study.book.build import open_lab
     from subsetlab.study.project import Project
 
     open_lab(Project.find(), arguments.options)

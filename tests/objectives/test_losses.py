@@ -6,11 +6,11 @@ from sklearn.metrics import silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
 from subsetlab import objectives
+from subsetlab.basics.preprocessing import standardize
 from subsetlab.datasets import make_taxonomy
 from subsetlab.objectives import Accuracy, CorrectedSilhouette, NeighborLoss, PCALoss, Silhouette
 from subsetlab.objectives.kmeans import kmeans
 from subsetlab.objectives.silhouette import _distances
-from subsetlab.preprocessing import standardize
 
 DATA = make_taxonomy(400)
 X = standardize(DATA.X)

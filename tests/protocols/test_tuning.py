@@ -6,9 +6,9 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
+from subsetlab.protocols.fitting import fit_sizes, make_selector
 from subsetlab.protocols.judges import neighbor_accuracy
 from subsetlab.protocols.ranking import run_ranking
-from subsetlab.protocols.selection import fit_sizes, make_selector
 from subsetlab.protocols.splits import draw_test_rows
 from subsetlab.protocols.tuning import tune
 from subsetlab.selectors import MCFS, NDFS, RFS, GreedyNeighbors, RandomSubset, Ranker, UtSNEFS

@@ -5,9 +5,9 @@ import pytest
 from pymoo.indicators.hv import HV
 from sklearn.datasets import load_breast_cancer, load_wine
 
+from subsetlab.basics.preprocessing import standardize
 from subsetlab.datasets import make_taxonomy
 from subsetlab.objectives import PCALoss
-from subsetlab.preprocessing import standardize
 from subsetlab.search.archive import Archive
 from subsetlab.search.exact import spectral_bound
 from subsetlab.search.fronts import hypervolume, knee

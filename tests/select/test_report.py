@@ -10,8 +10,8 @@ import pytest
 
 from subsetlab.report.statistics import Estimate
 from subsetlab.select.verdict import Measure, no_signal
-from subsetlab.study.execute import execute
 from subsetlab.study.project import Project
+from subsetlab.study.run.execute import execute
 
 LONG = "a_very_long_column_name_without_any_space_that_a_phone_must_break_somewhere"
 TARGETS = {

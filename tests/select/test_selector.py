@@ -18,10 +18,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.estimator_checks import check_estimator
 
+from subsetlab.basics.targets import Target
+from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Folds
 from subsetlab.heldout.judge import mean_auc
 from subsetlab.heldout.ridge_forest import RidgeForest
-from subsetlab.heldout.target import Target
 from subsetlab.select import TableSelector
 from subsetlab.select.check import fold_subsets
 from subsetlab.select.trials import rebuilt
@@ -122,7 +123,7 @@ def test_no_fold_tests_on_a_training_group_or_an_earlier_row(seed, timed):
 
 def test_a_rare_class_reaches_every_fold():
     y = (np.arange(500) % 100 == 0).astype(int)
-    folds = Folds(np.arange(500), Target("classification", y, ("0", "1")), 0)
+    folds = Folds(np.arange(500), Target(Task.CLASSES, y, ("0", "1")), 0)
     assert sorted(folds.blocks[y == 1]) == [0, 1, 2, 3, 4]
 
 

@@ -7,7 +7,7 @@ from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from subsetlab.preprocessing import standardize
+from subsetlab.basics.preprocessing import standardize
 from subsetlab.selectors import BlendClasses, BlendNumber
 from subsetlab.selectors.extra_trees import tree_importances
 from subsetlab.selectors.leave_one_out import NeighborModel, RidgeModel

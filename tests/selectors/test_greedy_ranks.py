@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.stats import rankdata
 
-from subsetlab.preprocessing import dense
+from subsetlab.basics.preprocessing import dense
 from subsetlab.selectors import GreedyRanks
 from subsetlab.selectors.greedy_ranks import leading_components
 from subsetlab.selectors.ranks import rank_columns

@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.feature_selection import f_classif
 from sklearn.linear_model import lars_path
 
-from subsetlab.neighbors import nearest_neighbors
+from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.selectors import (
     MCFS,
     NDFS,

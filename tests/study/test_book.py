@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 
 from subsetlab import chapter
 from subsetlab.selectors import SELECTORS
-from subsetlab.study.findings import misplaced_findings
+from subsetlab.study.book.findings import misplaced_findings
 from subsetlab.study.project import Project
 
 SOURCE = Project.packaged()

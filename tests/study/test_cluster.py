@@ -13,7 +13,7 @@ import pytest
 from sklearn.datasets import load_wine
 
 from subsetlab.cli import main
-from subsetlab.study import Results
+from subsetlab.study.store.results import Results
 
 DASK = [sys.executable, "-m", "dask"]
 

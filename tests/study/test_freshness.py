@@ -6,11 +6,13 @@ import shutil
 import nbformat
 import pytest
 
+from subsetlab.basics.sources import PACKAGE, bare_code
 from subsetlab.cli import main
 from subsetlab.datasets import CATALOGUE
-from subsetlab.sources import PACKAGE, bare_code
-from subsetlab.study import Results, fingerprints, runner, store
-from subsetlab.study.execute import Outcome
+from subsetlab.study.run import runner
+from subsetlab.study.run.execute import Outcome
+from subsetlab.study.store import fingerprints, folders
+from subsetlab.study.store.results import Results
 from subsetlab.study.studies import read_study
 
 TEMPLATE = """
@@ -120,7 +122,7 @@ def test_a_module_outside_the_project_counts_and_a_library_does_not(project, stu
 @pytest.mark.parametrize(
     ("file", "old", "new", "stale"),
     [
-        ("lanes.py", "count + multiple - 1", "count + multiple", True),
+        ("compiled/lanes.py", "count + multiple - 1", "count + multiple", True),
         ("selectors/extra_trees.py", "1e-6 * total", "1e-5 * total", True),
         (
             "report/statistics.py",
@@ -128,8 +130,8 @@ def test_a_module_outside_the_project_counts_and_a_library_does_not(project, stu
             "import numpy as np, math",
             True,
         ),  # the module imports it
-        ("lanes.py", "Round ``count`` up", "Raise ``count``", False),
-        ("lanes.py", "import operator", "import operator  # for the overloads", False),
+        ("compiled/lanes.py", "Round ``count`` up", "Raise ``count``", False),
+        ("compiled/lanes.py", "import operator", "import operator  # for the overloads", False),
         ("select/check.py", "MIN_ROWS = ", "MIN_ROWS = 1", False),
         ("report/figures.py", "import numpy as np", "import numpy as np, math", False),
         ("__init__.py", '__version__ = "', '__version__ = "1', False),
@@ -182,7 +184,7 @@ class Thing:
     async def method(self, *, first, second=None) -> int:
         return {**first, 0: f"{second!r:>{first}} and " f"{second=}", 1: (u"größe", b"", 0.0, ...)}
 """
-    assert store.checksum(bare_code(source))[:16] == "3ac12a1f3100d082"
+    assert folders.checksum(bare_code(source))[:16] == "3ac12a1f3100d082"
 
 
 def test_an_edit_during_the_run_is_not_published(summing, executed, monkeypatch, capsys):
@@ -198,7 +200,7 @@ def test_an_edit_during_the_run_is_not_published(summing, executed, monkeypatch,
 
 
 def to_format_1(folder):
-    record = store.read_record(folder) | {"format": 1}
+    record = folders.read_record(folder) | {"format": 1}
     del record["fingerprints"], record["checksums"]
     (folder / "run.json").write_text(json.dumps(record))
 
@@ -251,7 +253,7 @@ def test_windows_line_ends_are_no_damage(project, study, executed):
 def test_a_stopped_publish_is_noticed_until_it_is_finished(project, study, executed, monkeypatch):
     study('template = "toy"\n[[grid]]\nvalue = [2, 4]')
     assert main(["run", "mine", "--publish"]) == 0 and main(["run", "mine"]) == 0
-    write_whole = store.write_whole
+    write_whole = folders.write_whole
 
     def stop_at_the_second(project, destination, files):
         if destination.name == "4":
@@ -259,7 +261,7 @@ def test_a_stopped_publish_is_noticed_until_it_is_finished(project, study, execu
         write_whole(project, destination, files)
 
     with monkeypatch.context() as patch:
-        patch.setattr(store, "write_whole", stop_at_the_second)
+        patch.setattr(folders, "write_whole", stop_at_the_second)
         assert main(["run", "mine", "--resume", "--publish"]) == 130
     assert main(["run", "mine", "--resume", "--publish", "--only", "value=2"]) == 0
     with pytest.raises(FileNotFoundError, match="--publish that did not finish"):

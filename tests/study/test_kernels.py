@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from subsetlab.protocols.settings import DataSettings
-from subsetlab.study.execute import execute
-from subsetlab.study.kernels import Launcher
 from subsetlab.study.notebook import read_parameters
+from subsetlab.study.run.execute import execute
+from subsetlab.study.run.kernels import Launcher
 
 PROBE = """
 import os

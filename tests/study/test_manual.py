@@ -12,9 +12,9 @@ import jupytext
 import pytest
 from jupytext.config import load_jupytext_config
 
-from subsetlab.study import Results
 from subsetlab.study.lint import lint
 from subsetlab.study.project import Project
+from subsetlab.study.store.results import Results
 
 SOURCE = Project.packaged()
 BLOCK = re.compile(r"^(`{3,})\{code-block\} \w+\n:caption: (.*?)\n\n(.*?)^\1$", re.DOTALL | re.MULTILINE)

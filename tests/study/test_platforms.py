@@ -9,7 +9,8 @@ from unittest.mock import Mock
 import pytest
 
 from subsetlab.protocols import cost
-from subsetlab.study import book, rendering
+from subsetlab.study import rendering
+from subsetlab.study.book import build as book
 from subsetlab.study.templates import Template
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from subsetlab.study import Results, store
-from subsetlab.study.compare import DIFFERENT, compare_tables
 from subsetlab.study.project import Project
+from subsetlab.study.store import folders
+from subsetlab.study.store.agreement import DIFFERENT, compare_tables
+from subsetlab.study.store.results import Results
 from subsetlab.study.studies import read_study
 from subsetlab.study.templates import Template
 
@@ -38,8 +39,8 @@ def test_a_template_keeps_its_parameters_and_its_old_form_is_accepted(name, monk
 def test_old_results_open_whole_beside_old_and_new_templates(old):
     for _ in ("old templates", "new templates"):
         for run in read_study(old, "mine"):
-            folder = store.folder_of(old.results, run)
-            for name in store.read_record(folder)["tables"]:
+            folder = folders.folder_of(old.results, run)
+            for name in folders.read_record(folder)["tables"]:
                 stored = pd.read_csv(folder / f"{name}.csv", dtype={"columns": str})
                 read = Results("mine", project=old).table(name, run=run.name)
                 pd.testing.assert_frame_equal(read[stored.columns], stored)
@@ -51,7 +52,7 @@ def test_the_old_study_runs_to_the_same_scores_and_its_book_builds(old, command)
     assert done.returncode == 0, done.stderr
     for run in read_study(old, "mine"):
         then, now = (
-            pd.read_csv(store.folder_of(root, run) / "scores.csv") for root in (old.results, old.runs)
+            pd.read_csv(folders.folder_of(root, run) / "scores.csv") for root in (old.results, old.runs)
         )
         verdict, detail = compare_tables(now[then.columns], then)
         assert verdict != DIFFERENT, f"{run}: {detail}"

@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 
 from subsetlab.cli import main
-from subsetlab.study import Results, store
-from subsetlab.study.book import write_appendix
-from subsetlab.study.compare import compare_runs, compare_tables
+from subsetlab.study.book.build import write_appendix
 from subsetlab.study.project import Project
-from subsetlab.study.runner import check_runs
+from subsetlab.study.run.runner import check_runs
+from subsetlab.study.store import folders
+from subsetlab.study.store.agreement import compare_runs, compare_tables
+from subsetlab.study.store.results import Results
 from subsetlab.study.studies import read_study, study_names
 
 TOY = 'template = "toy"\n[[grid]]\nvalue = {}\n'
@@ -21,7 +22,7 @@ TOY = 'template = "toy"\n[[grid]]\nvalue = {}\n'
 def publish_other_scores(project):
     folder, table = project.results / "mine" / "2", b"accuracy\n0.6\n"
     (folder / "scores.csv").write_bytes(table)
-    record = store.read_record(folder) | {"checksums": {"scores": store.checksum(table)}}
+    record = folders.read_record(folder) | {"checksums": {"scores": folders.checksum(table)}}
     (folder / "run.json").write_text(json.dumps(record))
 
 
@@ -197,7 +198,7 @@ def test_every_expected_run_is_published_and_portable():
     project = Project.packaged()
     runs = [run for study in study_names(project) for run in read_study(project, study)]
     check_runs(project, runs)
-    assert [str(run) for run in runs if store.fault(project.results, run)] == []
+    assert [str(run) for run in runs if folders.fault(project.results, run)] == []
     files = [path for path in project.results.rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) < 30e6
     assert sum(path.name == "run.json" for path in files) == len(runs)

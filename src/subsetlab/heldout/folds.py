@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subsetlab.heldout.target import Target, explained_extremes
+from subsetlab.basics.extremes import explained_extremes
+from subsetlab.basics.targets import Target
+from subsetlab.basics.tasks import Task
 
 FOLDS = 5
 #: Of a longer table, held-out scores come from a seeded sample of about this many rows.
@@ -36,7 +38,7 @@ def sample(X: Any, target: Target | None, seed: int, tops_up: bool = True) -> np
         shares = squares[explained_extremes(X, target.y)] / squares.sum()
         if len(shares):
             kept |= np.arange(n_rows) < n_rows * np.average(shares, weights=shares) / _EXTREME_SHARE
-    elif target is not None and target.task != "regression":
+    elif target is not None and target.task != Task.NUMBER:
         columns = np.reshape(target.y[order], (n_rows, -1)).T
         fewest = max(10, _CLASS_ROWS // (len(target.classes) or len(columns))) if tops_up else 10
         for values in columns:
@@ -48,7 +50,7 @@ def deal(groups: np.ndarray, target: Target | None, seed: int) -> np.ndarray:
     """A block for each row, the same within a group. Dealing the groups out by class spreads even a rare one."""
     _, groups = np.unique(groups, return_inverse=True)
     order = np.random.default_rng(seed).permutation(groups.max() + 1)
-    if target is not None and target.task == "classification":
+    if target is not None and target.task == Task.CLASSES:
         rarity = np.argsort(np.argsort(np.bincount(target.y), kind="stable"))
         rarest = pd.Series(rarity[target.y]).groupby(groups).min().to_numpy()
         order = order[np.argsort(rarest[order], kind="stable")]

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
+from subsetlab.basics.preprocessing import center, dense, moments, standardize
+from subsetlab.basics.targets import Target
+from subsetlab.basics.tasks import Task
 from subsetlab.heldout.ridge_forest import RidgeForest, RidgeForestClassifier
-from subsetlab.heldout.target import Target
-from subsetlab.preprocessing import center, dense, moments, standardize
 
 #: A model is given at most so many columns or, if that is more, as many as make ``_MODEL_CELLS`` cells.
 _MODEL_COLUMNS, _MODEL_CELLS = 1000, 1_000_000
@@ -43,7 +44,7 @@ class Judge:
     class_weight: str | None = None
 
     def default_model(self, task: str) -> Any:
-        if task == "regression":
+        if task == Task.NUMBER:
             return RidgeForest(self.seed)
         return RidgeForestClassifier(self.class_weight, self.seed)
 
@@ -64,13 +65,13 @@ class Judge:
             value = self._own_score(model, X, truth.y)
             predicted = Target(truth.task, model.predict(X), truth.classes)
             return Score(value, value, changes=_changes(truth.outputs, predicted.outputs))
-        if truth.task == "regression":
+        if truth.task == Task.NUMBER:
             predictions = np.reshape(model.predict(X), (len(X), -1))
             # Against the training mean, so that using no column scores exactly 0.
             spread = np.sum((truth.outputs - training.outputs.mean(axis=0)) ** 2)
             value = 1 - np.sum((truth.outputs - predictions) ** 2) / spread if spread else np.nan
             return Score(value, value, spread, _changes(truth.outputs, predictions))
-        is_labels = truth.task == "multilabel"
+        is_labels = truth.task == Task.MULTILABEL
         flags, known = (
             part.y if is_labels else part.y[:, None] == model.classes_ for part in (truth, training)
         )

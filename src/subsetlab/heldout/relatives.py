@@ -9,10 +9,10 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import maxabs_scale
 
+from subsetlab.basics.preprocessing import dense, sample_rows, standardize
+from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import Folds
 from subsetlab.heldout.sequence import Sequence, find_sequence
-from subsetlab.heldout.target import Target
-from subsetlab.preprocessing import dense, sample_rows, standardize
 
 #: With fewer groups than this, or with a group of a larger share of the rows, too little is left to test on.
 FEWEST_GROUPS, _LARGEST_GROUP = 8, 0.25

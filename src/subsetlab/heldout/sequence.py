@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from subsetlab.heldout.target import Target
-from subsetlab.preprocessing import standardize
+from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.targets import Target
 
 _FEWEST_ROWS = 30
 #: Neighbours are alike if their squared difference is at most this share of that between rows further apart.

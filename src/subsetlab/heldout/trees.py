@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subsetlab.compiling import kernel
-from subsetlab.lanes import gather, head, lane_sum, load, splat, store, where_at_most
+from subsetlab.compiled.cache import kernel
+from subsetlab.compiled.lanes import gather, head, lane_sum, load, splat, store, where_at_most
 from subsetlab.objectives.forest import _below as random_below
 
 _SMALLEST_SPLIT = 6

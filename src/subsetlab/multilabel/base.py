@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import validate_data
 
-from subsetlab.labels import label_matrix
+from subsetlab.basics.targets import label_matrix
 
 
 class LabelClassifier(ClassifierMixin, BaseEstimator):

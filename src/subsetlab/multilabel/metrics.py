@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.utils import check_array
 
-from subsetlab.labels import label_matrix
+from subsetlab.basics.targets import label_matrix
 
 
 def _checked(Y: Any, probabilities: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
+from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.multilabel.base import LabelClassifier
-from subsetlab.neighbors import nearest_neighbors
 
 
 class MLkNN(LabelClassifier):

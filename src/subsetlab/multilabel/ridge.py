@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from subsetlab.basics.preprocessing import center
 from subsetlab.multilabel.base import LabelClassifier
-from subsetlab.preprocessing import center
 
 #: Penalties, as multiples of a column's mean sum of squares, so that they suit data in any unit.
 PENALTIES = np.logspace(-4, 2, 13)

@@ -17,7 +17,7 @@ from subsetlab.objectives.least_squares import LeastSquaresLoss
 from subsetlab.objectives.model_score import ModelScore, is_model
 from subsetlab.objectives.neighbor_loss import NeighborLoss
 from subsetlab.objectives.pca_loss import PCALoss
-from subsetlab.objectives.reference import PlainAccuracy, PlainPCALoss, PlainSilhouette
+from subsetlab.objectives.plain import PlainAccuracy, PlainPCALoss, PlainSilhouette
 from subsetlab.objectives.silhouette import Silhouette
 from subsetlab.objectives.target_loss import TargetLoss
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_consistent_length, check_scalar
 
-from subsetlab.labels import class_codes
+from subsetlab.basics.preprocessing import draw_seed, standardize
+from subsetlab.basics.targets import class_codes
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.forest import grow_forest
-from subsetlab.preprocessing import draw_seed, standardize
 
 
 class Accuracy(SubsetLoss):

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 # Earlier releases offered these here.
-from subsetlab.preprocessing import center, draw_seed, sample_rows, standardize  # noqa: F401
+from subsetlab.basics.preprocessing import center, draw_seed, sample_rows, standardize  # noqa: F401
 
 Objective = Callable[[np.ndarray], np.ndarray]
 

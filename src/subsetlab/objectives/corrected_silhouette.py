@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from subsetlab.basics.preprocessing import draw_seed
 from subsetlab.objectives.silhouette import Silhouette
-from subsetlab.preprocessing import draw_seed
 
 
 class CorrectedSilhouette(Silhouette):

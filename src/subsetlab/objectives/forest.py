@@ -7,8 +7,8 @@ vector comparisons. Unlike fixed bins it can still separate any two rows, so sma
 
 import numpy as np
 
-from subsetlab.compiling import kernel
-from subsetlab.lanes import aligned, largest, load, splat, store, where_at_most
+from subsetlab.compiled.cache import kernel
+from subsetlab.compiled.lanes import aligned, largest, load, splat, store, where_at_most
 
 
 @kernel(inline="always")

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.utils import check_scalar
 
+from subsetlab.basics.preprocessing import draw_seed
 from subsetlab.objectives.accuracy import Accuracy
 from subsetlab.objectives.forest import grow_forest
-from subsetlab.preprocessing import draw_seed
 
 _BALANCED_SAMPLES = 10
 _FEWEST_ROWS = 20

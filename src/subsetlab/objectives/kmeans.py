@@ -6,8 +6,8 @@ half of the members' own. So a row that changes its cluster updates two rows of 
 
 import numpy as np
 
-from subsetlab.compiling import kernel
-from subsetlab.lanes import aligned, head, lane_sum, load, multiply_add, splat, store, where_at_most
+from subsetlab.compiled.cache import kernel
+from subsetlab.compiled.lanes import aligned, head, lane_sum, load, multiply_add, splat, store, where_at_most
 
 
 @kernel

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.compiling import kernel
-from subsetlab.lanes import aligned, load, multiply_add, padded, splat, store
+from subsetlab.basics.preprocessing import center, standardize
+from subsetlab.compiled.cache import kernel
+from subsetlab.compiled.lanes import aligned, load, multiply_add, padded, splat, store
 from subsetlab.objectives.base import check_data, check_masks
-from subsetlab.preprocessing import center, standardize
 
 # Above this many columns XᵀX (128 MB) is not stored; its blocks are made on demand.
 _STORED_COLUMNS = 4000

@@ -12,10 +12,10 @@ from sklearn.metrics import check_scoring, get_scorer_names
 from sklearn.model_selection import KFold, StratifiedKFold, check_cv, cross_val_score
 from sklearn.utils import check_consistent_length, check_scalar
 
+from subsetlab.basics.preprocessing import draw_seed
 from subsetlab.names import check_name, resolve
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.target_loss import holds_classes
-from subsetlab.preprocessing import draw_seed
 
 
 def is_model(candidate: Any) -> bool:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.neighbors import nearest_neighbors
+from subsetlab.basics.preprocessing import draw_seed, sample_rows
+from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.pca_loss import principal_scores
-from subsetlab.preprocessing import draw_seed, sample_rows
 
 
 class NeighborLoss(SubsetLoss):

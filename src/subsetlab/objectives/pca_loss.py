@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from subsetlab.basics.preprocessing import center
 from subsetlab.objectives.base import check_data
 from subsetlab.objectives.least_squares import LeastSquaresLoss
-from subsetlab.preprocessing import center
 
 
 def principal_scores(X: np.ndarray, n_components: float) -> np.ndarray:

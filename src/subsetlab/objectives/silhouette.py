@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.compiling import kernel
-from subsetlab.lanes import aligned, load, multiply_add, padded, splat, square_root, store
+from subsetlab.basics.preprocessing import center, draw_seed, sample_rows
+from subsetlab.compiled.cache import kernel
+from subsetlab.compiled.lanes import aligned, load, multiply_add, padded, splat, square_root, store
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.kmeans import cluster_sums, kmeans, starting_rows
-from subsetlab.preprocessing import center, draw_seed, sample_rows
 
 MAX_ROWS = 2000
 

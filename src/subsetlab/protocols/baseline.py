@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from pydantic import model_validator
 
+from subsetlab.basics.preprocessing import standardize
 from subsetlab.datasets import Dataset
 from subsetlab.names import check_name
 from subsetlab.objectives import find_objective, make_objective
-from subsetlab.preprocessing import standardize
 from subsetlab.protocols.front import TEST_SHARE, held_out_scores
 from subsetlab.protocols.judges import check_judges
 from subsetlab.protocols.settings import Count, DataSettings, Tables

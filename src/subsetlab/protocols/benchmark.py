@@ -17,9 +17,7 @@ from sklearn.model_selection import ParameterGrid
 from subsetlab.datasets import TABLES, Dataset
 from subsetlab.names import check_name
 from subsetlab.objectives.forest_auc import mean_auc
-from subsetlab.protocols.folds import Folds, draw_folds, stability
-from subsetlab.protocols.judges import check_judges, judge_label, make_judge
-from subsetlab.protocols.selection import (
+from subsetlab.protocols.fitting import (
     Grid,
     Reduction,
     fit_once,
@@ -28,6 +26,8 @@ from subsetlab.protocols.selection import (
     setting_name,
     size_parameter,
 )
+from subsetlab.protocols.folds import Folds, draw_folds, stability
+from subsetlab.protocols.judges import check_judges, judge_label, make_judge
 from subsetlab.protocols.settings import Count, DataSettings, Tables, spell
 from subsetlab.protocols.splits import Split
 from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, cpu_limit, wall_limit

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from subsetlab.basics.preprocessing import draw_seed, standardize
 from subsetlab.datasets import Dataset
 from subsetlab.objectives import PCALoss, find_objective, make_objective
-from subsetlab.preprocessing import draw_seed, standardize
 from subsetlab.protocols.judges import check_judges, forest_accuracy, judge_label, judge_scores, make_judge
 from subsetlab.protocols.settings import Count, DataSettings, Tables, spell
 from subsetlab.protocols.splits import Split, stratified_split

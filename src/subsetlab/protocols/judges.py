@@ -23,9 +23,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import get_tags
 
+from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.multilabel import LabelRidge, MLkNN
 from subsetlab.names import check_name, resolve
-from subsetlab.neighbors import nearest_neighbors
 from subsetlab.protocols.discriminant import ShrunkDiscriminant
 from subsetlab.protocols.splits import Split
 

@@ -12,9 +12,9 @@ from sklearn.base import clone
 from subsetlab.datasets import Dataset
 from subsetlab.multilabel import scores
 from subsetlab.names import check_name
+from subsetlab.protocols.fitting import Reduction, SelectorSettings, fit_once, fit_sizes
 from subsetlab.protocols.judges import label_scores, predict
 from subsetlab.protocols.label_bootstrap import RESAMPLES, bootstrap_tables, resample_scores
-from subsetlab.protocols.selection import Reduction, SelectorSettings, fit_once, fit_sizes
 from subsetlab.protocols.settings import Tables
 from subsetlab.protocols.splits import Split, draw_test_rows, split
 from subsetlab.protocols.tuning import Tuning, tune

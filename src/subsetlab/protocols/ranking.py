@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 
 from subsetlab.datasets import Dataset
 from subsetlab.names import check_name
+from subsetlab.protocols.fitting import Reduction, SelectorSettings, fit_sizes, uses_labels
 from subsetlab.protocols.judges import clustering_scores, judge_scores, neighbor_accuracy
-from subsetlab.protocols.selection import Reduction, SelectorSettings, fit_sizes, uses_labels
 from subsetlab.protocols.settings import Count, Tables, spell
 from subsetlab.protocols.splits import Split, angle_split, stratified_split
 from subsetlab.protocols.tuning import Tuning, mean_score, tune

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.model_selection import KFold, ParameterGrid, StratifiedKFold
 from sklearn.utils import resample
 
-from subsetlab.protocols.selection import (
+from subsetlab.protocols.fitting import (
     Grid,
     Reduction,
     fit_once,

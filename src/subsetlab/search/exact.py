@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from subsetlab.compiling import kernel
+from subsetlab.compiled.cache import kernel
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.search.archive import Archive
 from subsetlab.search.rank_one import DEPENDENT, greedy_front

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg import lapack
 
+from subsetlab.basics.ties import first_best
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.search.archive import Archive
-from subsetlab.ties import first_best
 
 #: A unit column with a smaller squared residual counts as dependent on the chosen ones.
 DEPENDENT = 1e-9

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Folds
 from subsetlab.heldout.relatives import FEWEST_GROUPS
 from subsetlab.heldout.ridge_forest import RidgeForest
-from subsetlab.preprocessing import dense
 from subsetlab.select.coding import Coding
 from subsetlab.select.related import flag
 from subsetlab.select.table import Table, group_codes
 
 #: One column gives the target away if it explains this share of it. For two classes of equal size, that is
 #: the target with one row in twenty changed.
-_LEAK = {"classification": 0.8, "multilabel": 0.8, "regression": 0.95}
+_LEAK = {Task.CLASSES: 0.8, Task.MULTILABEL: 0.8, Task.NUMBER: 0.95}
 
 
 def wild_targets(table: Table, rows: np.ndarray) -> Iterator[str]:
@@ -76,7 +77,7 @@ def leaks(table: Table, coding: Coding, folds: Folds, places: list[int], seed: i
         errors = np.mean(model.misses_**2, axis=0)
         # Of the same rows, as a few far ones can hold nearly all of the variance.
         variances = outputs[model.weighing_rows_].var(axis=0)
-        if table.task != "multilabel":
+        if table.task != Task.MULTILABEL:
             errors, variances = errors.sum(keepdims=True), variances.sum(keepdims=True)
         explained = np.max(1 - errors[variances > 0] / variances[variances > 0], initial=0)
         if explained >= _LEAK[table.task]:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.extremes import wild_rows
 from subsetlab.heldout.folds import sample
 from subsetlab.heldout.judge import Judge
 from subsetlab.heldout.relatives import Relatives
 from subsetlab.heldout.sizes import by_block
-from subsetlab.heldout.target import wild_rows
 from subsetlab.select import cautions
 from subsetlab.select.coding import Coding
 from subsetlab.select.related import make_folds, named_groups

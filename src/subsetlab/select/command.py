@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets.table import listed
 from subsetlab.heldout.folds import FOLDS
 from subsetlab.report.text import to_csv
@@ -91,7 +92,7 @@ def _ranking(selector: TableSelector) -> pd.DataFrame:
 
 def _task_notice(choice: Choice) -> str:
     task, judged = choice.trials.table.task, choice.table.task
-    text = "Task: unsupervised (label-free)" if task == "unsupervised" else f"Task: {task}"
+    text = "Task: unsupervised (label-free)" if task == Task.UNLABELLED else f"Task: {task.term}"
     if judged != task:
         text += f", judged by {judged}"
     if choice.table.target_names:

@@ -6,6 +6,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets.table import listed
 from subsetlab.heldout.judge import model_columns
 from subsetlab.report.statistics import Estimate
@@ -16,9 +17,9 @@ from subsetlab.select.tasks import MODELS
 
 _LISTED_ROWS = 200
 _PURPOSES = {
-    "classification": "to predict the class in {}",
-    "regression": "to predict the number in {}",
-    "multilabel": "to predict the labels {}",
+    Task.CLASSES: "to predict the class in {}",
+    Task.NUMBER: "to predict the number in {}",
+    Task.MULTILABEL: "to predict the labels {}",
 }
 
 

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from subsetlab.basics.targets import Target
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets.dates import parse_times
 from subsetlab.heldout.folds import Folds
 from subsetlab.heldout.relatives import Relatives, agreement, are_enough, find_relatives, join, narrow_view
-from subsetlab.heldout.target import Target
 from subsetlab.select.table import Table, group_codes
 from subsetlab.select.trials import Options
 
@@ -73,7 +74,7 @@ def _fixes_target(values: np.ndarray, target: Target) -> bool:
         return False
     by_chance = agreement(codes, target)[1]
     # A column with a value or two for each class is the target under another name.
-    is_target = target.task != "regression" and len(first) < 3 * len(np.unique(target.codes))
+    is_target = target.task != Task.NUMBER and len(first) < 3 * len(np.unique(target.codes))
     return not is_target and (len(codes) - len(first)) * (1 - by_chance) >= 10
 
 

@@ -13,8 +13,8 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
+from subsetlab.basics.preprocessing import draw_seed
 from subsetlab.datasets.table import listed
-from subsetlab.preprocessing import draw_seed
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
 from subsetlab.select.table import Named, as_pandas, read_table
@@ -153,7 +153,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self.columns_ = self.ranking_[: choice.size]
         self.roles_ = table.roles
         self.support_ = pd.Index(list(table.roles)).isin(self.columns_)
-        self.task_ = choice.trials.table.task
+        self.task_ = choice.trials.table.task.term
         self.scores_ = choice.curve(choice.trials.sizes)
         if choice.relatives.interpolated:  # they would be too high
             self.scores_[:] = np.nan

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from subsetlab.preprocessing import dense, moments
+from subsetlab.basics.preprocessing import dense, moments
 from subsetlab.select.coding import Candidates
 
 #: So many kept columns are compared with all others at once, which bounds the memory.

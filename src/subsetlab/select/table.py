@@ -11,15 +11,15 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length
 
+from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.targets import Target, refuse_survival
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import Role, guess_roles, parse_frame, role_notices
 from subsetlab.datasets.dataset import suggestion
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
 from subsetlab.datasets.table import listed
 from subsetlab.heldout.relatives import FEWEST_GROUPS
-from subsetlab.heldout.target import Target
-from subsetlab.labels import refuse_survival
-from subsetlab.preprocessing import dense
 from subsetlab.select.coding import Candidates
 from subsetlab.select.tasks import read_target
 
@@ -72,8 +72,8 @@ class Table:
         return len(self.labels)
 
     @property
-    def task(self) -> str:
-        return self.target.task if self.target else "unsupervised"
+    def task(self) -> Task:
+        return self.target.task if self.target else Task.UNLABELLED
 
     def take(self, rows: np.ndarray) -> "Table":
         return replace(

@@ -11,10 +11,11 @@ from sklearn.feature_selection import VarianceThreshold, f_classif, f_regression
 from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.utils import get_tags
 
+from subsetlab.basics.targets import Target, guess_task
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import parse_frame
 from subsetlab.datasets.table import listed
 from subsetlab.heldout.judge import Judge
-from subsetlab.heldout.target import Target
 from subsetlab.names import check_name
 from subsetlab.selectors import (
     BlendClasses,
@@ -25,7 +26,6 @@ from subsetlab.selectors import (
     Ranker,
 )
 
-TASKS = ("unsupervised", "classification", "regression", "multilabel")
 MODELS = {
     "ridge-forest": "the average of a linear model and a forest of decision trees",
     "linear": "a linear model",
@@ -44,16 +44,16 @@ def rankers(task: str, size: int, seed: int, own_judge: bool) -> list[Ranker]:
 
     A model or metric that the user names also gets, to choose from, the order that suits a linear model.
     """
-    if task == "unsupervised":
+    if task == Task.UNLABELLED:
         return [GreedyRanks(size, random_state=seed)]
-    if task == "multilabel":
+    if task == Task.MULTILABEL:
         first: Ranker = GreedyLabels(size, random_state=seed)
     else:
         # With less effort than by default, as a report fits the selector sixteen times.
-        blend = BlendNumber if task == "regression" else BlendClasses
+        blend = BlendNumber if task == Task.NUMBER else BlendClasses
         first = blend(size, n_steps=10, max_rows=800, random_state=seed)
     if own_judge:
-        return [first, GreedyLeastSquares(size, regression=task == "regression")]
+        return [first, GreedyLeastSquares(size, regression=task == Task.NUMBER)]
     return [first]
 
 
@@ -64,8 +64,8 @@ def make_judge(target: Target, model: Any, metric: Any, seed: int) -> Judge:
     if not isinstance(metric, str):
         return Judge(seed, made, get_scorer(metric), weight)
     check_name(metric, get_scorer_names(), "metric")
-    if bool(_FOR_NUMBERS.match(metric)) != (target.task == "regression"):
-        raise ValueError(f"The metric {metric!r} does not fit the task, which is {target.task}.")
+    if bool(_FOR_NUMBERS.match(metric)) != (target.task == Task.NUMBER):
+        raise ValueError(f"The metric {metric!r} does not fit the task, which is {target.task.term}.")
     judge = Judge(seed, made, get_scorer(metric), weight)
     nothing = np.zeros((len(target.y), 0))
     try:
@@ -79,14 +79,14 @@ def make_judge(target: Target, model: Any, metric: Any, seed: int) -> Judge:
     return judge
 
 
-def _make_model(model: Any, task: str, class_weight: str | None, seed: int) -> Any:
+def _make_model(model: Any, task: Task, class_weight: str | None, seed: int) -> Any:
     # Imported here, as the default model needs none of them and they take a while to load.
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
     from sklearn.multiclass import OneVsRestClassifier
 
     from subsetlab.protocols import judges
 
-    numeric = task == "regression"
+    numeric = task == Task.NUMBER
     kind = "number" if numeric else "classes"
     weighting = {} if numeric else {"class_weight": class_weight}
     if not isinstance(model, str):
@@ -103,8 +103,8 @@ def _make_model(model: Any, task: str, class_weight: str | None, seed: int) -> A
         )
     if is_classifier(made) == numeric:
         needed = "a regressor" if numeric else "a classifier"
-        raise ValueError(f"The task is {task}, so the model must be {needed}; {model!r} is not.")
-    if task == "multilabel" and not get_tags(made).classifier_tags.multi_label:
+        raise ValueError(f"The task is {task.term}, so the model must be {needed}; {model!r} is not.")
+    if task == Task.MULTILABEL and not get_tags(made).classifier_tags.multi_label:
         return OneVsRestClassifier(made)
     return made
 
@@ -114,54 +114,32 @@ def standard_order(X: Any, target: Target | None) -> np.ndarray:
     with warnings.catch_warnings(action="ignore"):  # of constant columns, which come last
         if target is None:
             scores = VarianceThreshold().fit(X).variances_
-        elif target.task == "multilabel":
+        elif target.task == Task.MULTILABEL:
             scores = np.nansum([f_classif(X, label)[0] for label in target.y.T], axis=0)
         else:
-            scores = (f_regression if target.task == "regression" else f_classif)(X, target.y)[0]
+            scores = (f_regression if target.task == Task.NUMBER else f_classif)(X, target.y)[0]
     return np.argsort(-np.nan_to_num(scores), kind="stable")
-
-
-def guess_task(targets: pd.DataFrame) -> str:
-    """Several targets are labels. One is a number if it has fractions or over 20 values, or is a count."""
-    if targets.shape[1] > 1:
-        return "multilabel"
-    column = targets.iloc[:, 0].dropna()
-    if column.dtype.kind not in "iuf":
-        return "classification"
-    is_number = np.any(column != column.round()) or column.nunique() > 20 or _are_counts(column)
-    return "regression" if is_number else "classification"
-
-
-def _are_counts(column: pd.Series) -> bool:
-    """Whether whole numbers thin out toward the largest, as counts do and the codes of classes do not."""
-    rows = column.value_counts().sort_index().to_numpy()
-    tail = rows[rows.argmax() :]
-    if len(rows) < 4 or len(tail) < 3 or column.min() < 0:
-        return False
-    never_rises = np.all(np.diff(tail) <= 3 * np.sqrt(tail[:-1]))
-    return bool(never_rises and tail[-1] <= tail[0] / 5 and tail[-2] <= tail[0] / 2)
 
 
 def read_target(targets: pd.DataFrame | None, task: str | None) -> Target | None:
     """Check a target without gaps against the task that was asked for, if any."""
-    if task is not None:
-        check_name(task, TASKS, "task")
-    asked = None if task == "unsupervised" else task
+    asked = Task.read(task) if task else None
+    if asked == Task.UNLABELLED:
+        asked = None
     if targets is None:
         if asked:
             raise ValueError(f"The task {task!r} needs a target: name its column with --target.")
         return None
     several = targets.shape[1] > 1
-    if asked and (asked == "multilabel") != several:
+    if asked and (asked == Task.MULTILABEL) != several:
         needed = "one target column" if several else "several target columns"
         raise ValueError(f"The task {task!r} needs {needed}.")
-    readers = {"classification": _classes, "regression": _numbers, "multilabel": _labels}
-    task = asked or guess_task(targets)
+    readers = {Task.CLASSES: _classes, Task.NUMBER: _numbers, Task.MULTILABEL: _labels}
     if np.all(targets.nunique() == 1):
         raise ValueError(
             f"The target is the same in all {len(targets)} rows: one class, or one value, is nothing to predict."
         )
-    return readers[task](targets)
+    return readers[asked or guess_task(targets)](targets)
 
 
 def _classes(targets: pd.DataFrame) -> Target:
@@ -177,7 +155,7 @@ def _classes(targets: pd.DataFrame) -> Target:
         )
     if len(classes) == 2 and classes[1].lower() not in _POSITIVE and counts[0] < counts[1]:
         codes, classes = 1 - codes, classes[::-1]
-    return Target("classification", codes, tuple(classes))
+    return Target(Task.CLASSES, codes, tuple(classes))
 
 
 def _numbers(targets: pd.DataFrame) -> Target:
@@ -188,7 +166,7 @@ def _numbers(targets: pd.DataFrame) -> Target:
         raise ValueError(
             f"Regression needs a numeric target, but it holds {word!r}. If that marks a gap, pass it to --missing."
         )
-    return Target("regression", values)
+    return Target(Task.NUMBER, values)
 
 
 def _labels(targets: pd.DataFrame) -> Target:
@@ -201,4 +179,4 @@ def _labels(targets: pd.DataFrame) -> Target:
                 f"{name!r} has {listed(sorted(values, key=str), 4)}."
             )
         labels.append(column.to_numpy(float) > 0)
-    return Target("multilabel", np.column_stack(labels).astype(int))
+    return Target(Task.MULTILABEL, np.column_stack(labels).astype(int))

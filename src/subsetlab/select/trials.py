@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.preprocessing import dense, moments
 from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.judge import Judge, Score
 from subsetlab.heldout.ridge_forest import PENALTIES
 from subsetlab.heldout.sizes import MARGIN, PICKS, enough, ladder
-from subsetlab.preprocessing import dense, moments
 from subsetlab.select.coding import Coding
 from subsetlab.select.table import Named, Table
 from subsetlab.select.tasks import rankers

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+from subsetlab.basics.tasks import Task
 from subsetlab.report.statistics import AHEAD, BEHIND, LEVEL, UNDECIDED, Estimate, read_interval
 from subsetlab.report.text import number
 
@@ -19,13 +20,13 @@ DRIFT = (
 _WIDE = 100
 _AUC = "the chance that a row {} ranks above a row {}: 0.5 is guessing and 1 is perfect"
 _MEASURES = {
-    "unsupervised": (
+    Task.UNLABELLED: (
         "share rebuilt",
         "how much of the variation in all columns can be predicted from those in use: 0 is none and 1 is all",
     ),
-    "classification": ("AUC", _AUC.format("of a class", "of another")),
-    "multilabel": ("AUC", _AUC.format("with a label", "without it")),
-    "regression": (
+    Task.CLASSES: ("AUC", _AUC.format("of a class", "of another")),
+    Task.MULTILABEL: ("AUC", _AUC.format("with a label", "without it")),
+    Task.NUMBER: (
         "R²",
         "the share of the target's variation that is predicted: 0 is guessing and 1 is perfect",
     ),
@@ -43,7 +44,7 @@ class Measure:
     perfect: float = math.inf
 
     @classmethod
-    def of(cls, task: str, metric: object, margin: float) -> "Measure":
+    def of(cls, task: Task, metric: object, margin: float) -> "Measure":
         if metric is None:
             return cls(*_MEASURES[task], margin, perfect=1.0)
         name = metric if isinstance(metric, str) else "score"

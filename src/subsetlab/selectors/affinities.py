@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from subsetlab.compiling import kernel
+from subsetlab.compiled.cache import kernel
 
 _BLOCK = 256
 # Conditional probabilities below this are dropped. They sum to under 1e-5 a row even at 10,000 rows.

@@ -11,7 +11,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_consistent_length, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from subsetlab.labels import refuse_survival
+from subsetlab.basics.targets import refuse_survival
 
 #: Methods that hold a columns-by-columns matrix refuse more columns than this (800 MB a matrix).
 MAX_SQUARE_COLUMNS = 10_000

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array, check_scalar
 
-from subsetlab.preprocessing import column_variances, dense, draw_seed
+from subsetlab.basics.preprocessing import column_variances, dense, draw_seed
 from subsetlab.selectors.base import descending
 from subsetlab.selectors.extra_trees import elimination_order
 from subsetlab.selectors.forward_loss import ForwardLoss, least_squares_loss

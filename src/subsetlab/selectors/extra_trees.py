@@ -8,8 +8,8 @@ fall in Gini impurity or in variance.
 
 import numpy as np
 
-from subsetlab.compiling import kernel
-from subsetlab.lanes import (
+from subsetlab.compiled.cache import kernel
+from subsetlab.compiled.lanes import (
     aligned,
     gather,
     head,

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.labels import class_codes
-from subsetlab.preprocessing import center
+from subsetlab.basics.preprocessing import center
+from subsetlab.basics.targets import class_codes
 from subsetlab.selectors.base import Ranker
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import maxabs_scale
 
+from subsetlab.basics.preprocessing import center, column_variances, dense
 from subsetlab.objectives import LeastSquaresLoss
-from subsetlab.preprocessing import center, column_variances, dense
 
 
 class ForwardLoss(LeastSquaresLoss):

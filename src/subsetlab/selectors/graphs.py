@@ -8,11 +8,11 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import eigsh
 from sklearn.utils import check_scalar
 
-from subsetlab import preprocessing
-from subsetlab.compiling import kernel
+from subsetlab.basics import preprocessing
+from subsetlab.basics.preprocessing import center
+from subsetlab.compiled.cache import kernel
+from subsetlab.compiled.neighbors import DISTANCE_TIE, nearest_neighbors
 from subsetlab.names import check_name
-from subsetlab.neighbors import DISTANCE_TIE, nearest_neighbors
-from subsetlab.preprocessing import center
 from subsetlab.selectors.sharing import shared
 
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
-from subsetlab import preprocessing
-from subsetlab.labels import label_matrix
+from subsetlab.basics import preprocessing
+from subsetlab.basics.targets import label_matrix
+from subsetlab.basics.ties import merge_ties
 from subsetlab.objectives import LeastSquaresLoss, PCALoss
 from subsetlab.search.rank_one import forward_steps
 from subsetlab.selectors.base import Ranker, descending
 from subsetlab.selectors.forward_loss import least_squares_loss
 from subsetlab.selectors.sizing import SizeFinder
-from subsetlab.ties import merge_ties
 
 # Each pick keeps a number for every column. On a very wide table the picks stop at this many numbers (400 MB).
 _MAX_FACTOR_CELLS = 50_000_000

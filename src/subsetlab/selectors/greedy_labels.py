@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from subsetlab.labels import label_matrix
+from subsetlab.basics.preprocessing import column_variances, dense, draw_seed, sample_rows
+from subsetlab.basics.targets import label_matrix
 from subsetlab.multilabel import MLkNN, scores
-from subsetlab.preprocessing import column_variances, dense, draw_seed, sample_rows
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.forward_loss import least_squares_loss
 from subsetlab.selectors.greedy import greedy_order

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from subsetlab.neighbors import nearest_neighbors
+from subsetlab.basics.preprocessing import draw_seed, sample_rows
+from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.objectives.pca_loss import principal_scores
-from subsetlab.preprocessing import draw_seed, sample_rows
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.greedy import greedy_order, scaled
 from subsetlab.selectors.sharing import shared

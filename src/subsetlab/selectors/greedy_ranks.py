@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from subsetlab.preprocessing import center, draw_seed
+from subsetlab.basics.preprocessing import center, draw_seed
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.forward_loss import ForwardLoss
 from subsetlab.selectors.greedy import greedy_order

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from subsetlab.basics.ties import merge_ties
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.graphs import neighbor_graph
 from subsetlab.selectors.greedy import scaled
-from subsetlab.ties import merge_ties
 
 
 class LaplacianScore(Ranker):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from subsetlab.compiling import kernel
-from subsetlab.ties import TIE
+from subsetlab.basics.ties import TIE
+from subsetlab.compiled.cache import kernel
 
 
 @kernel(error_model="numpy", fastmath={"reassoc", "contract"})

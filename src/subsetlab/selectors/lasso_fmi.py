@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils import check_scalar
 
-from subsetlab.labels import label_matrix
+from subsetlab.basics.targets import label_matrix
 from subsetlab.names import check_name
 from subsetlab.selectors.base import Ranker, descending
 from subsetlab.selectors.information import binarize, fuzzy_information, pair_counts, shannon_information

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import RidgeCV
 
-from subsetlab.compiling import kernel
-from subsetlab.lanes import aligned, head, lane_sum, load, padded, splat, store, where_at_most
+from subsetlab.basics.ties import merge_ties
+from subsetlab.compiled.cache import kernel
+from subsetlab.compiled.lanes import aligned, head, lane_sum, load, padded, splat, store, where_at_most
 from subsetlab.selectors.targets import Target
-from subsetlab.ties import merge_ties
 
 # As many as there are float32 lanes.
 _BUCKETS = 16

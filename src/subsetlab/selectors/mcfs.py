@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
+from subsetlab.basics.ties import merge_ties
 from subsetlab.selectors.base import Ranker, check_width
 from subsetlab.selectors.graphs import neighbor_graph, spectral_embedding, unit_scale
 from subsetlab.selectors.lars import least_angle
 from subsetlab.selectors.sharing import shared
-from subsetlab.ties import merge_ties
 
 
 @shared

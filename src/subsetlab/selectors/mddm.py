@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from subsetlab.labels import label_matrix
+from subsetlab.basics.preprocessing import center
+from subsetlab.basics.targets import label_matrix
 from subsetlab.names import check_name
-from subsetlab.preprocessing import center
 from subsetlab.selectors.base import check_width, fit_input
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
-from subsetlab.compiling import kernel
-from subsetlab.labels import label_matrix
+from subsetlab.basics.targets import label_matrix
+from subsetlab.compiled.cache import kernel
 from subsetlab.names import check_name
 from subsetlab.selectors.base import Ranker, stepwise_order
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import aslinearoperator
 
-from subsetlab.labels import label_matrix
-from subsetlab.preprocessing import center, standardize
+from subsetlab.basics.preprocessing import center, standardize
+from subsetlab.basics.targets import label_matrix
+from subsetlab.basics.ties import merge_ties
 from subsetlab.selectors.base import Ranker
-from subsetlab.ties import merge_ties
 
 
 def group_lasso(gram: Any, cross: np.ndarray, penalty: float, start: np.ndarray, step: float) -> np.ndarray:

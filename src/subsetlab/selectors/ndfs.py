@@ -8,10 +8,10 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_scalar
 
+from subsetlab.basics.ties import merge_ties
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.graphs import neighbor_graph, spectral_embedding, unit_scale
 from subsetlab.selectors.reweighting import ridge, row_norms, row_ratio, until_settled
-from subsetlab.ties import merge_ties
 
 
 class NDFS(Ranker):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import norm
 
-from subsetlab.preprocessing import column_variances, dense, standardize
+from subsetlab.basics.preprocessing import column_variances, dense, standardize
 from subsetlab.selectors.base import descending
 
 #: Pairs are sought among at most this many columns, those with the fewest ties.

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
 
+from subsetlab.basics.preprocessing import draw_seed, standardize
 from subsetlab.objectives import Factory, find_objective, make_objective, needs_labels
-from subsetlab.preprocessing import draw_seed, standardize
 from subsetlab.search import best_algorithm, check_search, search
 from subsetlab.search.fronts import DIRECTIONS, front_sizes, knee
 from subsetlab.selectors.base import Selector, fit_input

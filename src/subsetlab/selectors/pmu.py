@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from subsetlab.labels import label_matrix
+from subsetlab.basics.targets import label_matrix
 from subsetlab.selectors.base import Ranker, stepwise_order
 from subsetlab.selectors.information import binarize, pair_counts, shannon_information
 

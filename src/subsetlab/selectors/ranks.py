@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from subsetlab.preprocessing import dense
+from subsetlab.basics.preprocessing import dense
 
 # A table with a smaller share of non-zero cells is held sparse. The values decide, not the form in which
 # they came, so that both forms give the same result.

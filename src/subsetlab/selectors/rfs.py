@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from subsetlab.labels import label_matrix
+from subsetlab.basics.targets import label_matrix
+from subsetlab.basics.ties import merge_ties
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.graphs import unit_scale
 from subsetlab.selectors.reweighting import ridge, row_norms, row_ratio, until_settled
-from subsetlab.ties import merge_ties
 
 
 class RFS(Ranker):

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import qr
 from sklearn.utils import check_random_state
 
-from subsetlab.labels import label_matrix
-from subsetlab.preprocessing import center
+from subsetlab.basics.preprocessing import center
+from subsetlab.basics.targets import label_matrix
+from subsetlab.basics.ties import TIE, merge_ties
 from subsetlab.selectors.base import Ranker, descending
-from subsetlab.ties import TIE, merge_ties
 
 
 class RandomSubset(Ranker):

@@ -7,13 +7,14 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import check_array
 
+from subsetlab.basics.extremes import wild_rows
+from subsetlab.basics.preprocessing import draw_seed
+from subsetlab.basics.targets import Target, class_codes, label_matrix
+from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import sample
 from subsetlab.heldout.judge import Judge, Score
 from subsetlab.heldout.relatives import find_relatives
 from subsetlab.heldout.sizes import MARGIN, PICKS, enough, ladder
-from subsetlab.heldout.target import Target, wild_rows
-from subsetlab.labels import class_codes, label_matrix
-from subsetlab.preprocessing import draw_seed
 from subsetlab.selectors.base import Ranker, fit_input, varying_columns
 
 
@@ -42,11 +43,11 @@ class SizeFinder(Ranker):
 
 def _read_target(y: Any, is_number: bool) -> Target:
     if is_number:
-        return Target("regression", np.squeeze(check_array(y, ensure_2d=False, dtype=float)))
+        return Target(Task.NUMBER, np.squeeze(check_array(y, ensure_2d=False, dtype=float)))
     if np.ndim(y) == 2 and np.shape(y)[1] > 1:
-        return Target("multilabel", label_matrix(y).astype(int))
+        return Target(Task.MULTILABEL, label_matrix(y).astype(int))
     codes = class_codes(y)
-    return Target("classification", codes, tuple(map(str, range(codes.max() + 1))))
+    return Target(Task.CLASSES, codes, tuple(map(str, range(codes.max() + 1))))
 
 
 def _held_out_size(ranker: Ranker, X: Any, target: Target, seed: int) -> int:

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_array, column_or_1d
 
-from subsetlab.heldout.target import explained_extremes, fences
-from subsetlab.labels import class_codes
-from subsetlab.preprocessing import standardize
+from subsetlab.basics.extremes import explained_extremes, fences
+from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.targets import class_codes
 
 
 def tamed(X: np.ndarray) -> np.ndarray:

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils import check_scalar
 
-from subsetlab.neighbors import nearest_neighbors
+from subsetlab.basics.ties import merge_ties
+from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.selectors.base import Ranker, check_width
 from subsetlab.selectors.graphs import unit_scale
 from subsetlab.selectors.reweighting import row_norms, until_settled
-from subsetlab.ties import merge_ties
 
 # An entry of an eigenvector can be off by this much. So the tiny rows of W have only a few digits right.
 _ERROR = 3e-15

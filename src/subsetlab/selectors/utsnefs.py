@@ -10,14 +10,14 @@ from scipy.sparse.csgraph import dijkstra
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_scalar
 
+from subsetlab.basics.preprocessing import draw_seed, sample_rows, standardize
+from subsetlab.basics.ties import merge_ties
 from subsetlab.names import check_name
 from subsetlab.objectives.pca_loss import principal_scores
-from subsetlab.preprocessing import draw_seed, sample_rows, standardize
 from subsetlab.selectors.affinities import Divergence, joint_probabilities
 from subsetlab.selectors.base import Ranker, check_width
 from subsetlab.selectors.graphs import connected_graph, squared_distances, unit_scale
 from subsetlab.selectors.sharing import shared
-from subsetlab.ties import merge_ties
 
 # ‖w‖ is replaced by sqrt(‖w‖² + this²), so that L-BFGS has a gradient at 0.
 _SMOOTHING = 0.01

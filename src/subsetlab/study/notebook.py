@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-import subsetlab.compiling  # noqa: F401 (before any module of the user's compiles a kernel)
+import subsetlab.compiled.cache  # noqa: F401 (before any module of the user's compiles a kernel)
 from subsetlab.datasets import Dataset, is_path
 from subsetlab.protocols.settings import Settings
 from subsetlab.study.project import Project

@@ -8,11 +8,11 @@ from typing import Any
 
 import jupyter_client
 
-from subsetlab.study import outline
-from subsetlab.study.book import LAUNCHER, write_appendix
-from subsetlab.study.kernels import KernelManager
+from subsetlab.study.book import outline
+from subsetlab.study.book.build import LAUNCHER, write_appendix
 from subsetlab.study.project import Project
-from subsetlab.study.startup import shorten_imports
+from subsetlab.study.run.kernels import KernelManager
+from subsetlab.study.run.startup import shorten_imports
 
 
 def setup(app: Any) -> dict[str, bool]:
@@ -55,7 +55,7 @@ def _prepare(app: Any, config: Any) -> None:
     if repository := os.environ.get("SUBSETLAB_REPOSITORY"):
         _link_to_source(app, config, repository)
     if not config.subsetlab_only:
-        from subsetlab.study.findings import warn_of_misplaced_findings
+        from subsetlab.study.book.findings import warn_of_misplaced_findings
 
         app.connect("build-finished", warn_of_misplaced_findings)
     else:

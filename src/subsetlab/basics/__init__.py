@@ -1,0 +1,1 @@
+"""What the methods, the readers and the study agree on: tasks, targets, scaling and ties."""

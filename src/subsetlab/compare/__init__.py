@@ -1,1 +1,0 @@
-"""``subsetlab compare``: run one method on the benchmark's folds, and place it among the stored rivals."""

@@ -1,0 +1,1 @@
+"""Build the book, or open it in JupyterLab."""

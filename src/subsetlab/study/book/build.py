@@ -1,0 +1,148 @@
+"""Render the book with jupyter-book."""
+
+import contextlib
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NoReturn
+
+from subsetlab.names import check_name
+from subsetlab.study.project import Project
+from subsetlab.study.run.kernels import Launcher
+
+LAUNCHER = "SUBSETLAB_LAUNCHER"
+
+
+def write_appendix(project: Project) -> None:
+    """One page that links to every executed notebook, by study, so that the sidebar has a single entry."""
+    # These load pandas, which the rendering of a single page can do without.
+    from subsetlab.report.text import escape_markdown
+    from subsetlab.study.store import folders
+
+    lines = [
+        "# Executed notebooks",
+        "",
+        "Each link opens a notebook that papermill ran on the machine that built this book.",
+    ]
+    studies = [
+        folder for folder in sorted(project.runs.glob("[!.]*")) if any(folder.glob(f"*/{folders.NOTEBOOK}"))
+    ]
+    for study in studies:
+        lines += ["", f"## {escape_markdown(study.name)}", ""]
+        for notebook in sorted(study.glob(f"*/{folders.NOTEBOOK}")):
+            title = notebook.parent.name
+            with contextlib.suppress(OSError, ValueError):  # a damaged record is for its readers to report
+                title = folders.read_record(notebook.parent)["title"]
+            lines.append(f"- [{escape_markdown(title)}](<{notebook.relative_to(project.runs).as_posix()}>)")
+    if not studies:
+        lines += ["", "There are none yet. `subsetlab report` runs one for each formulation and baseline."]
+    project.runs.mkdir(exist_ok=True)
+    (project.runs / "index.md").write_text("\n".join(lines) + "\n", "utf-8")
+
+
+def find_page(project: Project, name: str) -> Path:
+    """The source of a page, given as ``advice``, as ``chapters/advice``, or by the path of its file."""
+    folders = [project.book, *project.book.glob("[!._]*/")]
+    sources = [
+        path
+        for folder in folders
+        if folder.name not in ("extensions", "notebooks")
+        for path in sorted(folder.iterdir())
+        if path.suffix in (".md", ".ipynb")
+    ]
+    pages = {path.relative_to(project.book).with_suffix("").as_posix(): path for path in sources}
+    for start in (Path.cwd(), project.book, project.book / "chapters"):
+        path = Path(os.path.normpath(start / name))
+        if path.suffix in (".md", ".ipynb") and path.is_file() and path.is_relative_to(project.book):
+            return path
+    if name in pages:
+        return pages[name]
+    by_stem = {path.stem: path for path in reversed(sources)}
+    check_name(name, by_stem, "page")
+    return by_stem[name]
+
+
+def build(project: Project, local: bool = False, only: str | None = None) -> Path:
+    """Build strictly and from nothing, so that no old number or page survives; return the front page.
+
+    With ``only``, render that page alone into the earlier build, if there is one, and return it.
+    """
+    source = find_page(project, only) if only else None
+    output = project.root / "_build"
+    output.mkdir(exist_ok=True)
+    log = output / "build.log"
+    with tempfile.TemporaryDirectory(dir=output, prefix="building-") as scratch:
+        html = Path(scratch) / "html"
+        done = _render(project, html, local, source)
+        log.write_text(done.stdout + done.stderr, "utf-8")
+        if done.returncode:
+            what = source.name if source else "The book"
+            raise RuntimeError(f"{what} did not build; {log} has the whole log.\n{_causes(done.stderr)}")
+        if source is None:
+            shutil.rmtree(output / "html", ignore_errors=True)
+            html.rename(output / "html")
+            return output / "html" / "index.html"
+        page = _take_page(source.relative_to(project.book).with_suffix(".html"), html, output / "html")
+    warnings = [
+        line for line in done.stderr.splitlines() if line.startswith(str(source.with_suffix("")) + ".")
+    ]
+    if warnings:
+        listed = "\n".join(warnings)
+        raise RuntimeError(f"{page} is rendered, but these warnings would stop a full build:\n{listed}")
+    return page
+
+
+def _render(project: Project, html: Path, local: bool, only: Path | None) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "subsetlab.study.rendering", str(project.root), str(html)]
+    with Launcher(protocols=False) as launcher:
+        settings = {
+            "SUBSETLAB_RESULTS": "local" if local else "published",
+            LAUNCHER: launcher.address or "",
+            "NO_COLOR": "1",
+            "PYTHONIOENCODING": "utf-8",
+        }
+        return subprocess.run(
+            [*command, str(only)] if only else command,
+            cwd=project.root,
+            env=project.environment() | settings,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+
+def _take_page(page: Path, new: Path, book: Path) -> Path:
+    """Copy one page, with its styles, images and downloads, and leave the book's other pages alone."""
+    for assets in new.glob("_*/"):
+        shutil.copytree(assets, book / assets.name, dirs_exist_ok=True)
+    (book / page).parent.mkdir(parents=True, exist_ok=True)
+    return (new / page).replace(book / page)
+
+
+def _causes(errors: str) -> str:
+    plain = re.sub(r"\x1b\[[0-9;]*m", "", errors).splitlines()
+    telling = r"WARNING:|ERROR:|ExecutionError: .*[.]md|^\w*Error(:|$)|^-+> *\d"
+    causes = [line for line in plain if re.search(telling, line)]
+    return "\n".join(list(dict.fromkeys(causes))[:20] or plain[-20:])
+
+
+def open_lab(project: Project, options: list[str]) -> NoReturn:
+    """Become JupyterLab in the project's folder, set to open Markdown files as notebooks."""
+    if not (find_spec("jupyterlab") and find_spec("jupytext")):
+        raise ValueError("JupyterLab and jupytext are not installed. Run: pip install jupyterlab jupytext")
+    folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).parent)]  # ours holds labconfig/
+    environment = os.environ | {"JUPYTER_CONFIG_PATH": os.pathsep.join(filter(None, folders))}
+    environment["PYTHONPATH"] = project.environment()["PYTHONPATH"]  # whatever a chapter imports first
+    os.chdir(project.root)
+    command = [sys.executable, "-m", "jupyterlab", *options]
+    if sys.platform == "win32":
+        # Windows cannot replace a process. Ctrl-C reaches both, and is for JupyterLab to answer.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        sys.exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, command, environment)

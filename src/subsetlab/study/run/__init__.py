@@ -1,0 +1,1 @@
+"""Execute the runs of a study, here or on a cluster."""

@@ -1,0 +1,143 @@
+"""Execute one template with papermill, in a kernel of its own, and return what it made."""
+
+import contextlib
+import json
+import os
+import platform
+import re
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import papermill
+
+from subsetlab import __version__
+from subsetlab.study.notebook import OUTPUT, ROOT, SUMMARY
+from subsetlab.study.project import Project
+from subsetlab.study.run.kernels import KERNEL_COMMAND as KERNEL_COMMAND
+from subsetlab.study.run.kernels import KernelManager, Launcher
+
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "numba", "pymoo", "papermill")
+_live: set[KernelManager] = set()
+stopping = threading.Event()
+
+
+@dataclass
+class Outcome:
+    """The executed notebook, with either an error, or the tables and the facts of their making."""
+
+    notebook: bytes = b""
+    error: str | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+def kill_kernels() -> None:
+    for manager in list(_live):
+        manager.kill()
+
+
+@contextlib.contextmanager
+def kernel_threads(count: int, launcher: Launcher | None = None) -> Iterator[ThreadPoolExecutor]:
+    """Threads to call ``execute`` in. Whatever ends the block early, such as Ctrl-C, ends all their kernels."""
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            yield pool
+        except BaseException:
+            stopping.set()
+            pool.shutdown(wait=False, cancel_futures=True)
+            kill_kernels()
+            if launcher:  # it may still be importing, while threads wait for their kernels
+                launcher.close()
+            pool.shutdown()
+            stopping.clear()
+            raise
+
+
+def execute(
+    template: Path,
+    parameters: dict[str, Any],
+    root: Path,
+    extra: dict[str, str] | None = None,
+    launcher: Launcher | None = None,
+) -> Outcome:
+    """Run a template with ``root`` as its working directory. Safe to call from several threads.
+
+    A ``launcher`` saves the imports of every notebook but the first.
+    """
+    if threading.current_thread() is threading.main_thread():  # here nbclient would take Ctrl-C for itself
+        with kernel_threads(1) as pool:
+            return pool.submit(execute, template, parameters, root, extra, launcher).result()
+    with tempfile.TemporaryDirectory(prefix="subsetlab-") as scratch:
+        output, executed = Path(scratch) / "tables", Path(scratch) / "notebook.ipynb"
+        environment = Project(root).environment() | {OUTPUT: str(output), ROOT: str(root)} | (extra or {})
+        managers = []
+
+        class Manager(KernelManager):
+            launcher_address = launcher.address if launcher else None
+
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                if stopping.is_set():
+                    raise InterruptedError("stopped")
+                managers.append(self)
+                _live.add(self)
+                # Whatever a kernel prints is in its notebook already.
+                quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+                await super().start_kernel(**options | quiet | {"env": environment, "cwd": str(root)})
+                if stopping.is_set():  # it came while there was no process to kill
+                    self.kill()
+
+        start, error = time.perf_counter(), None
+        try:
+            papermill.execute_notebook(
+                _literal(template),
+                _literal(executed),
+                parameters,
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                start_timeout=300,
+                shutdown_kernel="immediate",
+                kernel_manager_class=Manager,
+            )
+        except papermill.PapermillExecutionError as failure:
+            error = f"{failure.ename}: {failure.evalue}"
+        except Exception as failure:  # such as a kernel that died; it must not stop the other runs
+            error = f"{type(failure).__name__}: {failure}"
+        finally:
+            _live.difference_update(managers)
+        notebook = executed.read_bytes() if executed.is_file() else b""
+        # After an interrupt papermill marks every cell completed, so only the saved tables prove an end.
+        if error or not (output / SUMMARY).is_file():
+            return Outcome(notebook, error or "The notebook ended without calling save().")
+        facts = json.loads((output / SUMMARY).read_text()) | {
+            "versions": {"python": platform.python_version(), "subsetlab": __version__}
+            | {name: metadata.version(name) for name in _LIBRARIES},
+            "hardware": _hardware(),
+            "seconds": round(time.perf_counter() - start, 1),
+        }
+        return Outcome(notebook, None, {path.name: path.read_bytes() for path in output.glob("*.csv")}, facts)
+
+
+def _literal(path: Path) -> str:
+    """papermill reads a path as a format string, in which a brace stands for itself only if it is doubled."""
+    return str(path).replace("{", "{{").replace("}", "}}")
+
+
+def _hardware() -> dict[str, Any]:
+    processor = platform.processor() or platform.machine()
+    with contextlib.suppress(OSError):
+        processor = [*re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()), processor][0]
+    return {
+        "processor": processor,
+        "cores": os.cpu_count(),
+        "system": f"{platform.system()} {platform.machine()}",
+    }

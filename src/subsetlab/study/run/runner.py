@@ -1,0 +1,199 @@
+"""Execute many runs, here or on a cluster, and store each as it ends."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Generator
+from concurrent.futures import as_completed
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from subsetlab.datasets import CATALOGUE, fetch_dataset, is_path
+from subsetlab.study.project import Project
+from subsetlab.study.run import execute
+from subsetlab.study.run.kernels import Launcher
+from subsetlab.study.run.pages import as_page
+from subsetlab.study.store import fingerprints, folders
+from subsetlab.study.studies import Run
+
+
+class MissingData(str):
+    """The cause of a failure that is not the run's own: its dataset could not be fetched."""
+
+
+def data_file(project: Project, run: Run) -> Path | None:
+    """The user's file that a run reads. A relative path starts at the project's root."""
+    dataset = run.parameters.get("dataset")
+    return project.locate(dataset) if isinstance(dataset, str) and is_path(dataset) else None
+
+
+def check_runs(project: Project, runs: list[Run]) -> None:
+    """Stop before any work if a run has a wrong type, an unknown name or no data file."""
+    project.allow_imports()
+    for run in runs:
+        try:
+            run.template.check(run.parameters)
+        except ValueError as error:
+            raise ValueError(f"{run}: {error}") from error
+        if (path := data_file(project, run)) and not path.is_file():
+            raise FileNotFoundError(f"{run}: There is no file {path}.")
+
+
+def run_all(
+    project: Project,
+    runs: list[Run],
+    jobs: int | None = None,
+    resume: bool = False,
+    scheduler: str | None = None,
+    keep_stale: bool = False,
+) -> dict[str, str]:
+    """Execute the runs into ``book/runs``; return the cause of each failure, by the run's name.
+
+    ``resume`` keeps the finished runs whose code and data are unchanged; with ``keep_stale``, changed or not.
+    """
+    check_runs(project, runs)
+    todo = _unfinished(project, runs, keep_stale) if resume else runs
+    failures = _fetch_datasets(todo)
+    if not resume:
+        for marker in (folders.pending_marker(project, run) for run in todo):
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
+    todo = [run for run in todo if str(run) not in failures]
+    start, before = time.time(), {str(run): fingerprints.take(project, run) for run in todo}
+    if scheduler:
+        from subsetlab.study.run import cluster
+
+        outcomes = cluster.execute_on(cluster.connect(scheduler), project, todo, data_file)
+    else:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        outcomes = _execute_here(project, todo, jobs or cores)
+    commit = _commit(project)
+    with (
+        closing(outcomes),
+        tqdm(total=len(todo), disable=not todo, unit="run", mininterval=1, smoothing=0) as progress,
+    ):
+        for run, outcome in outcomes:
+            kept = project.runs / ".failed" / run.study / f"{run.name}.ipynb"
+            kept.unlink(missing_ok=True)
+            if outcome.error:
+                failures[str(run)] = outcome.error
+                if outcome.notebook:
+                    kept.parent.mkdir(parents=True, exist_ok=True)
+                    kept.write_bytes(outcome.notebook)
+                    failures[str(run)] += f"\n  The traceback is in {os.path.relpath(kept, project.root)}"
+            else:
+                imported = outcome.facts.pop("imported", [])
+                taken = fingerprints.after_run(project, run, before[str(run)], imported, start)
+                _store(project, run, outcome, {"commit": commit, "fingerprints": taken})
+            progress.set_postfix(failed=len(failures), refresh=False)
+            progress.update()
+    return failures
+
+
+def check_fresh(project: Project, runs: list[Run]) -> None:
+    """Refuse runs whose code or data was edited while the study ran."""
+    for run in runs:
+        if reason := _why_redo(project, run, keep_stale=False):
+            raise ValueError(
+                f"Nothing is published, as {run} is out of date: {reason}. Add --resume to redo it."
+            )
+
+
+def _why_redo(project: Project, run: Run, keep_stale: bool) -> str | None:
+    if folders.pending_marker(project, run).exists():
+        return "the last attempt did not finish"
+    if fault := folders.fault(project.runs, run):
+        return f"the stored run {fault}"
+    if keep_stale:
+        return None
+    return fingerprints.why_stale(project, run, folders.read_record(folders.folder_of(project.runs, run)))
+
+
+def _unfinished(project: Project, runs: list[Run], keep_stale: bool) -> list[Run]:
+    """The runs that ``--resume`` must make. Says which are kept, and why the others are not."""
+    todo, by_reason = [], defaultdict(list)
+    for run in runs:
+        if reason := _why_redo(project, run, keep_stale):
+            todo.append(run)
+            if folders.folder_of(project.runs, run).exists():
+                by_reason[reason].append(run)
+    if len(todo) < len(runs):
+        print(f"Keeping {len(runs) - len(todo)} finished runs.", file=sys.stderr)
+    for reason, (first, *others) in by_reason.items():
+        names = f"{first} and {len(others)} more" if others else str(first)
+        print(f"Redoing {names}: {reason}.", file=sys.stderr)
+    return todo
+
+
+def _fetch_datasets(runs: list[Run]) -> dict[str, str]:
+    """Download each public dataset once, before any kernel wants it; return the runs that must go without."""
+    failures: dict[str, str] = {}
+    for name in CATALOGUE:
+        if needy := [run for run in runs if run.parameters.get("dataset") == name]:
+            try:
+                fetch_dataset(name)
+            except (OSError, ValueError) as error:
+                failures |= dict.fromkeys(map(str, needy), MissingData(error))
+    return failures
+
+
+def _execute_here(
+    project: Project, runs: list[Run], jobs: int
+) -> Generator[tuple[Run, execute.Outcome], None, None]:
+    # Threads are enough, as the work is in the kernels.
+    for exclusive in sorted({run.exclusive for run in runs}):
+        with Launcher() as launcher, execute.kernel_threads(1 if exclusive else jobs, launcher) as pool:
+            execute_here = partial(execute.execute, root=project.root, launcher=launcher)
+            futures = {
+                pool.submit(execute_here, run.template.path, run.parameters): run
+                for run in runs
+                if run.exclusive == exclusive
+            }
+            for future in as_completed(futures):
+                yield futures.pop(future), future.result()
+
+
+def _commit(project: Project) -> str | None:
+    """The checkout's commit, marked if the code that makes numbers differs from it."""
+
+    def git(*arguments: str) -> str:
+        return subprocess.run(
+            ["git", *arguments], cwd=project.root, capture_output=True, text=True
+        ).stdout.strip()
+
+    try:
+        commit = git("rev-parse", "--verify", "--quiet", "--short=12", "HEAD")
+        changed = git("status", "--porcelain", "src", "book/notebooks", "book/extensions")
+    except FileNotFoundError:
+        return None
+    if not commit:
+        return None
+    return f"{commit}+changes" if changed else commit
+
+
+def _store(project: Project, run: Run, outcome: execute.Outcome, origin: dict[str, Any]) -> None:
+    tables = outcome.facts["tables"]
+    record = {
+        "format": folders.FORMAT,
+        "title": run.title,
+        "template": run.template.name,
+        "parameters": folders.portable(run.parameters),
+        "overridden": run.overridden,
+        **origin,
+        **outcome.facts,
+        "checksums": {name: folders.checksum(outcome.files[f"{name}.csv"]) for name in tables},
+    }
+    lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items())
+    files = {
+        folders.RECORD: f"{{\n{lines}\n}}\n".encode(),
+        folders.NOTEBOOK: as_page(outcome.notebook, run, tables),
+    }
+    folders.write_whole(project, folders.folder_of(project.runs, run), outcome.files | files)
+    folders.pending_marker(project, run).unlink(missing_ok=True)

@@ -2,16 +2,28 @@
 
 import difflib
 import pkgutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
+
+
+def listed(names: Sequence[Any], most: int = 8) -> str:
+    """Names for a one-line message."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing."""
+    folded = {other.casefold(): other for other in known}
+    nearest = difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)
+    return f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
 
 
 def check_name(name: object, valid: Collection[str], kind: str) -> None:
     """Raise ``ValueError`` unless ``name`` is one of ``valid``."""
     if isinstance(name, str) and name in valid:
         return
-    nearest = difflib.get_close_matches(str(name).lower(), valid, n=1, cutoff=0.5)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    hint = suggestion(str(name), valid)
     raise ValueError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(sorted(valid))}.")
 
 

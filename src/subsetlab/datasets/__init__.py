@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from subsetlab.datasets.catalogue import CATALOGUE, TABLES, TableInfo, dataset_files, fetch_dataset
-from subsetlab.datasets.dataset import Dataset, suggestion
+from subsetlab.datasets.dataset import Dataset
 from subsetlab.datasets.taxonomy import make_taxonomy
 from subsetlab.datasets.topics import make_topics
+from subsetlab.names import suggestion
 
 __all__ = [
     "DATASETS",

@@ -13,7 +13,8 @@ import numpy as np
 from scipy import sparse
 from scipy.io import loadmat, matlab, whosmat
 
-from subsetlab.datasets.table import Column, Table, check_size, listed, sparse_columns, text_array
+from subsetlab.datasets.table import Column, Table, check_size, sparse_columns, text_array
+from subsetlab.names import listed
 
 _FEATURE_ARRAYS = ("x", "data", "fea", "features")
 _TARGET_ARRAYS = ("y", "target", "targets", "gnd", "label", "labels")

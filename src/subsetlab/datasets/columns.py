@@ -9,11 +9,11 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from subsetlab.datasets.dataset import suggestion
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.frames import float_columns, parse_frame
 from subsetlab.datasets.numbers import parse_numbers
-from subsetlab.datasets.table import Table, clean_name, listed, text_array
+from subsetlab.datasets.table import Table, clean_name, text_array
+from subsetlab.names import listed, suggestion
 
 __all__ = ["Role", "check_numbers", "find_columns", "guess_roles", "parse_frame", "role_notices"]
 

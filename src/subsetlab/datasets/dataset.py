@@ -1,18 +1,9 @@
 """The one form in which every dataset reaches the study."""
 
-import difflib
 import hashlib
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or nothing."""
-    folded = {other.casefold(): other for other in known}
-    nearest = difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)
-    return f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
 
 
 @dataclass

@@ -13,8 +13,10 @@ from subsetlab.datasets.columns import MAX_LEVELS, check_numbers, find_columns
 from subsetlab.datasets.formats import read_table
 from subsetlab.datasets.frames import parse_table
 from subsetlab.datasets.numbers import FLAGS
-from subsetlab.datasets.table import Table, as_text, clean_name, listed
+from subsetlab.datasets.options import ReadOptions
+from subsetlab.datasets.table import Table, as_text, clean_name
 from subsetlab.datasets.transposing import names_a_row
+from subsetlab.names import listed
 
 
 @dataclass
@@ -44,6 +46,7 @@ class Contents:
         table = self.table
         self.names, self.targets, self.ids = table.names, table.labels, table.ids
         self.notices = list(table.notices)
+        self.dropped: list[str] = []
         from_one = np.arange(1, len(table.columns[0]) + 1)
         self.row_numbers = from_one if table.row_numbers is None else table.row_numbers
         self._columns = dict(zip(table.names, table.columns, strict=True))
@@ -119,6 +122,8 @@ def read_file(
     decimal: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    skip: str | int | Sequence[str | int] = (),
+    drop: str | Sequence[str] = (),
 ) -> Contents:
     """Read a CSV, TSV, xlsx, Parquet, ARFF, MATLAB or npz file.
 
@@ -138,5 +143,6 @@ def read_file(
     sheet : str, default=None
         Of a workbook in which several sheets hold tables.
     """
+    options = ReadOptions(header, transpose, missing, decimal, encoding, sheet, skip, drop)
     table = read_table(Path(path).expanduser(), encoding, sheet, header, transpose)
-    return Contents(table, [missing] if isinstance(missing, str) else missing, decimal)
+    return Contents(table, options.missing, decimal)

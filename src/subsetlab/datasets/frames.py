@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from subsetlab.datasets.numbers import decimal_mark, is_missing, missing_codes, parse_numbers
-from subsetlab.datasets.table import Table, listed, text_array
+from subsetlab.datasets.table import Table, text_array
+from subsetlab.names import listed
 
 
 def parse_table(table: Table, missing: Sequence[str] = (), decimal: str | None = None) -> pd.DataFrame:

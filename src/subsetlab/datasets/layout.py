@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from subsetlab.datasets.numbers import MISSING, parse_numbers
-from subsetlab.datasets.table import Table, listed, text_columns
+from subsetlab.datasets.table import Table, text_columns
+from subsetlab.names import listed
 
 #: A row's number, as the user sees it, and its cells.
 Row = tuple[int, list[str]]

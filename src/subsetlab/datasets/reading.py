@@ -10,7 +10,8 @@ from subsetlab.datasets import encoding
 from subsetlab.datasets.columns import MAX_LEVELS, Role, guess_roles, role_notices
 from subsetlab.datasets.dataset import Dataset
 from subsetlab.datasets.files import Contents
-from subsetlab.datasets.table import Table, check_size, listed
+from subsetlab.datasets.table import Table, check_size
+from subsetlab.names import listed
 
 
 def interpret(

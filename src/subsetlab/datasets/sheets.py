@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from subsetlab.datasets.layout import NUMBER, SAMPLE, Row, TypedNumber, table_from_rows
-from subsetlab.datasets.table import Table, check_size, listed
+from subsetlab.datasets.table import Table, check_size
+from subsetlab.names import listed
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -11,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
+
+from subsetlab.names import listed
 
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 100_000
@@ -38,12 +40,6 @@ def check_size(n_rows: int, n_columns: int, stored: int | None = None, stopped_e
         raise ValueError(
             f"The table has {size}, over the limit of {limit} and {MAX_COLUMNS:,} columns. Use a sample of it."
         )
-
-
-def listed(names: Sequence[Any], most: int = 8) -> str:
-    """Names for a one-line message."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
 
 
 def clean_name(name: object) -> str:

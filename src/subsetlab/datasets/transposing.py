@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from subsetlab.datasets.numbers import parse_numbers
-from subsetlab.datasets.table import Table, as_text, check_size, clean_name, listed, text_array
+from subsetlab.datasets.table import Table, as_text, check_size, clean_name, text_array
+from subsetlab.names import listed
 
 _FEATURE_HEADING = re.compile(
     r"(?i)(gene|probe|probeset|transcript|protein|metabolite|otu|asv|snp|cpg|feature|variable|ensembl)s?"

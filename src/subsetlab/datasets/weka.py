@@ -25,11 +25,11 @@ from subsetlab.datasets.table import (
     Table,
     check_size,
     clean_name,
-    listed,
     sparse_columns,
     text_array,
     text_columns,
 )
+from subsetlab.names import listed
 
 # A quoted value, a comment, a brace, a bare word, an empty value between commas, or a quote left open.
 _TOKEN = re.compile(

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from subsetlab.datasets.files import read_file
-from subsetlab.datasets.table import listed
+from subsetlab.names import listed
 from subsetlab.select.folder import (
     StoredChoice,
     copy_cells,

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from subsetlab.datasets.table import listed
 from subsetlab.heldout.folds import Fold
 from subsetlab.heldout.judge import Score
 from subsetlab.heldout.sizes import by_block
+from subsetlab.names import listed
 from subsetlab.report.statistics import AHEAD, Estimate, estimate
 from subsetlab.select import verdict
 from subsetlab.select.choose import Choice

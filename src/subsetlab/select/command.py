@@ -9,8 +9,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from subsetlab.basics.tasks import Task
-from subsetlab.datasets.table import listed
 from subsetlab.heldout.folds import FOLDS
+from subsetlab.names import listed
 from subsetlab.report.text import to_csv
 from subsetlab.select.check import Check, check_choice, why_unchecked
 from subsetlab.select.choose import Choice

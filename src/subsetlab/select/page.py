@@ -7,8 +7,8 @@ import jinja2
 import numpy as np
 
 from subsetlab.basics.tasks import Task
-from subsetlab.datasets.table import listed
 from subsetlab.heldout.judge import model_columns
+from subsetlab.names import listed
 from subsetlab.report.statistics import Estimate
 from subsetlab.report.text import number
 from subsetlab.select.check import METHODS, Check

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from subsetlab.basics.preprocessing import draw_seed
-from subsetlab.datasets.table import listed
+from subsetlab.names import listed
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
 from subsetlab.select.table import Named, as_pandas, read_table

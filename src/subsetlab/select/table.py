@@ -15,11 +15,10 @@ from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.targets import Target, refuse_survival
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import Role, guess_roles, parse_frame, role_notices
-from subsetlab.datasets.dataset import suggestion
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
-from subsetlab.datasets.table import listed
 from subsetlab.heldout.relatives import FEWEST_GROUPS
+from subsetlab.names import listed, suggestion
 from subsetlab.select.coding import Candidates
 from subsetlab.select.tasks import read_target
 

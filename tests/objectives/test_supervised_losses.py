@@ -9,8 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import ExtraTreeClassifier
 
+from subsetlab.basics.auc import mean_auc
 from subsetlab.objectives import Accuracy, ForestAUC, ModelScore
-from subsetlab.objectives.forest_auc import mean_auc
 from subsetlab.selectors import ParetoSelector
 
 WINE = load_wine()
@@ -30,7 +30,9 @@ def with_rare_class(seed, common_classes=1):
 def test_mean_auc_is_scikit_learns_with_ties(n_classes):
     generator = np.random.default_rng(0)
     y, scores = generator.integers(n_classes, size=80), generator.integers(5, size=(80, n_classes))
-    assert mean_auc(scores, y) == pytest.approx(roc_auc_score(np.eye(n_classes)[y], scores))
+    assert mean_auc(np.eye(n_classes)[y], scores) == pytest.approx(
+        roc_auc_score(np.eye(n_classes)[y], scores)
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -18,10 +18,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.estimator_checks import check_estimator
 
+from subsetlab.basics.auc import mean_auc
 from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Folds
-from subsetlab.heldout.judge import mean_auc
 from subsetlab.heldout.ridge_forest import RidgeForest
 from subsetlab.select import TableSelector
 from subsetlab.select.check import fold_subsets

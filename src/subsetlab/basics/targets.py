@@ -107,3 +107,18 @@ def label_matrix(Y: Any) -> np.ndarray:
         shown = ", ".join(f"{value:g}" for value in sorted(values)[:6])
         raise ValueError(f"A label matrix holds 0/1 or -1/+1; this one has {len(values)} values: {shown}.")
     return Y > 0
+
+
+def label_columns(targets: pd.DataFrame) -> np.ndarray:
+    """Several target columns as a 0/1 matrix. Each holds 0/1, -1/+1 or booleans, as yes/no is once it is parsed."""
+    labels = []
+    for name, column in targets.items():
+        values = set(column.tolist())
+        if not (values <= {0, 1} or values <= {-1, 1}):
+            shown = ", ".join(map(repr, sorted(values, key=None if column.dtype.kind in "iuf" else str)[:4]))
+            more = f" and {len(values) - 4:,} more" if len(values) > 4 else ""
+            raise ValueError(
+                f"Several targets are labels, so each is 0/1, -1/+1 or yes/no; {name!r} has {shown}{more}."
+            )
+        labels.append(column.to_numpy(float) > 0)
+    return np.column_stack(labels).astype(int)

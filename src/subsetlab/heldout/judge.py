@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
+from subsetlab.basics.auc import mean_auc
 from subsetlab.basics.preprocessing import center, dense, moments, standardize
 from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
@@ -122,19 +123,3 @@ def _class_scores(model: Any, X: np.ndarray) -> np.ndarray:
         raise ValueError("The model gives no probabilities, which AUC needs. Name another --metric.")
     scores = model.predict_proba(X)
     return np.column_stack([label[:, -1] for label in scores]) if isinstance(scores, list) else scores
-
-
-def mean_auc(truth: np.ndarray, scores: np.ndarray) -> float:
-    """The area under the ROC curve, averaged over the columns of ``truth`` that have both 0 and 1.
-
-    Unlike scikit-learn's, it has an answer when a rare class is absent from a fold.
-    """
-    areas = []
-    for is_positive, column in zip(truth.T.astype(bool), scores.T, strict=True):
-        positives, negatives = column[is_positive], np.sort(column[~is_positive])
-        if len(positives) and len(negatives):
-            beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(
-                negatives, positives, "right"
-            )
-            areas.append(beaten.mean() / (2 * len(negatives)))
-    return float(np.mean(areas)) if areas else np.nan

@@ -4,29 +4,15 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 from sklearn.utils import check_scalar
 
+from subsetlab.basics.auc import mean_auc
 from subsetlab.basics.preprocessing import draw_seed
 from subsetlab.objectives.accuracy import Accuracy
 from subsetlab.objectives.forest import grow_forest
 
 _BALANCED_SAMPLES = 10
 _FEWEST_ROWS = 20
-
-
-def mean_auc(scores: np.ndarray, y: np.ndarray) -> float:
-    """The ROC AUC of each class against the rest, averaged over the classes in ``y``; 0.5 if there is one.
-
-    It is the Mann-Whitney statistic, as scikit-learn's checks of its input would take longer than the forest.
-    """
-    members = y[:, None] == np.arange(scores.shape[1])
-    inside = members.sum(axis=0)
-    pairs = inside * (len(y) - inside)
-    if not pairs.any():
-        return 0.5
-    wins = np.sum(rankdata(scores, axis=0), axis=0, where=members) - inside * (inside + 1) / 2
-    return float(np.mean(wins[pairs > 0] / pairs[pairs > 0]))
 
 
 class ForestAUC(Accuracy):
@@ -80,7 +66,8 @@ class ForestAUC(Accuracy):
         votes, _ = grow_forest(self._columns[columns], self._y, self._seeds, self.min_split)
         voted = votes.any(axis=1)  # with few trees, a row may be in every bag
         shares = votes[voted] / votes[voted].sum(axis=1, keepdims=True)
-        return -mean_auc(shares, self._y[voted])
+        area = mean_auc(self._y[voted, None] == np.arange(shares.shape[1]), shares)
+        return self.reference if np.isnan(area) else -area
 
     def importances(self, columns: np.ndarray) -> np.ndarray:
         """Gini importances on samples with balanced classes. On all rows, the common classes would decide."""

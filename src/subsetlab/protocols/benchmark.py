@@ -14,9 +14,9 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import r2_score
 from sklearn.model_selection import ParameterGrid
 
+from subsetlab.basics.auc import mean_auc
 from subsetlab.datasets import TABLES, Dataset
 from subsetlab.names import check_name
-from subsetlab.objectives.forest_auc import mean_auc
 from subsetlab.protocols.fitting import (
     Grid,
     Reduction,
@@ -245,7 +245,8 @@ def subset_scores(
         else:
             probabilities = fitted.predict_proba(part.X_test[:, columns])
             members = part.y_test[:, None] == fitted.classes_
-            scores[f"{name}_auc"] = mean_auc(probabilities, members.argmax(axis=1))
+            truth = members.argmax(axis=1)[:, None] == np.arange(members.shape[1])
+            scores[f"{name}_auc"] = float(np.nan_to_num(mean_auc(truth, probabilities), nan=0.5))
             scores[f"{name}_balanced_accuracy"] = _balanced_accuracy(members, probabilities)
     metric = "r2" if predicted == "number" else "auc"
     return {"score": float(np.mean([scores[f"{name}_{metric}"] for name in judges]))} | scores

@@ -4,68 +4,14 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
-from subsetlab import __version__
-from subsetlab.flags import add_apply, add_select, positive
-from subsetlab.league.command import add_arguments
+from subsetlab.flags import parser
 from subsetlab.study.run.interrupts import plain_interrupts
 from subsetlab.study.run.startup import shorten_imports
 
 if TYPE_CHECKING:
     from subsetlab.study.project import Project
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"subsetlab: {message}. See `{self.prog} --help`.\n")
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="subsetlab", description="Run and render a study of feature selection.")
-    parser.add_argument("--version", action="version", version=f"subsetlab {__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    executing = _Parser(add_help=False)
-    add = executing.add_argument
-    add("--resume", action="store_true", help="keep finished runs, unless their code or data has changed")
-    add("--keep-stale", action="store_true", help="like --resume, but keep them whatever has changed")
-    add("--jobs", type=positive, metavar="N", help="notebooks at once (default: one a core)")
-    add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
-    running = _Parser(add_help=False, parents=[executing])
-    add = running.add_argument
-    add("--only", action="append", default=[], metavar="KEY=VALUE", help="keep the runs with this parameter")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="override a parameter")
-    add("--publish", action="store_true", help="replace the tables in book/results")
-
-    command = commands.add_parser(
-        "report", parents=[running], help="repeat the quick runs and render the book"
-    )
-    command.add_argument("--full", action="store_true", help="recompute every run")
-    command.set_defaults(action=_report)
-    command = commands.add_parser("run", parents=[running], help="execute a study")
-    command.add_argument("study", metavar="STUDY", help="a name from `subsetlab list`, or a .toml file")
-    command.set_defaults(action=_run)
-    command = commands.add_parser("build", help="render the book")
-    command.add_argument("--local", action="store_true", help="read book/runs, not the published tables")
-    command.add_argument("--only", metavar="CHAPTER", help="render this page alone, and keep the others")
-    command.set_defaults(action=_build)
-    command = commands.add_parser("lab", help="open the chapters and templates in JupyterLab")
-    command.add_argument("options", nargs="*", metavar="OPTION", help="for JupyterLab, after --")
-    command.set_defaults(action=_lab)
-    commands.add_parser("list", help="list studies, datasets, selectors and objectives").set_defaults(
-        action=_list
-    )
-    command = commands.add_parser("init", help="lay out an editable copy of the study")
-    command.add_argument("folder", type=Path, metavar="DIR")
-    command.set_defaults(action=_init)
-
-    purpose = "place a selector among the benchmark's stored rivals"
-    add_arguments(commands.add_parser("compare", parents=[executing], help=purpose))
-    add_select(commands.add_parser("select", help="select columns of your own table"))
-    add_apply(commands.add_parser("apply", help="cut another file down to a stored selection"))
-    return parser
 
 
 def _execute(
@@ -164,14 +110,50 @@ def _init(arguments: argparse.Namespace) -> None:
     print(f"The study is in {arguments.folder}. Go there, and run: subsetlab report")
 
 
+def _compare(arguments: argparse.Namespace) -> None:
+    from subsetlab.league.command import compare
+
+    compare(arguments)
+
+
+def _select(arguments: argparse.Namespace) -> None:
+    from subsetlab.select.command import select_file
+
+    others = ("command", "file", "out", "no_report")
+    flags = {name: value for name, value in vars(arguments).items() if name not in others}
+    print("\n".join(select_file(arguments.file, arguments.out, not arguments.no_report, flags)))
+
+
+def _apply(arguments: argparse.Namespace) -> None:
+    from subsetlab.select.apply import apply_file
+
+    others = ("command", "folder", "file", "out")
+    flags = {name: value for name, value in vars(arguments).items() if name not in others}
+    given = {name: value for name, value in flags.items() if value is not None}
+    apply_file(arguments.folder, arguments.file, arguments.out, given)
+
+
+_ACTIONS = {
+    "report": _report,
+    "run": _run,
+    "build": _build,
+    "lab": _lab,
+    "list": _list,
+    "init": _init,
+    "compare": _compare,
+    "select": _select,
+    "apply": _apply,
+}
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     shorten_imports()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a column's name can be in any script
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    arguments = _parser().parse_args(argv)
+    arguments = parser().parse_args(argv)
     try:
         with plain_interrupts():
-            arguments.action(arguments)
+            _ACTIONS[arguments.command](arguments)
     except (ValueError, OSError, RuntimeError) as error:
         print(f"subsetlab: {error}", file=sys.stderr)
         return 1

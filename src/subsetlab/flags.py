@@ -1,33 +1,83 @@
-"""The flags of ``subsetlab select`` and ``subsetlab apply``. They stand apart, so that ``--help`` imports little."""
+"""The commands and flags of ``subsetlab``. Only the standard library is imported, so that ``--help`` is quick."""
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
+
+from subsetlab import __version__
+
+_REPEATED: dict[str, Any] = {"action": "append", "default": []}
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
-    return int(text)
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"subsetlab: {message}. See `{self.prog} --help`.\n")
 
 
-def row_number(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"expected a row's number, or 0 for none, not {text!r}")
-    return int(text)
+def parser() -> argparse.ArgumentParser:
+    """Its result names the ``command``."""
+    root = _Parser(prog="subsetlab", description="Run and render a study of feature selection.")
+    root.add_argument("--version", action="version", version=f"subsetlab {__version__}")
+    add_command = root.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
+
+    command = add_command("report", help="repeat the quick runs and render the book")
+    _add_running(command)
+    command.add_argument("--full", action="store_true", help="recompute every run")
+    command = add_command("run", help="execute a study")
+    _add_running(command)
+    command.add_argument("study", metavar="STUDY", help="a name from `subsetlab list`, or a .toml file")
+    command = add_command("build", help="render the book")
+    command.add_argument("--local", action="store_true", help="read book/runs, not the published tables")
+    command.add_argument("--only", metavar="CHAPTER", help="render this page alone, and keep the others")
+    command = add_command("lab", help="open the chapters and templates in JupyterLab")
+    command.add_argument("options", nargs="*", metavar="OPTION", help="for JupyterLab, after --")
+    add_command("list", help="list studies, datasets, selectors and objectives")
+    command = add_command("init", help="lay out an editable copy of the study")
+    command.add_argument("folder", type=Path, metavar="DIR")
+    _add_compare(add_command("compare", help="place a selector among the benchmark's stored rivals"))
+    _add_select(add_command("select", help="select columns of your own table"))
+    _add_apply(add_command("apply", help="cut another file down to a stored selection"))
+    return root
 
 
-def add_select(command: argparse.ArgumentParser) -> None:
-    columns: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
+def _add_executing(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("file", type=Path, metavar="FILE", help="CSV, TSV, xlsx, Parquet, ARFF, MATLAB or npz")
+    add("--resume", action="store_true", help="keep finished runs, unless their code or data has changed")
+    add("--keep-stale", action="store_true", help="like --resume, but keep them whatever has changed")
+    add("--jobs", type=_positive, metavar="N", help="notebooks at once (default: one a core)")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
+
+
+def _add_running(command: argparse.ArgumentParser) -> None:
+    _add_executing(command)
+    add = command.add_argument
+    add("--only", **_REPEATED, metavar="KEY=VALUE", help="keep the runs with this parameter")
+    add("--set", **_REPEATED, metavar="KEY=VALUE", help="override a parameter")
+    add("--publish", action="store_true", help="replace the tables in book/results")
+
+
+def _add_compare(command: argparse.ArgumentParser) -> None:
+    _add_executing(command)
+    add = command.add_argument
+    add("selector", metavar="SELECTOR", help="module:attribute, or a name from `subsetlab list`")
+    add("--task", **_REPEATED, help="classes, number or unlabelled (default: all that the selector fits)")
+    add("--only", **_REPEATED, metavar="KEY=VALUE", help="keep the tables with this dataset, kind or group")
+    add("--out", type=Path, metavar="DIR", help="default: the selector's name with -comparison")
+
+
+def _add_select(command: argparse.ArgumentParser) -> None:
+    columns = _REPEATED | {"metavar": "COLUMN"}
+    add = command.add_argument
+    formats = (
+        "CSV, TSV, xlsx, xls, ods, Parquet, ARFF, MATLAB, npz, sav, dta, sas7bdat, or a zip of one table"
+    )
+    add("file", type=Path, metavar="FILE", help=formats)
     add("--target", **columns, help="the column to predict; repeat it for several labels")
     add("--unsupervised", action="store_true", help="use the target only to judge the selection")
-    tasks = ["unsupervised", "classification", "regression", "multilabel"]
-    add("--task", choices=tasks, help="default: by the target")
+    add("--task", help="classification, regression, multilabel or unsupervised (default: by the target)")
     add(
         "--features",
-        type=positive,
+        type=_positive,
         metavar="K",
         help="how many to keep (default: the fewest that are shown to score about as well as more)",
     )
@@ -55,46 +105,41 @@ def add_select(command: argparse.ArgumentParser) -> None:
     )
 
     add = _add_reading(command).add_argument
-    add("--missing", action="append", default=[], metavar="WORD", help="also read this as a missing value")
+    add("--missing", **_REPEATED, metavar="WORD", help="also read this as a missing value")
     add(
         "--decimal",
         choices=[".", ","],
         metavar="MARK",
         help="the decimal mark, where the file leaves it open",
     )
-    command.set_defaults(action=_select, transpose=False)
+    command.set_defaults(transpose=False)
 
 
-def add_apply(command: argparse.ArgumentParser) -> None:
+def _add_apply(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("folder", type=Path, metavar="DIR", help="a folder that subsetlab select wrote")
     add("file", type=Path, metavar="FILE", help="a table with the chosen columns")
     add("--out", type=Path, metavar="FILE", help="the CSV file to write (default: standard output)")
     _add_reading(command)
-    command.set_defaults(action=_apply)
 
 
 def _add_reading(command: argparse.ArgumentParser) -> Any:
     group = command.add_argument_group("how the file is read")
     add = group.add_argument
-    add("--header", type=row_number, metavar="ROW", help="the row of the names, from 1; 0 if there is none")
+    add("--header", type=_row_number, metavar="ROW", help="the row of the names, from 1; 0 if there is none")
     add("--transpose", action=argparse.BooleanOptionalAction, help="the file has a row for each feature")
     add("--encoding", help="of a text file (default: UTF-8)")
-    add("--sheet", help="of an xlsx file with several tables")
+    add("--sheet", help="of a workbook with several tables")
     return group
 
 
-def _select(arguments: argparse.Namespace) -> None:
-    from subsetlab.select.command import select_file
-
-    others = ("action", "file", "out", "no_report")
-    options = {key: value for key, value in vars(arguments).items() if key not in others}
-    print("\n".join(select_file(arguments.file, arguments.out, not arguments.no_report, options)))
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
 
 
-def _apply(arguments: argparse.Namespace) -> None:
-    from subsetlab.select.apply import apply_file
-
-    flags = {name: getattr(arguments, name) for name in ("header", "transpose", "encoding", "sheet")}
-    reading = {name: value for name, value in flags.items() if value is not None}
-    apply_file(arguments.folder, arguments.file, arguments.out, reading)
+def _row_number(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a row's number, or 0 for none, not {text!r}")
+    return int(text)

@@ -161,7 +161,8 @@ def test_another_method_in_the_same_folder_is_not_mistaken_for_the_first(folder)
         (["entrant:Spread", "--only", "dataset=vine"], "vine"),
         (["entrant:Spread", "--only", "kind=genes", "--only", "dataset=wine"], "No run matches all of"),
         (["fisher", "--task", "unlabelled"], "uses labels"),
-        (["entrant:Spread", "--out", "."], "holds no earlier comparison"),
+        (["entrant:Spread", "--out", "."], "subsetlab did not write it"),
+        (["entrant:Spread", "--task", "multilabel"], "no multi-label league"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_written(folder, capsys, arguments, cause):

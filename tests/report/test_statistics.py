@@ -50,3 +50,4 @@ def test_text_stays_text():
         == "&lt;b&gt;*x*&lt;/b&gt; [a](b) `c`"
     )
     assert to_csv(pd.DataFrame({"=1+1": ["@cmd", "-2"], "n": [-1, 2]})) == "'=1+1,n\n'@cmd,-1\n-2,2\n"
+    assert to_csv(pd.DataFrame({"change": ["-5%", "-5%+A1"]})) == "change\n-5%\n'-5%+A1\n"

@@ -194,14 +194,14 @@ def test_apply_cuts_another_file_and_names_what_it_lacks(frame, select, run):
 @pytest.mark.parametrize("failing", ["reduced.csv", "selection.json"])
 def test_a_full_disk_leaves_the_earlier_selection(frame, select, monkeypatch, failing):
     select(frame, "--features", "2")
-    before, write = folder_contents(), Path.write_text
+    before, write = folder_contents(), Path.write_bytes
 
     def fill_up(path, text, *arguments, **options):
         write(path, text[: len(text) // 2], *arguments, **options)
         if path.name == failing:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(Path, "write_text", fill_up)
+    monkeypatch.setattr(Path, "write_bytes", fill_up)
     done = select(frame, "--features", "3")
     assert done.code == 1 and os.strerror(errno.ENOSPC) in done.notices and folder_contents() == before
 

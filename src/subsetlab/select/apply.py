@@ -9,13 +9,13 @@ import pandas as pd
 
 from subsetlab.datasets.files import read_file
 from subsetlab.names import listed
+from subsetlab.report.outputs import write_files
 from subsetlab.select.folder import (
     StoredChoice,
     copy_cells,
     digest,
     is_part_of,
     numbered_columns,
-    write_files,
 )
 from subsetlab.select.progress import say
 
@@ -51,7 +51,7 @@ def apply_file(folder: Path, file: Path, out: Path | None, reading: dict[str, An
     text, escaped = copy_cells(cells)
     if out is None:
         sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode())  # UTF-8 like every other table, whatever the terminal's
+        sys.stdout.buffer.write(text)  # UTF-8 like every other table, whatever the terminal's
         sys.stdout.buffer.flush()
     else:
         write_files(out.parent, {out.name: text})

@@ -17,7 +17,7 @@ from subsetlab.select.choose import Choice
 from subsetlab.select.folder import (
     CHOICE,
     StoredChoice,
-    check_folder,
+    check_destination,
     copy_cells,
     digest,
     numbered_columns,
@@ -38,7 +38,7 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
     file = file.expanduser()
     settings = SelectSettings.parse({"file": str(file), **flags})
     out = (out or Path(f"{file.stem}-selection")).expanduser()
-    check_folder(out, file)
+    check_destination(out, file)
     if settings.model and ":" in settings.model:
         sys.path.append(str(Path.cwd()))  # last, so that the user's files shadow no library
     contents = settings.contents()
@@ -62,7 +62,10 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
     chosen = frame.columns[selector.get_support()].tolist()
     columns = [*ids, *chosen, *choice.table.target_names]
     reduced, escaped = copy_cells(contents.written(columns))
-    files = {"reduced.csv": reduced, "ranking.csv": to_csv(_ranking(selector), float_format="%.6g")}
+    files: dict[str, str | bytes] = {
+        "reduced.csv": reduced,
+        "ranking.csv": to_csv(_ranking(selector), float_format="%.6g"),
+    }
     if check:
         files["columns.csv"] = to_csv(check.columns, float_format="%.7g")
         files["report.html"] = report_page(check, selector, settings.file, settings.loading)

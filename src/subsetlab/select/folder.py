@@ -1,22 +1,21 @@
-"""The folder that holds a selection. Its files are written aside and renamed, so a failure loses nothing."""
+"""The folder that holds a selection, and the choice that is stored there."""
 
 import hashlib
 import json
 import re
-import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from subsetlab.report.outputs import check_folder, write_files
+from subsetlab.report.text import cells_to_csv
+
 CHOICE = "selection.json"
 #: Earlier versions wrote front.csv, which must go when their selection is replaced.
 _OUTPUTS = ("reduced.csv", "ranking.csv", "front.csv", "columns.csv", "report.html", CHOICE)
 _MARKER = ".subsetlab"
-# What a spreadsheet would run. A signed number in any notation is not that, nor is a bare sign such as "-".
-_FORMULA = re.compile(r"\s*[-+=@]")
-_HARMLESS = re.compile(r"(?i)\s*([-+]\s*[$€£]?([\d.,'’\s]+(e[-+]?\d+)?|inf|infinity|nan)\s*[$€£%]?|[-+/\s]+)")
 
 
 @dataclass(frozen=True)
@@ -88,47 +87,21 @@ def is_part_of(path: Path, folder: Path) -> bool:
     return any(path.resolve() == (folder / name).resolve() for name in (*_OUTPUTS, _MARKER))
 
 
-def copy_cells(cells: pd.DataFrame) -> tuple[str, list[str]]:
+def copy_cells(cells: pd.DataFrame) -> tuple[bytes, list[str]]:
     """CSV of the cells as they were written, and a notice if any had to be kept from running as a formula."""
-    rows = pd.concat(
-        [pd.DataFrame([cells.columns], columns=cells.columns), cells.fillna("")], ignore_index=True
-    )
-    count = 0
-    for name, column in rows.items():
-        signed = column[column.str.match(_FORMULA.pattern)]
-        formulas = signed[[not _HARMLESS.fullmatch(cell) for cell in signed]]
-        rows.loc[formulas.index, name] = "'" + formulas
-        count += len(formulas)
+    text, count = cells_to_csv(cells)
     notice = f"{count:,} cells that a spreadsheet would run as a formula got a leading apostrophe."
-    return rows.to_csv(index=False, header=False, lineterminator="\n"), [notice] if count else []
+    return text, [notice] if count else []
 
 
-def check_folder(out: Path, file: Path) -> None:
+def check_destination(out: Path, file: Path) -> None:
     """Refuse to overwrite the input, or a file that subsetlab did not write."""
-    if out.exists() and not out.is_dir():
-        raise ValueError(f"--out must name a folder, but {str(out)!r} is a file.")
-    for path in (out / name for name in _OUTPUTS if (out / name).exists()):
-        if file.exists() and path.samefile(file):
+    for path in (out / name for name in _OUTPUTS):
+        if path.exists() and file.exists() and path.samefile(file):
             raise ValueError(f"The output {str(path)!r} would overwrite the input. Choose another --out.")
-        if not (out / _MARKER).exists():
-            raise ValueError(f"{str(path)!r} exists, and subsetlab did not write it. Choose another --out.")
+    check_folder(out, _MARKER, _OUTPUTS)
 
 
-def write_files(folder: Path, files: dict[str, str]) -> None:
-    """Nothing in the folder is replaced until every new file is whole."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f"{_MARKER}-", dir=folder) as aside:
-            for name, text in files.items():
-                Path(aside, name).write_text(text, "utf-8", newline="")
-            for name in files:
-                Path(aside, name).replace(folder / name)
-    except OSError as error:
-        raise OSError(f"Could not write in {str(folder)!r}: {error.strerror or error}.") from error
-
-
-def write_selection(out: Path, files: dict[str, str]) -> None:
+def write_selection(out: Path, files: dict[str, str | bytes]) -> None:
     """Replace an earlier selection whole, so that no report describes other columns."""
-    write_files(out, {_MARKER: "", **files})
-    for name in set(_OUTPUTS) - set(files):
-        (out / name).unlink(missing_ok=True)
+    write_files(out, {_MARKER: "", **files}, stale=_OUTPUTS)

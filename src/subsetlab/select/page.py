@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.judge import model_columns
 from subsetlab.names import listed
+from subsetlab.report.outputs import render
 from subsetlab.report.statistics import Estimate
-from subsetlab.report.text import number
 from subsetlab.select.check import METHODS, Check
 from subsetlab.select.selector import TableSelector
 from subsetlab.select.tasks import MODELS
@@ -44,37 +43,32 @@ def report_page(
     whole : bool, default=True
         If False, a part of a page, to display in a notebook.
     """
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("subsetlab.select", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    environment.filters["number"] = number
     choice, trials = check.choice, check.choice.trials
     name = Path(file).name if file else None
     most_columns = model_columns(len(trials.table))
     columns = check.columns.iloc[choice.order].rename(columns={"stand-in": "stand_in"})
     dropped = columns[~columns["kept"]]
-    return environment.get_template("report.html.jinja").render(
-        whole=whole,
-        name=name or "your table",
-        check=check,
-        measure=check.measure,
-        purpose=_purpose(check),
-        choice=choice,
-        trials=trials,
-        target=choice.table.target,
-        model=_model_name(selector.model),
-        is_screened=choice.table.target is not None and len(choice.order) > most_columns,
-        most_columns=most_columns,
-        ranker=type(choice.ranker).__name__,
-        comparison=_comparison(check),
-        sizes=_sizes(check),
-        kept=list(columns[columns["kept"]].itertuples()),
-        dropped=list(dropped.head(_LISTED_ROWS).itertuples()),
-        n_dropped=len(dropped),
-        code=_code(selector, name, loading or {}),
-    )
+    values = {
+        "whole": whole,
+        "name": name or "your table",
+        "check": check,
+        "measure": check.measure,
+        "purpose": _purpose(check),
+        "choice": choice,
+        "trials": trials,
+        "target": choice.table.target,
+        "model": _model_name(selector.model),
+        "is_screened": choice.table.target is not None and len(choice.order) > most_columns,
+        "most_columns": most_columns,
+        "ranker": type(choice.ranker).__name__,
+        "comparison": _comparison(check),
+        "sizes": _sizes(check),
+        "kept": list(columns[columns["kept"]].itertuples()),
+        "dropped": list(dropped.head(_LISTED_ROWS).itertuples()),
+        "n_dropped": len(dropped),
+        "code": _code(selector, name, loading or {}),
+    }
+    return render("subsetlab.select", "report.html.jinja", values)
 
 
 def _purpose(check: Check) -> str:

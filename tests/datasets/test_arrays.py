@@ -32,13 +32,14 @@ def test_a_sparse_file_stays_sparse_and_its_stored_cells_count(tmp_path, monkeyp
     path = tmp_path / f"words.{suffix}"
     save_sparse(path, X)
     monkeypatch.setattr(table, "MAX_CELLS", X.nnz)
+    monkeypatch.setattr(table, "MAX_STORED_CELLS", X.nnz)
     contents = read_file(path)
     encoded = encode(contents.frame, guess_roles(contents.frame))
     assert encoded.X.format == "csr" and encoded.X.nnz == X.nnz and (encoded.X != X).nnz == 0
     assert contents.written(["x3"])["x3"].map(float).tolist() == X[:, 3].toarray().tolist()
     with pytest.raises(ValueError, match="held dense"):
         load(path)
-    monkeypatch.setattr(table, "MAX_CELLS", X.nnz // 2)
+    monkeypatch.setattr(table, "MAX_STORED_CELLS", X.nnz // 2)
     with pytest.raises(
         ValueError, match="at least .* stored cells" if suffix == "arff" else "240 stored cells"
     ):

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subsetlab.datasets.columns import guess_roles, parse_frame
+from subsetlab.datasets.columns import guess_roles
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
+from subsetlab.datasets.frames import parse_frame
 
 N = 60
 NOISE = np.random.default_rng(0).normal(size=N).round(3)

@@ -172,7 +172,9 @@ def test_matlab_73_says_how_to_save_again(tmp_path):
         read(tmp_path, b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM" + bytes(400), "new.mat")
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "arff", "mat", "npz", "pdf"])
+@pytest.mark.parametrize(
+    "suffix", ["xlsx", "xls", "ods", "parquet", "arff", "mat", "npz", "sav", "dta", "sas7bdat", "zip", "pdf"]
+)
 def test_a_damaged_file_is_one_clear_error(tmp_path, suffix):
     with pytest.raises(ValueError, match=f"Cannot read 'broken.{suffix}'"):
         read(tmp_path, "this is no table\n" * 20, f"broken.{suffix}")

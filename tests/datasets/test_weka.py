@@ -91,3 +91,14 @@ def test_a_public_file_agrees_with_scipy(public):
     expected = pd.DataFrame(arff.loadarff(dataset_files("sonar")[0])[0])
     np.testing.assert_array_equal(data.X, expected.iloc[:, :-1])
     assert data.y.tolist() == expected["Class"].str.decode("ascii").tolist()
+
+
+@pytest.mark.parametrize("rows", ["1,'?'\n2,?\n3,u\n", "{0 1,1 '?'}\n{0 2,1 ?}\n{0 3}\n"])
+def test_a_quoted_question_mark_is_a_value(write, rows):
+    path = write("@relation r\n@attribute a real\n@attribute c {u,'?'}\n@data\n" + rows, "t.arff")
+    np.testing.assert_array_equal(load(path).X[:, 1], [1, np.nan, 0])
+
+
+def test_the_label_file_of_a_sparse_training_part(write):
+    write('<labels xmlns="urn:x"><label name="c"/></labels>', "Set5k.xml")
+    assert read_file(write(FORMS["sparse"], "Set5k-train-sparse.arff")).targets == ["c"]

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ import numpy as np
 
 from subsetlab.datasets.catalogue import CATALOGUE, TABLES, TableInfo, dataset_files, fetch_dataset
 from subsetlab.datasets.dataset import Dataset
-from subsetlab.datasets.taxonomy import make_taxonomy
-from subsetlab.datasets.topics import make_topics
+from subsetlab.datasets.generators.taxonomy import make_taxonomy
+from subsetlab.datasets.generators.topics import make_topics
+from subsetlab.datasets.options import ReadOptions
 from subsetlab.names import suggestion
 
 __all__ = [
@@ -41,9 +43,11 @@ def check_source(source: str | Path, options: Sequence[str] = ()) -> None:
             f"Unknown dataset {source!r}.{suggestion(str(source), DATASETS)} "
             f"Give a file's path, or one of: {', '.join(DATASETS)}."
         )
-    reader = _load_file if is_path(source) else GENERATORS.get(str(source))
-    parameters = inspect.signature(reader).parameters if reader else ()
-    known = [name for name in parameters if name != "path"]
+    known: list[str] = []
+    if is_path(source):
+        known = ["target", "encode", "keep", *(field.name for field in fields(ReadOptions))]
+    elif source in GENERATORS:
+        known = list(inspect.signature(GENERATORS[str(source)]).parameters)
     for option in options:
         if option not in known:
             raise ValueError(f"The dataset {str(source)!r} takes no {option!r}.{suggestion(option, known)}")
@@ -55,7 +59,7 @@ def load(source: str | Path, target: str | Sequence[str] | None = None, **option
     Parameters
     ----------
     source : str or Path
-        A name from ``subsetlab list``, or a CSV, TSV, xlsx, Parquet, ARFF, MATLAB or npz file.
+        A name from ``subsetlab list``, or a file of any format that ``read_file`` takes.
     target : str or list of str, default=None
         A file's target column, or its label columns. ARFF, MATLAB and npz files can name their own.
     **options
@@ -73,7 +77,9 @@ def load(source: str | Path, target: str | Sequence[str] | None = None, **option
     check_source(source, list(options))
     name = str(source)
     if is_path(source):
-        return _load_file(Path(source).expanduser(), **options)
+        from subsetlab.datasets.from_file import load_file
+
+        return load_file(Path(source), **options)
     if name in GENERATORS:
         return GENERATORS[name](**options)
     if name in BUNDLED:
@@ -85,39 +91,15 @@ def load(source: str | Path, target: str | Sequence[str] | None = None, **option
     return _load_public(name)
 
 
-def _load_file(
-    path: Path,
-    target: str | Sequence[str] = (),
-    missing: str | Sequence[str] = (),
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    header: int | None = None,
-    transpose: bool = False,
-    encode: bool = False,
-    keep: str | Sequence[str] = (),
-    drop: str | Sequence[str] = (),
-) -> Dataset:
-    from subsetlab.datasets.formats import read_table
-    from subsetlab.datasets.reading import interpret
-
-    table = read_table(path, encoding, sheet, header, transpose)
-    target, missing, keep, drop = map(_as_list, (target, missing, keep, drop))
-    return interpret(table, target, missing, decimal, encode, drop, keep)
-
-
-def _as_list(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
 def _load_public(name: str) -> Dataset:
     from subsetlab.datasets import images
+    from subsetlab.datasets.from_file import load_file
 
     entry, files = CATALOGUE[name], dataset_files(name)
     if entry["reader"] == "file":
-        return _load_file(files[0])
+        return load_file(files[0])
     if entry["reader"] == "table":
-        data = _load_file(files[0], entry["target"], encode=True, drop=entry.get("drop", ()))
+        data = load_file(files[0], entry["target"], encode=True, drop=entry.get("drop", ()))
         if entry["task"] == "number":
             data.y = np.asarray(data.y, dtype=float)
         return data
@@ -134,10 +116,11 @@ def _load_public(name: str) -> Dataset:
 
 
 def _load_mulan(xml: Path, train_file: Path, test_file: Path) -> Dataset:
-    from subsetlab.datasets.formats import label_names
+    from subsetlab.datasets.formats.arff import label_names
+    from subsetlab.datasets.from_file import load_file
 
     labels = label_names(xml)
-    train, test = _load_file(train_file, labels), _load_file(test_file, labels)
+    train, test = load_file(train_file, labels), load_file(test_file, labels)
     assert train.y is not None and test.y is not None
     X, y = np.vstack([train.X, test.X]), np.vstack([train.y, test.y])
     test_rows = np.arange(len(X)) >= len(train.X)

@@ -10,12 +10,10 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.datasets.dates import parse_times
-from subsetlab.datasets.frames import float_columns, parse_frame
+from subsetlab.datasets.frames import float_columns
 from subsetlab.datasets.numbers import parse_numbers
-from subsetlab.datasets.table import Table, clean_name, text_array
+from subsetlab.datasets.table import clean_name, text_array
 from subsetlab.names import listed, suggestion
-
-__all__ = ["Role", "check_numbers", "find_columns", "guess_roles", "parse_frame", "role_notices"]
 
 Role = Literal["number", "category", "id", "date", "text", "empty", "dropped"]
 
@@ -26,12 +24,17 @@ _FEW = 10
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: \d+$)|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(index|idx|key|no|nr|number|row|code)\.?$|^#$")
 _DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|timestamp)([\W_]|$)")
-_DATE = re.compile(r"(?i)\d+[-/.]\d+[-/.]\d+|\d+:\d\d|\d+.?[a-z]{3,9}.?\d{2,4}$|[a-z]{3,9} \d+, \d{4}")
+_DAY = r"(0?[1-9]|[12]\d|3[01])"
+# With points and a short year, day and month have two digits each, which tells 01.02.24 from a version.
+_DATE = re.compile(
+    rf"(?i)(\d{{4}}[-/.]{_DAY}[-/.]{_DAY}|{_DAY}[-/.]{_DAY}[-/.]\d{{4}}|\d\d?[-/]{_DAY}[-/]\d\d?)(?!\d)"
+    r"|\d\d\.\d\d\.\d\d(?![\d.])|\d\d:\d\d|\d:\d\d(:\d\d)? ?[ap]m"
+    r"|\d+.?[a-z]{3,9}.?\d{2,4}$|[a-z]{3,9} \d+, \d{4}"
+)
 
 
-def find_columns(table: Table | pd.DataFrame, wanted: Sequence[Any]) -> list[Any]:
+def find_columns(names: Sequence[Any], wanted: Sequence[Any]) -> list[Any]:
     """The table's own spelling of each name, ignoring spaces and, where that is unambiguous, letter case."""
-    names = table.names if isinstance(table, Table) else list(table.columns)
     exact, found = set(names), []
     for name in wanted:
         if name in exact or clean_name(name) in exact:
@@ -79,7 +82,8 @@ def guess_roles(
     >>> guess_roles(frame, keep=["pipe_ID"], drop=["note"])
     {'pipe_ID': 'number', 'plan': 'category', 'note': 'dropped'}
     """
-    keep, drop, ids = (set(find_columns(frame, list(names))) for names in (keep, drop, ids))
+    columns = frame.columns.tolist()
+    keep, drop, ids = (set(find_columns(columns, list(names))) for names in (keep, drop, ids))
     if keep & drop:
         raise ValueError(f"A column cannot be both kept and dropped: {listed(sorted(keep & drop, key=str))}.")
     roles: dict[Any, Role] = {}
@@ -120,7 +124,13 @@ def check_numbers(column: pd.Series, row_numbers: np.ndarray | None = None, is_f
         return
     place = int(strays.argmax())
     row = column.index[place] if row_numbers is None else row_numbers[place]
-    words = [clean_name(word) for word in column[strays].unique()[:3]]
+    words = [clean_name(word) for word in column[strays].unique()[:_FEW]]
+    start = f"Row {row}, column {column.name!r}"
+    if re.search(r"[.,]", words[0]) and _are_numbers(words[:1]):
+        raise ValueError(
+            f"{start}: the file mixes decimal marks, as {words[0]!r} has another than most of its numbers. "
+            "Write them all with one mark, or pass --drop to leave the column out."
+        )
     # Without the equals sign, a word such as -inf would be taken for a flag.
     flags = [("--missing=" if word.startswith("-") else "--missing ") + shlex.quote(word) for word in words]
     ways = [f"{' '.join(flags)} if it marks a missing value"]
@@ -129,9 +139,14 @@ def check_numbers(column: pd.Series, row_numbers: np.ndarray | None = None, is_f
     if is_feature and _has_few_codes(column):
         ways.append("--keep to make it a category")
     advice = f"Pass {', or '.join(ways)}."
-    if place == 0:
-        advice += " If that row holds units, remove it."
-    raise ValueError(f"Row {row}, column {column.name!r}: {words[0]!r} is not a finite number. {advice}")
+    if place == 0 and isinstance(row, int | np.integer) and row > 1:  # then it stands under a header
+        advice += f" If that row holds units, pass --skip {row}."
+    raise ValueError(f"{start}: {words[0]!r} is not a finite number. {advice}")
+
+
+def _are_numbers(cells: list[str]) -> bool:
+    """By either decimal mark."""
+    return any(not parse_numbers(text_array(cells), decimal, ())[1].any() for decimal in ".,")
 
 
 def _floats(column: pd.Series) -> np.ndarray:
@@ -176,6 +191,8 @@ def _guess(column: pd.Series) -> Role:
 
 
 def _guess_numbers(name: str, values: np.ndarray) -> Role:
+    if len(values) and 0 < float(values[0]) % 1 < 1:  # which settles most columns of a wide table at once
+        return "number"
     numbers = values[~np.isnan(values)]
     if not len(numbers):
         return "empty"
@@ -241,8 +258,11 @@ def _strays(column: pd.Series) -> np.ndarray:
         return nothing
     numbers, words = _split_numbers(column)
     kinds, n_values = column[words].astype("str").unique(), len(np.unique(numbers))
-    if words.sum() > len(numbers):  # one or two words, such as "<LOD", can outnumber real measurements
-        return words if n_values >= 5 and len(kinds) <= 2 else nothing
+    if len(kinds) > _FEW and _are_numbers(kinds.tolist()):
+        return words  # they are numbers, with another decimal mark than the table's
+    if words.sum() > len(numbers):  # a few words, such as "<LOD", can outnumber real measurements
+        are_measured = n_values > 2 * _FEW or not _are_whole(numbers)
+        return words if n_values >= 5 and len(kinds) <= (_FEW if are_measured else 2) else nothing
     if not _are_whole(numbers):
         return words
     # Whole numbers may be levels beside a last one such as "3+", or codes beside others with letters.

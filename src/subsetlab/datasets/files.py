@@ -11,11 +11,11 @@ import pandas as pd
 
 from subsetlab.datasets.columns import MAX_LEVELS, check_numbers, find_columns
 from subsetlab.datasets.formats import read_table
+from subsetlab.datasets.formats.transposing import names_a_row
 from subsetlab.datasets.frames import parse_table
 from subsetlab.datasets.numbers import FLAGS
 from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.table import Table, as_text, clean_name
-from subsetlab.datasets.transposing import names_a_row
 from subsetlab.names import listed
 
 
@@ -32,6 +32,8 @@ class Contents:
         The columns.
     targets, ids : list of str
         The columns that the file itself declares to be its targets, or its index.
+    dropped : list of str
+        The names in ``drop`` that were columns of the file, and were taken out before transposing.
     row_numbers : ndarray
         Each row's number as the user sees it in the file.
     notices : list of str
@@ -46,10 +48,10 @@ class Contents:
         table = self.table
         self.names, self.targets, self.ids = table.names, table.labels, table.ids
         self.notices = list(table.notices)
-        self.dropped: list[str] = []
-        from_one = np.arange(1, len(table.columns[0]) + 1)
+        self.dropped = table.dropped
+        from_one = np.arange(1, table.n_rows + 1)
         self.row_numbers = from_one if table.row_numbers is None else table.row_numbers
-        self._columns = dict(zip(table.names, table.columns, strict=True))
+        self._places = {name: place for place, name in enumerate(table.names)}
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -60,10 +62,10 @@ class Contents:
     def find(self, names: Sequence[str]) -> list[str]:
         """The file's own spelling of each name."""
         try:
-            return find_columns(self.table, names)
+            return find_columns(self.names, names)
         except ValueError as error:
             for name in names:
-                if name not in self._columns and names_a_row(self.table, name):
+                if name not in self._places and names_a_row(self.table, name):
                     raise ValueError(
                         f"There is no column {clean_name(name)!r}, but a row starts with it. "
                         "If each row is a feature, pass --transpose."
@@ -72,7 +74,9 @@ class Contents:
 
     def written(self, names: Sequence[str]) -> pd.DataFrame:
         """The cells of these columns as text, exactly as in the file: 01, yes and NA stay what they are."""
-        cells = {name: pd.array(as_text(self._columns[name]), dtype="str") for name in self.find(names)}
+        places = {name: self._places[name] for name in self.find(names)}
+        columns = self.table.take(places.values())
+        cells = {name: pd.array(as_text(columns[place]), dtype="str") for name, place in places.items()}
         return pd.DataFrame(cells, index=range(len(self.row_numbers)))
 
     def target(self, name: str) -> pd.Series:
@@ -125,7 +129,7 @@ def read_file(
     skip: str | int | Sequence[str | int] = (),
     drop: str | Sequence[str] = (),
 ) -> Contents:
-    """Read a CSV, TSV, xlsx, Parquet, ARFF, MATLAB or npz file.
+    """Read delimited text, a workbook, or a Parquet, ARFF, MATLAB, npz, SPSS, Stata or SAS file.
 
     Parameters
     ----------
@@ -142,7 +146,11 @@ def read_file(
         Of a text file that is not UTF-8.
     sheet : str, default=None
         Of a workbook in which several sheets hold tables.
+    skip : int, str or list of them, default=()
+        Rows of the file to leave out, counted from 1, such as ``2``, ``"2-3"`` or ``"2,5-7"``.
+    drop : str or list of str, default=()
+        Columns of the file to take out before it is transposed. Without ``transpose``, all are read.
     """
     options = ReadOptions(header, transpose, missing, decimal, encoding, sheet, skip, drop)
-    table = read_table(Path(path).expanduser(), encoding, sheet, header, transpose)
+    table = read_table(Path(path).expanduser(), options)
     return Contents(table, options.missing, decimal)

@@ -1,7 +1,8 @@
 """Type the columns of a file or of a pandas frame: numbers as floats, text as text, and gaps as gaps."""
 
+import itertools
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,19 +10,30 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from subsetlab.datasets.numbers import decimal_mark, is_missing, missing_codes, parse_numbers
-from subsetlab.datasets.table import Table, text_array
+from subsetlab.datasets.numbers import decimal_mark, is_missing, missing_codes, parse_durations, parse_numbers
+from subsetlab.datasets.table import BLOCK_CELLS, Table, text_array
 from subsetlab.names import listed
+
+# The decimal mark is judged from so many cells, in the first rows of the first columns.
+_SAMPLE_CELLS = 200_000
+_SAMPLE_COLUMNS = 10_000
 
 
 def parse_table(table: Table, missing: Sequence[str] = (), decimal: str | None = None) -> pd.DataFrame:
     """A file's columns, typed. A column is numbers only if every cell is a number or a gap."""
-    columns = list(table.columns)
-    for place, name in enumerate(table.names):
-        if name in table.categories:
-            columns[place] = _declared_category(columns[place], table.categories[name], missing)
-    parsed = _parse_columns(columns, table.typed, missing, decimal, table.separator)
-    return pd.DataFrame(dict(zip(table.names, parsed, strict=True)))
+    width, n_held = len(table.names), len(table.columns)
+    sampled = range(min(width, _SAMPLE_COLUMNS))
+    sample = table.take(sampled, _SAMPLE_CELLS // len(sampled))
+    decimal = _decimal(decimal, sample, table.typed, table.separator)
+    plain, others = pd.DataFrame(), list(range(n_held))
+    if table.grid:
+        matrix, is_plain = table.grid.numbers(decimal, missing)
+        for code in missing_codes(missing):
+            matrix[matrix == code] = np.nan
+        plain = pd.DataFrame(matrix, columns=range(n_held, width), copy=False)
+        others += plain.columns[~is_plain].tolist()
+    parsed = _parse_columns(table.take(others), table.typed, missing, decimal)
+    return _joined(plain, parsed, width).set_axis(table.names, axis=1)
 
 
 def parse_frame(frame: pd.DataFrame, missing: Sequence[str] = (), decimal: str | None = None) -> pd.DataFrame:
@@ -36,20 +48,42 @@ def parse_frame(frame: pd.DataFrame, missing: Sequence[str] = (), decimal: str |
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()].unique().tolist()
         raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
-    columns, typed = [], {}
-    for place, (_, column) in enumerate(frame.items()):
-        columns.append(_from_pandas(column))
-        if column.dtype == object:  # as in a workbook, its cells may be numbers or text
-            cells = [cell if pd.api.types.is_number(cell) else np.nan for cell in column]
+    width = frame.shape[1]
+    plain = frame.reset_index(drop=True).set_axis(range(width), axis=1)
+    columns, typed = {}, {}
+    for place, dtype in enumerate(frame.dtypes):
+        if dtype != np.float64 or missing:
+            columns[place] = _from_pandas(plain[place])
+        if pd.api.types.is_object_dtype(dtype):  # as in a workbook, its cells may be numbers or text
+            cells = [cell if pd.api.types.is_number(cell) else np.nan for cell in plain[place]]
             typed[place] = np.array(cells, dtype=float)
-    parsed = _parse_columns(columns, typed, missing, decimal, None)
-    return pd.DataFrame(dict(enumerate(parsed)), index=frame.index).set_axis(frame.columns, axis=1)
+    parsed = _parse_columns(columns, typed, missing, _decimal(decimal, columns, typed, None))
+    return _joined(plain, parsed, width).set_axis(frame.index).set_axis(frame.columns, axis=1)
 
 
 def float_columns(frame: pd.DataFrame) -> dict[Any, np.ndarray]:
     """The dense float columns as arrays. On a wide table, asking pandas for each is most of the work."""
-    floats = frame.loc[:, [dtype == np.float64 for dtype in frame.dtypes]]
-    return dict(zip(floats.columns, floats.to_numpy().T, strict=True))
+    arrays: dict[Any, np.ndarray] = {}
+    is_float = [dtype == np.float64 for dtype in frame.dtypes]
+    step = max(1, BLOCK_CELLS // max(len(frame), 1))
+    for start in range(
+        0, frame.shape[1], step
+    ):  # pandas can give most parts without a copy, but not the whole
+        part = frame.iloc[:, start : start + step].loc[:, is_float[start : start + step]]
+        arrays.update(zip(part.columns.tolist(), part.to_numpy().T, strict=True))
+    return arrays
+
+
+def _joined(plain: pd.DataFrame, parsed: Mapping[int, Any], width: int) -> pd.DataFrame:
+    """At each place, the parsed column or else the plain one, which is not copied."""
+    parts = []
+    for is_parsed, run in itertools.groupby(range(width), parsed.__contains__):
+        places = list(run)
+        if is_parsed:
+            parts.append(pd.DataFrame({place: parsed[place] for place in places}))
+        else:
+            parts.append(plain.loc[:, places[0] : places[-1]])
+    return pd.concat(parts, axis=1) if parts else plain
 
 
 def _from_pandas(column: pd.Series) -> Any:
@@ -66,46 +100,59 @@ def _from_pandas(column: pd.Series) -> Any:
     return text_array(column.astype("str").fillna("").tolist())
 
 
-def _declared_category(text: pa.Array, levels: list[str], missing: Sequence[str]) -> pd.Categorical:
-    """A value that the file declares is no gap, even if it is spelt NA, unless the user says so."""
-    gaps = {word.strip().lower() for word in missing}
-    levels = [level for level in levels if level.strip().lower() not in gaps]
-    codes = pc.index_in(text, text_array(levels)).fill_null(-1)
-    return pd.Categorical.from_codes(codes.to_numpy(), levels)
+def _untyped(column: Any, typed: Any) -> pa.Array | None:
+    """The cells that are yet to be parsed. One that its source typed is never read as text."""
+    if not isinstance(column, pa.Array):
+        return None
+    if typed is None:
+        return column
+    if typed.dtype.kind != "f" or not np.isnan(typed).any():
+        return None
+    return pc.if_else(np.isnan(typed[: len(column)]), column, "")
+
+
+def _decimal(
+    stated: str | None, columns: Mapping[int, Any], typed: Mapping[int, Any], separator: str | None
+) -> str:
+    if stated not in (None, ".", ","):
+        raise ValueError(f"The decimal mark is '.' or ','; got {stated!r}.")
+    untyped = (_untyped(column, typed.get(place)) for place, column in columns.items())
+    texts = [text for text in untyped if text is not None][:_SAMPLE_COLUMNS]
+    return stated or decimal_mark([text[: _SAMPLE_CELLS // len(texts)] for text in texts], separator)
 
 
 def _parse_columns(
-    columns: list[Any],
-    typed: dict[int, np.ndarray],
-    missing: Sequence[str],
-    decimal: str | None,
-    separator: str | None,
-) -> list[Any]:
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"The decimal mark is '.' or ','; got {decimal!r}.")
-    # A cell that its source typed is never parsed as text, and has no say in the decimal mark.
-    untyped = {place: column for place, column in enumerate(columns) if isinstance(column, pa.Array)}
-    for place, values in typed.items():
-        if np.isnan(values).any():
-            untyped[place] = pc.if_else(np.isnan(values), columns[place], "")
-        else:
-            del untyped[place]
-    decimal = decimal or decimal_mark(list(untyped.values()), separator)
+    columns: Mapping[int, Any], typed: Mapping[int, Any], missing: Sequence[str], decimal: str
+) -> dict[int, Any]:
     codes = missing_codes(missing)
-    parsed = []
-    for place, column in enumerate(columns):
-        if place in typed and (place not in untyped or typed[place].dtype.kind == "M"):
-            column = typed[place]
-        elif place in untyped:
-            values, words = parse_numbers(untyped[place], decimal, missing)
-            if words.any():
-                column = _words(column, missing)
-            elif place in typed:
-                column = np.where(np.isnan(typed[place]), values, typed[place])
-            else:
-                column = values
-        parsed.append(_as_floats(column, codes) if column.dtype.kind in "biuf" else column)
+    parsed = {}
+    for place, column in columns.items():
+        text = _untyped(column, typed.get(place))
+        if text is None:
+            column = typed.get(place, column)
+        else:
+            column = _parse_text(column, text, typed.get(place), missing, decimal)
+        if isinstance(column, pd.Categorical):
+            column = _without_gaps(column, missing)
+        parsed[place] = _as_floats(column, codes) if column.dtype.kind in "biuf" else column
     return parsed
+
+
+def _parse_text(
+    column: pa.Array, untyped: pa.Array, typed: np.ndarray | None, missing: Sequence[str], decimal: str
+) -> Any:
+    values, words = parse_numbers(untyped, decimal, missing)
+    if not words.any():
+        return values if typed is None else np.where(np.isnan(typed), values, typed)
+    durations = parse_durations(column, missing)
+    return _words(column, missing) if durations is None else durations
+
+
+def _without_gaps(category: pd.Categorical, missing: Sequence[str]) -> pd.Categorical:
+    """A declared value is no gap, even if it is spelt NA, unless the user says so."""
+    gaps = {word.strip().lower() for word in missing}
+    marks = [level for level in category.categories if str(level).strip().lower() in gaps]
+    return category.remove_categories(marks) if marks else category
 
 
 def _words(text: pa.Array, missing: Sequence[str]) -> Any:

@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?")
 FLAGS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _SPACES = "[ \u00a0\u202f'’]"
-_SAMPLE_CELLS = 200_000
+PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_DURATION = r"^\d+(:[0-5]\d){1,2}(\.\d+)?$"
+_TIME_OF_DAY = r"^([01]\d|2[0-3]):"
 
 
 def _pattern(decimal: str) -> str:
@@ -47,8 +49,7 @@ def decimal_mark(columns: list[pa.Array], separator: str | None) -> str:
     """The mark that most numbers can only be read with."""
     if not columns:
         return "."
-    n_rows = max(20, _SAMPLE_CELLS // len(columns))
-    text = pa.concat_arrays([column[:n_rows] for column in columns])
+    text = pa.concat_arrays(columns)
     if separator != ";" and not _matches(text, r",|\..*\.").any():
         return "."
     text = _bare(text)
@@ -69,7 +70,23 @@ def decimal_mark(columns: list[pa.Array], separator: str | None) -> str:
 
 def plain_numbers(text: pa.Array) -> np.ndarray:
     """Numbers as programs write them. Anything else raises ``ArrowInvalid``."""
-    return pc.cast(text, pa.float64()).to_numpy()
+    return pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def quick_numbers(text: pa.Array, decimal: str, missing: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The values of plain numbers and gaps, and a mask of the other cells, which need ``parse_numbers``."""
+    gaps = [spelt for word in (*MISSING, *missing) for spelt in (word, word.lower(), word.upper())]
+    absent = pc.is_in(text, pa.array(["NaN", *gaps], text.type))
+    nothing = pa.scalar(None, text.type)
+    if absent.true_count:
+        text = pc.if_else(absent, nothing, text)
+    if decimal == ",":  # then a point parts thousands, which is not plain
+        text = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
+    try:
+        values = plain_numbers(text)
+    except pa.ArrowInvalid:
+        values = plain_numbers(pc.if_else(pc.match_substring_regex(text, PLAIN_NUMBER), text, nothing))
+    return values, ~np.isfinite(values) & ~absent.to_numpy(zero_copy_only=False)
 
 
 def parse_numbers(text: pa.Array, decimal: str, missing: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -93,3 +110,16 @@ def parse_numbers(text: pa.Array, decimal: str, missing: Sequence[str]) -> tuple
     values[valid] = plain_numbers(pc.replace_substring(digits, ",", "."))
     values[_matches(text, r"%\s*$")] /= 100
     return values, ~valid & ~absent
+
+
+def parse_durations(text: pa.Array, missing: Sequence[str]) -> np.ndarray | None:
+    """Cells such as 3:20 in their last unit, 200. None for any other column, and for times of day such as 09:30."""
+    present = ~is_missing(text, missing)
+    cells = pc.utf8_trim_whitespace(text.filter(present))
+    if not _matches(cells, _DURATION).all() or _matches(cells, _TIME_OF_DAY).all():
+        return None
+    values = np.full(len(text), np.nan)
+    values[present] = [
+        np.polyval([float(part) for part in cell.split(":")], 60) for cell in cells.to_pylist()
+    ]
+    return values

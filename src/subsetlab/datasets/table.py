@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,12 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from subsetlab.datasets.grid import Grid
 from subsetlab.names import listed
 
-MAX_CELLS = 50_000_000
-MAX_COLUMNS = 100_000
+MAX_CELLS = 250_000_000
+#: For the formats that are read cell by cell: workbooks, dense ARFF, and the files of SPSS, Stata and SAS.
+MAX_SLOW_CELLS = 50_000_000
+MAX_STORED_CELLS = 100_000_000
+MAX_COLUMNS = 1_000_000
 MAX_SPARSE_ROWS = 5_000_000
-_CHUNK_CELLS = 1_000_000
+BLOCK_CELLS = 500_000
 # Control characters, and marks that are invisible or turn the direction of text. Joiners are not among
 # them, as Persian and the Indic scripts spell words with those.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
@@ -26,16 +31,19 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u
 Column: TypeAlias = np.ndarray | pa.Array | pd.arrays.SparseArray
 
 
-def check_size(n_rows: int, n_columns: int, stored: int | None = None, stopped_early: bool = False) -> None:
+def check_size(
+    n_rows: int, n_columns: int, stored: int | None = None, stopped_early: bool = False, is_slow: bool = False
+) -> None:
     """Refuse a table past the limits. Of a sparse table, only the ``stored`` cells count."""
     rows = f"at least {n_rows:,} rows" if stopped_early else f"{n_rows:,} rows"
     if stored is None:
-        too_large = n_rows * n_columns > MAX_CELLS
-        size, limit = f"{n_columns:,} columns and {rows}", f"{MAX_CELLS:,} cells"
+        most = MAX_SLOW_CELLS if is_slow else MAX_CELLS
+        too_large = n_rows * n_columns > most
+        size, limit = f"{n_columns:,} columns and {rows}", f"{most:,} cells"
     else:
-        too_large = stored > MAX_CELLS or n_rows > MAX_SPARSE_ROWS
+        too_large = stored > MAX_STORED_CELLS or n_rows > MAX_SPARSE_ROWS
         size = f"{n_columns:,} columns, {rows} and {stored:,} stored cells"
-        limit = f"{MAX_CELLS:,} stored cells, {MAX_SPARSE_ROWS:,} rows"
+        limit = f"{MAX_STORED_CELLS:,} stored cells, {MAX_SPARSE_ROWS:,} rows"
     if too_large or n_columns > MAX_COLUMNS:
         raise ValueError(
             f"The table has {size}, over the limit of {limit} and {MAX_COLUMNS:,} columns. Use a sample of it."
@@ -57,27 +65,53 @@ class Table:
     row_numbers: np.ndarray | None = None
     #: The columns that the file itself declares to be the target.
     labels: list[str] = field(default_factory=list)
-    #: Columns that the file declares to be categories, with their values.
-    categories: dict[str, list[str]] = field(default_factory=dict)
+    #: The columns that an ARFF file declares to be nominal.
+    nominal: list[str] = field(default_factory=list)
     test_rows: np.ndarray | None = None
     separator: str | None = None
     notices: list[str] = field(default_factory=list)
     #: The columns that the file declares to be its index.
     ids: list[str] = field(default_factory=list)
-    #: By a text column's place, the numbers or dates that the file itself typed; NaN in the other cells.
-    typed: dict[int, np.ndarray] = field(default_factory=dict)
+    #: By a text column's place, its dates or categories as the file typed them, or its numbers, with NaN
+    #: in the cells that the file left as text.
+    typed: dict[int, Any] = field(default_factory=dict)
+    #: Columns of text that follow ``columns``.
+    grid: Grid | None = None
+    #: The names in ``drop`` that were taken out before transposing.
+    dropped: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        if not self.columns or not len(self.columns[0]):
+        if not self.n_rows:
             raise ValueError("The file is empty: it has no rows of data.")
         stored = None
         if any(isinstance(column, pd.arrays.SparseArray) for column in self.columns):
             stored = sum(getattr(column, "npoints", len(column)) for column in self.columns)
-        check_size(len(self.columns[0]), len(self.columns), stored)
+        check_size(self.n_rows, len(self.names), stored)
         self.names = [clean_name(name) or f"Unnamed: {place}" for place, name in enumerate(self.names)]
         repeated = [name for name, count in Counter(self.names).items() if count > 1]
         if repeated:
             raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
+
+    @property
+    def n_rows(self) -> int:
+        if self.grid:
+            return self.grid.shape[0]
+        return len(self.columns[0]) if self.columns else 0
+
+    @cached_property
+    def first(self) -> Column:
+        return self.take([0])[0]
+
+    def take(self, places: Iterable[int], n_rows: int | None = None) -> dict[int, Column]:
+        """Columns by their place, in the table's order. Asking for all at once saves passes over the grid."""
+        places, n_held = sorted(set(places)), len(self.columns)
+        columns = [self.columns[place] for place in places if place < n_held]
+        if n_rows:
+            columns = [column[:n_rows] for column in columns]
+        if self.grid:
+            grid = self.grid.only([place - n_held for place in places if place >= n_held])
+            columns += grid.head(n_rows or self.n_rows).text()
+        return dict(zip(places, columns, strict=True))
 
 
 def text_array(cells: Iterable[str]) -> pa.Array:
@@ -91,18 +125,25 @@ def as_text(column: Column) -> pa.Array:
     return pc.cast(column, pa.large_string()).fill_null("")
 
 
-def text_columns(rows: Iterable[list[str]], width: int) -> list[pa.Array]:
-    """Rows of equal width as columns. Reading stops as soon as the table is too large."""
-    chunks, cells = [], []
-    for n_rows, row in enumerate(rows, start=1):
-        cells += row
-        if len(cells) >= _CHUNK_CELLS:  # Arrow holds a cell in a fifth of the memory that Python takes
-            check_size(n_rows, width, stopped_early=True)
-            chunks.append(text_array(cells))
-            cells = []
-    flat = pa.concat_arrays([*chunks, text_array(cells)])
-    del chunks
-    return [flat.take(np.arange(place, len(flat), width)) for place in range(width)]
+def grid_of(rows: Iterable[list[str] | pa.Array], width: int, is_slow: bool = False) -> Grid:
+    """Of rows of equal width, or flat arrays of many such. Reading stops as soon as the table is too large."""
+
+    def blocks() -> Iterator[pa.Array]:
+        cells: list[str] = []
+        n_cells = 0
+        for row in rows:
+            n_cells += len(row)
+            if isinstance(row, list):
+                cells += row
+            if len(cells) >= BLOCK_CELLS or isinstance(row, pa.Array):
+                check_size(n_cells // width, width, stopped_early=True, is_slow=is_slow)
+                yield text_array(cells)
+                cells = []
+            if isinstance(row, pa.Array):
+                yield row
+        yield text_array(cells)
+
+    return Grid.of_blocks(blocks(), width)
 
 
 def sparse_columns(matrix: Any) -> list[Column]:

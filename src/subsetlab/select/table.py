@@ -14,9 +14,10 @@ from sklearn.utils import check_array, check_consistent_length
 from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.targets import Target, refuse_survival
 from subsetlab.basics.tasks import Task
-from subsetlab.datasets.columns import Role, guess_roles, parse_frame, role_notices
+from subsetlab.datasets.columns import Role, guess_roles, role_notices
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
+from subsetlab.datasets.frames import parse_frame
 from subsetlab.heldout.relatives import FEWEST_GROUPS
 from subsetlab.names import listed, suggestion
 from subsetlab.select.coding import Candidates

@@ -13,7 +13,7 @@ from sklearn.utils import get_tags
 
 from subsetlab.basics.targets import Target, guess_task
 from subsetlab.basics.tasks import Task
-from subsetlab.datasets.columns import parse_frame
+from subsetlab.datasets.frames import parse_frame
 from subsetlab.heldout.judge import Judge
 from subsetlab.names import check_name, listed
 from subsetlab.selectors import (

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from subsetlab.datasets import CATALOGUE, dataset_files
-from subsetlab.datasets.formats import label_file
+from subsetlab.datasets.formats.arff import label_file
 from subsetlab.study.project import Project
 from subsetlab.study.run.execute import Outcome, execute
 from subsetlab.study.run.kernels import Launcher

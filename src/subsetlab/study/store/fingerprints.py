@@ -130,7 +130,7 @@ def _strings(value: Any) -> Iterator[str]:
 
 def _data(project: Project, run: Run) -> dict[str, str]:
     """Each file that a parameter names. A public dataset is known by its entry in the catalogue."""
-    from subsetlab.datasets.formats import label_file
+    from subsetlab.datasets.formats.arff import label_file
 
     found: dict[str, str] = {}
     for text in _strings(run.parameters):

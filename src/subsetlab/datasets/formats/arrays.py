@@ -1,17 +1,12 @@
-"""Read MATLAB and npz files. Their sizes are checked from their headers, before any array is inflated."""
+"""Make a table of named arrays. Their sizes are checked from their headers, before any is inflated."""
 
 import math
-import struct
-import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.io import loadmat, matlab, whosmat
 
 from subsetlab.datasets.table import Column, Table, check_size, sparse_columns, text_array
 from subsetlab.names import listed
@@ -19,95 +14,16 @@ from subsetlab.names import listed
 _FEATURE_ARRAYS = ("x", "data", "fea", "features")
 _TARGET_ARRAYS = ("y", "target", "targets", "gnd", "label", "labels")
 _SPLIT_ARRAYS = ("train_data", "test_data", "train_target", "test_target")
-_MAX_BYTES = 1_000_000_000  # of one array; a table of numbers within the limit has far fewer
-_MATLAB_COMPRESSED, _MATLAB_SPARSE = 15, 5
+_MAX_BYTES = 2_100_000_000  # of one array, which leaves room for the largest table of floats
 
 
 @dataclass
-class _Header:
+class Header:
     """What a file says of an array. ``stored`` counts the cells of a sparse one."""
 
     shape: tuple[int, ...]
     n_bytes: int
     stored: int | None = None
-
-
-def read_matlab(path: Path, transpose: bool) -> Table:
-    try:
-        headers = _matlab_headers(path)
-    except NotImplementedError as error:
-        raise ValueError(
-            f"{path.name!r} is a MATLAB 7.3 file. Save it again with save(name, '-v7')."
-        ) from error
-    except (ValueError, TypeError, struct.error) as error:
-        raise matlab.MatReadError(error) from error
-    names = _checked_names(headers, transpose)
-    try:
-        arrays = loadmat(path, variable_names=list(names.values()), spmatrix=False)
-    except (ValueError, TypeError) as error:
-        raise matlab.MatReadError(error) from error
-    return _table({part: arrays[name] for part, name in names.items()}, names, transpose)
-
-
-def _matlab_headers(path: Path) -> dict[str, _Header]:
-    variables = whosmat(path)
-    if matlab.matfile_version(path)[0] == 0:  # version 4 has no compression, so its size is the file's
-        return {name: _Header(shape, 0, 0 if kind == "sparse" else None) for name, shape, kind in variables}
-    sizes = _matlab_sizes(path)
-    return {name: _Header(shape, *size) for (name, shape, _), size in zip(variables, sizes, strict=False)}
-
-
-def _matlab_sizes(path: Path) -> Iterator[tuple[int, int | None]]:
-    """Each variable's bytes once inflated and, if it is sparse, its stored cells. scipy tells neither."""
-    with path.open("rb") as file:
-        order = "<" if file.read(128).endswith(b"IM") else ">"
-        while tag := file.read(8):
-            kind, length = struct.unpack(f"{order}2I", tag)
-            start = file.read(min(length, 4096))
-            file.seek(length - len(start), 1)
-            start = zlib.decompressobj().decompress(start, 24) if kind == _MATLAB_COMPRESSED else tag + start
-            _, n_bytes, _, _, flags, n_stored = struct.unpack(f"{order}6I", start[:24])
-            yield n_bytes, n_stored if flags & 0xFF == _MATLAB_SPARSE else None
-
-
-def read_npz(path: Path, transpose: bool) -> Table:
-    headers = _npz_headers(path)
-    if {"format", "shape", "data"} <= set(headers):  # written by scipy.sparse.save_npz
-        for name, header in headers.items():
-            _check_bytes(name, header)
-        with np.load(path) as arrays:
-            shape = tuple(arrays["shape"].tolist())
-        names = _checked_names({"X": _Header(shape, 0, math.prod(headers["data"].shape))}, transpose)
-        return _table({"features": sparse.load_npz(path)}, names, transpose)
-    names = _checked_names(headers, transpose)
-    with np.load(path, allow_pickle=False) as arrays:
-        try:
-            parts = {part: arrays[name] for part, name in names.items()}
-        except ValueError as error:
-            if "allow_pickle" not in str(error):
-                raise OSError(error) from error
-            raise ValueError(
-                f"{path.name!r} holds Python objects, which are not safe to load. Save text with astype(str)."
-            ) from error
-    return _table(parts, names, transpose)
-
-
-def _npz_headers(path: Path) -> dict[str, _Header]:
-    headers = {}
-    with zipfile.ZipFile(path) as archive:
-        for member in archive.namelist():
-            if not member.endswith(".npy"):
-                continue
-            with archive.open(member) as file:
-                try:
-                    if np.lib.format.read_magic(file) == (1, 0):
-                        shape, _, dtype = np.lib.format.read_array_header_1_0(file)
-                    else:
-                        shape, _, dtype = np.lib.format.read_array_header_2_0(file)
-                except ValueError as error:
-                    raise zipfile.BadZipFile(error) from error
-            headers[member.removesuffix(".npy")] = _Header(shape, math.prod(shape) * dtype.itemsize)
-    return headers
 
 
 def _find_arrays(stored: list[str]) -> dict[str, str]:
@@ -130,7 +46,7 @@ def _find_arrays(stored: list[str]) -> dict[str, str]:
     return names
 
 
-def _checked_names(headers: Mapping[str, _Header], transpose: bool) -> dict[str, str]:
+def checked_names(headers: Mapping[str, Header], transpose: bool) -> dict[str, str]:
     """The arrays to load, none of which is past the limit."""
     names = _find_arrays(list(headers))
     blocks = [headers[names[part]] for part in ("features", "train_data", "test_data") if part in names]
@@ -146,11 +62,11 @@ def _checked_names(headers: Mapping[str, _Header], transpose: bool) -> dict[str,
         if part not in ("features", "train_data", "test_data"):  # these are made dense, either way round
             longest = max(headers[name].shape, default=1)
             check_size(longest, math.prod(headers[name].shape) // max(longest, 1))
-        _check_bytes(name, headers[name])
+        check_bytes(name, headers[name])
     return names
 
 
-def _check_bytes(name: str, header: _Header) -> None:
+def check_bytes(name: str, header: Header) -> None:
     if header.n_bytes > _MAX_BYTES:
         raise ValueError(
             f"The array {name!r} has {header.n_bytes:,} bytes, over the limit of {_MAX_BYTES:,}."
@@ -167,7 +83,7 @@ def _features(array: Any, transpose: bool) -> Any:
     return array.T if transpose else array
 
 
-def _dense(array: Any) -> np.ndarray:
+def _values(array: Any) -> np.ndarray:
     if sparse.issparse(array):
         return _features(array, transpose=False).toarray()
     if array.dtype == object:  # a MATLAB cell array of strings
@@ -177,7 +93,7 @@ def _dense(array: Any) -> np.ndarray:
 
 def _target_matrix(array: Any, X: Any) -> np.ndarray:
     """One row a sample, whichever way round it was stored."""
-    target = np.atleast_2d(_dense(array))
+    target = np.atleast_2d(_values(array))
     n_rows, n_columns = X.shape
     if target.ndim != 2 or n_rows not in target.shape:
         hint = " If each row is a feature, pass --transpose." if n_columns in target.shape else ""
@@ -187,7 +103,7 @@ def _target_matrix(array: Any, X: Any) -> np.ndarray:
     return target if len(target) == n_rows else target.T
 
 
-def _table(parts: Mapping[str, Any], names: Mapping[str, str], transpose: bool) -> Table:
+def table_of_arrays(parts: Mapping[str, Any], names: Mapping[str, str], transpose: bool) -> Table:
     test_rows = target = None
     if "features" in parts:
         X = _features(parts["features"], transpose)
@@ -207,7 +123,7 @@ def _table(parts: Mapping[str, Any], names: Mapping[str, str], transpose: bool) 
     feature_names = [f"x{place}" for place in range(X.shape[1])]
     notices = []
     if "feature_names" in parts:
-        given = _dense(parts["feature_names"]).ravel().tolist()
+        given = _values(parts["feature_names"]).ravel().tolist()
         if len(given) == len(feature_names):
             feature_names = given
         else:

@@ -1,32 +1,35 @@
-"""Make a ``Dataset`` of a file's table."""
+"""Make a ``Dataset`` of a file."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.targets import label_columns
 from subsetlab.datasets import encoding
 from subsetlab.datasets.columns import MAX_LEVELS, Role, guess_roles, role_notices
 from subsetlab.datasets.dataset import Dataset
-from subsetlab.datasets.files import Contents
-from subsetlab.datasets.table import Table, check_size
+from subsetlab.datasets.files import Contents, read_file
+from subsetlab.datasets.options import as_tuple
+from subsetlab.datasets.table import check_size
 from subsetlab.names import listed
 
 
-def interpret(
-    table: Table,
-    target: Sequence[str] = (),
-    missing: Sequence[str] = (),
-    decimal: str | None = None,
+def load_file(
+    path: Path,
+    target: str | Sequence[str] = (),
     encode: bool = False,
-    drop: Sequence[str] = (),
-    keep: Sequence[str] = (),
+    keep: str | Sequence[str] = (),
+    **reading: Any,
 ) -> Dataset:
     """Type the columns, and give each its role. Nothing is left out or converted without a notice."""
-    contents = Contents(table, missing, decimal)
-    target_names = contents.find(target) or contents.targets
-    roles = _feature_roles(contents, target_names, encode, contents.find(drop), contents.find(keep))
+    contents = read_file(path, **reading)
+    drop = [name for name in as_tuple(reading.get("drop")) if name not in contents.dropped]
+    target_names = contents.find(as_tuple(target)) or contents.targets
+    roles = _feature_roles(contents, target_names, encode, contents.find(drop), contents.find(as_tuple(keep)))
     targets = pd.DataFrame({name: contents.target(name) for name in target_names}, index=contents.frame.index)
     features = encoding.encode(contents.frame, roles, unused_levels=not encode)
 
@@ -36,7 +39,11 @@ def interpret(
         notices.append(f"Nominal columns became 0/1 columns named column=value: {listed(categories)}.")
     if not features.names:
         raise ValueError(f"No numeric column is left to select from. {' '.join(notices)}")
-    X = _dense(features.X)
+    try:
+        check_size(*features.X.shape)
+    except ValueError as error:
+        raise ValueError(f"{error} A dataset is held dense; subsetlab select keeps a file sparse.") from error
+    X = dense(features.X)
     usable = ~np.isnan(X).all(axis=1) & targets.notna().all(axis=1).to_numpy()
     if not usable.any():
         raise ValueError("No row has both a target and a value.")
@@ -51,8 +58,8 @@ def interpret(
             f"Missing values ({gaps.sum():,}) are imputed by the training rows' median, in {names}."
         )
 
-    y = _target_array(targets[usable].apply(whole_numbers))
-    test_rows = None if table.test_rows is None else table.test_rows[usable]
+    y = _target_array(targets[usable].apply(_whole_numbers))
+    test_rows = None if contents.table.test_rows is None else contents.table.test_rows[usable]
     return Dataset(X, y, features.names, test_rows, notices=notices, feature_sources=features.sources)
 
 
@@ -63,7 +70,7 @@ def _feature_roles(
     if clash:
         raise ValueError(f"The target {clash[0]!r} cannot be dropped.")
     if not encode:  # then only the categories that the file declares, or the user keeps, are features
-        keep = keep + [name for name in contents.table.categories if name not in drop]
+        keep = keep + [name for name in contents.table.nominal if name not in drop]
     keep = [name for name in keep if name not in targets]
     roles = guess_roles(contents.frame, keep, [*drop, *targets], contents.ids, contents.row_numbers)
     for name, role in roles.items():
@@ -77,17 +84,7 @@ def _feature_roles(
     return roles
 
 
-def _dense(X: np.ndarray | sparse.csr_array) -> np.ndarray:
-    if isinstance(X, np.ndarray):
-        return X
-    try:
-        check_size(*X.shape)
-    except ValueError as error:
-        raise ValueError(f"{error} A dataset is held dense; subsetlab select keeps a file sparse.") from error
-    return X.toarray()
-
-
-def whole_numbers(column: pd.Series) -> pd.Series:
+def _whole_numbers(column: pd.Series) -> pd.Series:
     """As integers, if that is what its floats are."""
     known = column.dropna()
     whole = column.dtype.kind == "f" and (known == known.round()).all() and known.abs().max() < 2**53
@@ -99,12 +96,4 @@ def _target_array(targets: pd.DataFrame) -> np.ndarray | None:
         return None
     if targets.shape[1] == 1:
         return np.array(targets.iloc[:, 0].tolist())
-    labels = []
-    for name, column in targets.items():
-        values = sorted(set(column.tolist()))
-        if not (set(values) <= {0, 1} or set(values) <= {-1, 1}):
-            raise ValueError(
-                f"Several targets are labels, so each is 0/1, -1/+1 or yes/no; {name!r} has {listed(values, 4)}."
-            )
-        labels.append(column.to_numpy(float) > 0)
-    return np.column_stack(labels).astype(int)
+    return label_columns(targets)

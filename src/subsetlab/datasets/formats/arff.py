@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -18,16 +19,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from subsetlab.datasets.numbers import plain_numbers
-from subsetlab.datasets.sheets import COMPRESSIONS, open_text
+from subsetlab.datasets.formats.delimited import COMPRESSIONS, open_lines
+from subsetlab.datasets.numbers import PLAIN_NUMBER, plain_numbers
+from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.table import (
     Column,
     Table,
     check_size,
     clean_name,
+    grid_of,
     sparse_columns,
     text_array,
-    text_columns,
 )
 from subsetlab.names import listed
 
@@ -36,6 +38,9 @@ _TOKEN = re.compile(
     r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,'"%{}]+|(?:^|(?<=,))(?=\s*,)|['"]"""
 )
 _NEEDS_TOKENS = re.compile(r"""['"%{}\s]""")
+# A bare ? is a gap. The value ? keeps its quotes, so that the two stay apart, also in a copy of the cells.
+_QUESTION_MARK = "'?'"
+_PART = re.compile(r"(?i)[-_.](train|test|sparse|dense|fold)\d*$")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _JAVA_DATE_CODES = {
     **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"},
@@ -65,12 +70,14 @@ class _Attribute:
 
 
 def label_file(path: Path) -> Path | None:
-    """Mulan's XML beside an ARFF file: ``name.xml``, also for ``name-train.arff`` and ``name-test.arff``."""
+    """Mulan's XML beside an ARFF file: ``name.xml``, also for a part such as ``name-train-sparse.arff``."""
     if path.suffix.lower() in COMPRESSIONS:
         path = path.with_suffix("")
     if path.suffix.lower() != ".arff":
         return None
-    stems = (path.stem, re.sub(r"[-_](train|test)$", "", path.stem))
+    stems = [path.stem]
+    while _PART.search(stems[-1]):
+        stems.append(_PART.sub("", stems[-1]))
     files = [path.with_name(f"{stem}.xml") for stem in stems]
     return next(filter(Path.is_file, files), None)
 
@@ -79,15 +86,16 @@ def label_names(xml: Path) -> list[str]:
     return [clean_name(node.get("name")) for node in ElementTree.parse(xml).iterfind(".//{*}label")]
 
 
-def read_arff(path: Path, encoding: str) -> Table:
-    with open_text(path, encoding) as file:
+def read_arff(path: Path, options: ReadOptions) -> Table:
+    with open_lines(path, options) as file:
         stripped = enumerate(map(str.strip, file), start=1)
         lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
         relation, attributes = _read_header(lines, path)
         first = list(itertools.islice(lines, 1))
         read_rows = _read_sparse if first and first[0][1].startswith("{") else _read_dense
         columns, row_numbers = read_rows(itertools.chain(first, lines), attributes)
-    typed, categories = {}, {}
+    typed: dict[int, Any] = {}
+    nominal = []
     for place, (attribute, column) in enumerate(zip(attributes, columns, strict=True)):
         if not isinstance(column, pa.Array) or attribute.kind == "string":
             continue
@@ -96,12 +104,14 @@ def read_arff(path: Path, encoding: str) -> Table:
         if attribute.kind == "numeric" or attribute.is_flag:
             typed[place] = _numbers(column)
         elif attribute.kind == "nominal":
-            categories[attribute.name] = attribute.levels
+            codes = pc.index_in(column, text_array(attribute.levels)).fill_null(-1)
+            typed[place] = pd.Categorical.from_codes(codes.to_numpy(), attribute.levels)
+            nominal.append(attribute.name)
         else:
             typed |= _dates(place, column, attribute.date_format)
     names = [attribute.name for attribute in attributes]
     labels = _labels(path, relation, attributes)
-    return Table(names, columns, row_numbers, labels=labels, categories=categories, typed=typed)
+    return Table(names, columns, row_numbers, labels=labels, nominal=nominal, typed=typed)
 
 
 def _tokens(number: int, line: str) -> list[str]:
@@ -115,6 +125,8 @@ def _tokens(number: int, line: str) -> list[str]:
 def _unquoted(token: str) -> str:
     if not token.startswith(("'", '"')):
         return token
+    if token[1:-1] == "?":
+        return _QUESTION_MARK
     if "\\" not in token:
         return token[1:-1]
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
@@ -140,7 +152,8 @@ def _attribute(number: int, tokens: list[str]) -> _Attribute:
         raise ValueError(f"Row {number} should give an attribute's name and type.")
     name, kind = clean_name(_unquoted(tokens[0])), tokens[1].lower()
     if kind == "{" and tokens[-1] == "}":
-        levels = dict.fromkeys(_unquoted(token) for token in tokens[2:-1] if token)
+        values = (_QUESTION_MARK if token == "?" else _unquoted(token) for token in tokens[2:-1] if token)
+        levels = dict.fromkeys(values)
         return _Attribute(name, "nominal", list(levels))
     if re.match(r"(numeric|real|integer)\b", kind):  # Weka reads all three as floats, and ignores a range
         return _Attribute(name, "numeric")
@@ -175,14 +188,19 @@ def _dense_row(number: int, line: str, width: int) -> list[str]:
 
 
 def _sparse_row(number: int, line: str, width: int) -> dict[int, str]:
-    tokens = _tokens(number, line)
-    pairs = [token for token in tokens[1 : tokens.index("}")] if token] if "}" in tokens else ["unclosed"]
-    places, cells = pairs[::2], pairs[1::2]
-    if len(places) != len(cells) or not all(place.isdecimal() and int(place) < width for place in places):
-        raise ValueError(
-            f"Row {number} should hold {{index value, ...}}, with indices from 0 to {width - 1}."
+    inside = line[1:-1]
+    if line.endswith("}") and not any(mark in inside for mark in "'\"%{}"):  # many times quicker than tokens
+        pairs = inside.replace(",", " ").split()
+    else:
+        tokens = _tokens(number, line)
+        pairs = (
+            [_unquoted(token) for token in tokens[1 : tokens.index("}")] if token] if "}" in tokens else [""]
         )
-    return dict(zip(map(int, places), map(_unquoted, cells), strict=True))
+    with suppress(ValueError):
+        stated = dict(zip(map(int, pairs[::2]), pairs[1::2], strict=True))
+        if min(stated, default=0) >= 0 and max(stated, default=0) < width:
+            return stated
+    raise ValueError(f"Row {number} should hold {{index value, ...}}, with indices from 0 to {width - 1}.")
 
 
 def _read_dense(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[list[Column], np.ndarray]:
@@ -197,7 +215,7 @@ def _read_dense(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[li
             else:
                 yield _dense_row(number, line, width)
 
-    return text_columns(rows(), width), np.array(row_numbers)
+    return grid_of(rows(), width, is_slow=True).text(), np.array(row_numbers)
 
 
 def _read_sparse(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[list[Column], np.ndarray]:
@@ -208,6 +226,7 @@ def _read_sparse(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[l
         for place, attribute in enumerate(attributes)
         if attribute.kind != "numeric" and attribute.levels != ["0", "1"]
     }
+    flags = {place for place, attribute in enumerate(attributes) if attribute.levels == ["0", "1"]}
     values, places, starts, row_numbers = array("d"), array("i"), array("i", [0]), array("q")
     for number, line in lines:
         if line.startswith("{"):
@@ -216,8 +235,14 @@ def _read_sparse(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[l
             stated = dict(enumerate(_dense_row(number, line, width)))
         for place, cells in texts.items():
             cells.append(stated.pop(place, attributes[place].omitted))
-        values.extend(_sparse_value(number, attributes[place], cell) for place, cell in stated.items())
-        places.extend(stated)
+        for place in stated.keys() & flags:
+            if stated[place] not in ("0", "1", "?", ""):
+                raise _undeclared(number, attributes[place], stated[place])
+        try:
+            values.fromlist(list(map(float, stated.values())))
+        except ValueError:
+            values.extend(_sparse_value(number, attributes[place], cell) for place, cell in stated.items())
+        places.fromlist(list(stated))
         starts.append(len(values))
         row_numbers.append(number)
         check_size(len(row_numbers), width, len(values) + len(texts) * len(row_numbers), stopped_early=True)
@@ -230,8 +255,6 @@ def _read_sparse(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[l
 def _sparse_value(number: int, attribute: _Attribute, cell: str) -> float:
     if cell in ("?", ""):
         return np.nan
-    if attribute.levels and cell not in attribute.levels:
-        raise _undeclared(number, attribute, cell)
     try:
         return float(cell)
     except ValueError:
@@ -256,7 +279,7 @@ def _numbers(cells: pa.Array) -> np.ndarray:
     """NaN for a gap and for a word, which is then treated as a stray word is in any file."""
     with suppress(pa.ArrowInvalid):
         return plain_numbers(cells)
-    is_number = pc.match_substring_regex(cells, r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
+    is_number = pc.match_substring_regex(cells, PLAIN_NUMBER)
     return plain_numbers(pc.if_else(is_number, cells, "nan"))
 
 

@@ -1,0 +1,109 @@
+"""Read a file of any supported format into a ``Table``."""
+
+import lzma
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pyarrow as pa
+
+from subsetlab.datasets.formats.arff import read_arff
+from subsetlab.datasets.formats.delimited import COMPRESSIONS, read_delimited
+from subsetlab.datasets.formats.matlab import read_matlab
+from subsetlab.datasets.formats.npz import read_npz
+from subsetlab.datasets.formats.parquet import read_parquet
+from subsetlab.datasets.formats.statistical import read_statistical
+from subsetlab.datasets.formats.transposing import transposed, transposing_hint
+from subsetlab.datasets.formats.workbook import read_workbook
+from subsetlab.datasets.options import ReadOptions
+from subsetlab.datasets.table import Table
+from subsetlab.names import listed
+
+_READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".data", ".dat"), read_delimited),
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), read_workbook),
+    **dict.fromkeys((".sav", ".dta", ".sas7bdat"), read_statistical),
+    ".parquet": read_parquet,
+    ".arff": read_arff,
+    ".mat": read_matlab,
+    ".npz": read_npz,
+}
+_MAX_UNPACKED_BYTES = 6_000_000_000
+_NO_TABLE = re.compile(r"(?i)\.|readme|licen[cs]e")
+# What the formats' libraries raise for a file that is cut short, or is not what its name says.
+_DAMAGE = (
+    *(ElementTree.ParseError, pa.ArrowException, zipfile.BadZipFile),
+    *(lzma.LZMAError, zlib.error, EOFError, OSError, LookupError),
+)
+
+
+def read_table(path: Path, options: ReadOptions) -> Table:
+    """The columns of a file, by its suffix. Whatever is wrong with it is a ``ValueError`` of one line."""
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file {str(path)!r}.")
+    if not path.stat().st_size:
+        raise ValueError(f"The file {path.name!r} is empty.")
+    try:
+        if path.suffix.lower() == ".zip":
+            with tempfile.TemporaryDirectory() as folder:
+                return read_table(_unpack(path, folder), options)
+        reader = _reader(path, options)
+        table = reader(path, options)
+    except UnicodeError as error:
+        raise ValueError(
+            f"{path.name!r} is not {options.encoding or 'UTF-8'} text. Name its encoding with --encoding, "
+            "such as --encoding cp1252 or --encoding utf-16."
+        ) from error
+    except _DAMAGE as error:
+        raise ValueError(f"Cannot read {path.name!r}: {error} ({type(error).__name__}).") from error
+    if reader in (read_arff, read_matlab, read_npz):  # a matrix is transposed before its target joins it
+        return table
+    if options.transpose:
+        return transposed(table, options.drop)
+    table.notices += transposing_hint(table)
+    return table
+
+
+def _reader(path: Path, options: ReadOptions) -> Callable[[Path, ReadOptions], Table]:
+    reader = _READERS.get(path.suffix.lower())
+    if path.suffix.lower() in COMPRESSIONS:
+        reader = _READERS.get(Path(path.stem).suffix.lower())
+        if reader not in (read_delimited, read_arff):
+            raise ValueError(f"Cannot read {path.name!r}, which is an archive. Unpack it first.")
+    if reader is None:
+        raise ValueError(f"Cannot read {path.name!r}. Save it as one of {', '.join(_READERS)}.")
+    has_rows = reader in (read_delimited, read_workbook)
+    if options.header is not None and (options.header < 0 or not has_rows):
+        raise ValueError(
+            "--header takes a row of a text file or a workbook, from 1, or 0 if there are no names."
+        )
+    if options.skipped and not has_rows and reader is not read_arff:
+        raise ValueError("--skip applies only to the rows of a text file or a workbook.")
+    if options.transpose and reader is read_arff:
+        raise ValueError("An ARFF file declares its columns, so --transpose does not apply to it.")
+    return reader
+
+
+def _unpack(path: Path, folder: str) -> Path:
+    """The one table of a zip file, with any XML file that may name its labels."""
+    with zipfile.ZipFile(path) as archive:
+        files = [name for name in archive.namelist() if not _NO_TABLE.match(Path(name).name)]
+        tables = [name for name in files if Path(name).suffix.lower() in _READERS]
+        if len(tables) != 1:
+            found = f"the tables {listed(tables)}" if tables else "no table"
+            raise ValueError(f"{path.name!r} holds {found}. Unpack it, and name the file to read.")
+        labels = [name for name in files if name.endswith(".xml")]
+        n_bytes = sum(archive.getinfo(name).file_size for name in tables + labels)
+        if n_bytes > _MAX_UNPACKED_BYTES:
+            raise ValueError(
+                f"{path.name!r} unpacks to {n_bytes:,} bytes, over the limit of {_MAX_UNPACKED_BYTES:,}."
+            )
+        try:
+            archive.extractall(folder, labels)
+            return Path(archive.extract(tables[0], folder))
+        except RuntimeError as error:  # a password, or a kind of compression that Python lacks
+            raise zipfile.BadZipFile(error) from error

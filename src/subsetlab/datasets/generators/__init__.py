@@ -1,0 +1,1 @@
+"""Synthetic datasets, in which the relevant features are known."""

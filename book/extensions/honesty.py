@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from honesty_tables import KINDS, draw
 
-from subsetlab.basics.preprocessing import sample_rows
+from subsetlab.basics.samples import sample_rows
 from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import TABLES, load

@@ -4,18 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.basics.preprocessing import center, dense
-from subsetlab.basics.targets import label_matrix
+from subsetlab.basics.preprocessing import center, standardize
+from subsetlab.basics.ranks import rank_columns
+from subsetlab.basics.targets import Target
 from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.objectives.pca_loss import principal_scores
 from subsetlab.selectors import GreedyNeighbors, ParetoSelector, Ranker
 from subsetlab.selectors.base import descending
-from subsetlab.selectors.extra_trees import elimination_order
-from subsetlab.selectors.forward_loss import ForwardLoss
-from subsetlab.selectors.greedy import greedy_order
-from subsetlab.selectors.ranks import rank_columns
-from subsetlab.selectors.targets import Target
+from subsetlab.selectors.blend.elimination import elimination_order
+from subsetlab.selectors.greedy.forward_loss import ForwardLoss
+from subsetlab.selectors.greedy.order import greedy_order
 
 
 def _with_rest(head: Any, n_features: int) -> np.ndarray:
@@ -59,18 +58,20 @@ class TreesAlone(Ranker):
         self.regression = regression
 
     def _target(self, y: Any) -> Target:
-        return Target.of_number(y) if self.regression else Target.of_classes(y)
+        return (
+            Target.of_number(standardize(np.reshape(y, (-1, 1)))) if self.regression else Target.of_classes(y)
+        )
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        ranks = dense(rank_columns(X))
-        return elimination_order(ranks, self._target(y), 50, 2000, np.random.default_rng(0))
+        return elimination_order(rank_columns(X), self._target(y), 50, 2000, np.random.default_rng(0))
 
 
 class RidgeOnRanks(TreesAlone):
     """The other half: greedy ridge regression on the columns' ranks."""
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        return greedy_order(ForwardLoss(rank_columns(X), self._target(y).matrix()), size, ridge=0.3)
+        outputs = standardize(self._target(y).outputs)
+        return greedy_order(ForwardLoss(rank_columns(X), outputs), size, ridge=0.3)
 
 
 class AccuracySearch(Ranker):
@@ -93,7 +94,7 @@ class LabelIdea(Ranker):
         self.idea = idea
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        Y, variances = label_matrix(y).astype(float), X.var(axis=0)
+        Y, variances = Target.of_labels(y).y.astype(float), X.var(axis=0)
         if self.idea == "ridge":
             return greedy_order(LeastSquaresLoss(X, Y), size, ridge=variances.mean() / variances)
         if self.idea == "whitened labels":

@@ -18,7 +18,7 @@ from sklearn.svm import l1_min_c
 from sklearn.utils.extmath import randomized_svd
 
 from subsetlab.basics.preprocessing import center, standardize
-from subsetlab.basics.targets import class_codes, label_matrix
+from subsetlab.basics.targets import Target
 from subsetlab.selectors import Ranker
 from subsetlab.selectors.base import Selector, descending, fit_input
 
@@ -149,7 +149,7 @@ class MRMR(_Rival):
 
         kept = np.sort(Anova().fit(X, y).order_[: max(size, 1000)])
         bins = (5 * (rankdata(X[:, kept], axis=0) - 0.5) / len(X)).astype(int)
-        return _completed(kept[mRMR(size, backend="cpu").fit(bins, class_codes(y)).top_features_], X)
+        return _completed(kept[mRMR(size, backend="cpu").fit(bins, Target.of_classes(y).y).top_features_], X)
 
 
 class ReliefF(_Rival):
@@ -160,7 +160,7 @@ class ReliefF(_Rival):
 
         relief = fast_select.ReliefF(size, n_neighbors=min(10, len(X) - 1), backend="cpu", n_jobs=1)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of classes under ten rows
-            return relief.fit(X, class_codes(y)).feature_importances_
+            return relief.fit(X, Target.of_classes(y).y).feature_importances_
 
 
 class FastCan(_Rival):
@@ -169,7 +169,7 @@ class FastCan(_Rival):
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
         import fastcan
 
-        target = y if self.regression else label_matrix(y)[:, 1:].astype(float)
+        target = y if self.regression else Target.of_labels(y).y[:, 1:].astype(float)
         X = standardize(X)
         # It can pick no more columns than are independent.
         size = min(size, np.linalg.matrix_rank(X))
@@ -187,7 +187,7 @@ class Abess(_Rival):
         if self.regression:
             kind, y = linear.LinearRegression, standardize(y[:, None]).ravel()
         else:
-            y = class_codes(y)
+            y = Target.of_classes(y).y
             kind = linear.LogisticRegression if y.max() == 1 else linear.MultinomialRegression
         model = kind(support_size=[size], alpha=[0.001]).fit(standardize(X), y)
         return np.abs(model.coef_).reshape(X.shape[1], -1).sum(axis=1)
@@ -209,7 +209,7 @@ class Boruta(Selector):
         X = fit_input(self, X, y)
         forest = RandomForestClassifier(max_depth=5, class_weight="balanced")
         boruta = BorutaPy(forest, self.n_trees, max_iter=self.max_iter, random_state=self.random_state)
-        boruta.fit(X, class_codes(y))
+        boruta.fit(X, Target.of_classes(y).y)
         self.support_ = boruta.support_ | boruta.support_weak_
         return self
 

@@ -27,13 +27,13 @@ def random_masks(generator, width):
 
 @pytest.fixture
 def slow_calls(monkeypatch):
-    calls, original = [], least_squares._orthogonal_loss
+    calls, original = [], least_squares.orthogonal_loss
 
     def recorded(*arguments):
         calls.append(arguments)
         return original(*arguments)
 
-    monkeypatch.setattr(least_squares, "_orthogonal_loss", recorded)
+    monkeypatch.setattr(least_squares, "orthogonal_loss", recorded)
     return calls
 
 
@@ -112,8 +112,10 @@ def test_many_repeated_whole_numbers_are_read_with_a_warning():
     X, y, masks = generator.normal(size=(300, 4)), np.arange(300) % 26, np.eye(4, dtype=bool)
     with pytest.warns(UserWarning, match="read as classes"):
         np.testing.assert_allclose(TargetLoss(X, y)(masks), by_svd(X, np.eye(26)[y], masks))
+    with pytest.warns(UserWarning, match="read as classes"):
+        np.testing.assert_allclose(TargetLoss(X, 1.0 * y)(masks), by_svd(X, np.eye(26)[y], masks))
     with pytest.warns(UserWarning, match="read as amounts"):
-        np.testing.assert_allclose(TargetLoss(X, 1.0 * y)(masks), by_svd(X, y, masks))
+        np.testing.assert_allclose(TargetLoss(X, y + 18)(masks), by_svd(X, y, masks))
 
 
 @pytest.mark.parametrize(

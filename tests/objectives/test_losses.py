@@ -7,10 +7,10 @@ from sklearn.neighbors import NearestNeighbors
 
 from subsetlab import objectives
 from subsetlab.basics.preprocessing import standardize
+from subsetlab.compiled.kmeans import kmeans
+from subsetlab.compiled.silhouette import distance_matrix
 from subsetlab.datasets import make_taxonomy
 from subsetlab.objectives import Accuracy, CorrectedSilhouette, NeighborLoss, PCALoss, Silhouette
-from subsetlab.objectives.kmeans import kmeans
-from subsetlab.objectives.silhouette import _distances
 
 DATA = make_taxonomy(400)
 X = standardize(DATA.X)
@@ -61,7 +61,7 @@ def test_silhouette_is_scikit_learns_for_the_same_labels(points):
 def test_lloyd_ends_where_scikit_learns_does_from_the_same_start():
     points, start = X[:, :6].copy(), np.array([3, 50, 100, 200])
     expected = KMeans(4, init=points[start], n_init=1, tol=0).fit_predict(points)
-    np.testing.assert_array_equal(kmeans(_distances(points.astype(np.float32)), [start])[0], expected)
+    np.testing.assert_array_equal(kmeans(distance_matrix(points.astype(np.float32)), [start])[0], expected)
 
 
 def test_clusterings_are_as_good_as_scikit_learns_on_average():

@@ -8,12 +8,14 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.ranks import rank_columns
+from subsetlab.basics.samples import sample_by_group
+from subsetlab.basics.targets import Target
+from subsetlab.compiled.extra_trees import tree_importances
 from subsetlab.selectors import BlendClasses, BlendNumber
-from subsetlab.selectors.extra_trees import tree_importances
-from subsetlab.selectors.leave_one_out import NeighborModel, RidgeModel
-from subsetlab.selectors.pairs import interacting_pairs
-from subsetlab.selectors.ranks import rank_columns
-from subsetlab.selectors.targets import Target
+from subsetlab.selectors.blend.leave_one_out import NeighborModel, RidgeModel
+from subsetlab.selectors.blend.pairs import interacting_pairs
+from subsetlab.selectors.blend.targets import groups_of, values_of
 
 
 @pytest.fixture
@@ -90,10 +92,10 @@ def test_noise_and_main_effects_make_no_pair(generator):
 
 def test_a_sample_takes_rows_from_the_largest_classes(generator):
     target = Target.of_classes(generator.permutation(np.repeat([0, 1, 2], [500, 10, 300])))
-    rows = target.sample(100, generator)
+    rows = sample_by_group(target.y, 100, generator)
     assert len(set(rows)) == 100
-    assert target.groups[rows].tolist() == [0] * 45 + [1] * 10 + [2] * 45
-    assert sorted(target.sample(810, generator)) == list(range(810))
+    assert target.y[rows].tolist() == [0] * 45 + [1] * 10 + [2] * 45
+    assert sorted(sample_by_group(target.y, 810, generator)) == list(range(810))
 
 
 @pytest.mark.parametrize("forest", [ExtraTreesClassifier, ExtraTreesRegressor])
@@ -104,13 +106,13 @@ def test_importances_match_scikit_learns(forest, generator):
         y = np.digitize(y, [1.2, 2.5])
         target = Target.of_classes(y)
     else:
-        target = Target.of_number(y)
+        target = Target.of_number(standardize(y[:, None]))
     weights = generator.uniform(0.2, 2, 200)
     reference = forest(150, max_features=2, min_samples_split=5, random_state=0).fit(X, y, weights)
-    rows = np.argsort(target.groups)
+    rows = np.argsort(groups_of(target))
     columns = np.ascontiguousarray(X[rows].T, np.float32)
     ours = tree_importances(
-        columns, target.groups[rows], target.values[rows], weights[rows], 1000, 2, 5, generator
+        columns, groups_of(target)[rows], values_of(target)[rows], weights[rows], 1000, 2, 5, generator
     )
     np.testing.assert_allclose(ours / ours.sum(), reference.feature_importances_, atol=0.03)
 
@@ -119,7 +121,9 @@ def test_ridge_predictions_match_refitting_without_each_row(generator):
     X = standardize(generator.normal(size=(30, 5)) + generator.normal(size=(30, 1)))
     target = Target.of_classes(np.arange(30) % 3)
     ours = RidgeModel(X, target, ridge=0.2).adding(3).adding(0).predictions_with(4)
-    refitted = cross_val_predict(Ridge(alpha=0.2 * 30), X[:, [3, 0, 4]], target.matrix(), cv=LeaveOneOut())
+    refitted = cross_val_predict(
+        Ridge(alpha=0.2 * 30), X[:, [3, 0, 4]], standardize(target.outputs), cv=LeaveOneOut()
+    )
     np.testing.assert_allclose(ours, refitted, atol=1e-10)
 
 

@@ -6,9 +6,9 @@ from scipy import sparse
 from scipy.stats import rankdata
 
 from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.ranks import rank_columns
 from subsetlab.selectors import GreedyRanks
-from subsetlab.selectors.greedy_ranks import leading_components
-from subsetlab.selectors.ranks import rank_columns
+from subsetlab.selectors.greedy.ranks import leading_components
 
 
 def factor_table(generator):

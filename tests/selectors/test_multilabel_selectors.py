@@ -22,7 +22,7 @@ from subsetlab.selectors import (
     SummedChi2,
 )
 from subsetlab.selectors.lasso_fmi import admm_lasso, label_information
-from subsetlab.selectors.multitask_lasso import group_lasso
+from subsetlab.selectors.multilabel.multitask_lasso import group_lasso
 
 
 def problem(seed, rows=70, columns=8):

@@ -10,6 +10,7 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.feature_selection import f_classif
 from sklearn.linear_model import lars_path
 
+from subsetlab.compiled.lars import least_angle
 from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.selectors import (
     MCFS,
@@ -23,8 +24,7 @@ from subsetlab.selectors import (
     PivotedQR,
 )
 from subsetlab.selectors.graphs import neighbor_graph, spectral_embedding, unit_scale
-from subsetlab.selectors.lars import least_angle
-from subsetlab.selectors.udfs import local_scatter
+from subsetlab.selectors.spectral.udfs import local_scatter
 
 GENERATOR = np.random.default_rng(0)
 BLOBS, CLASSES = make_blobs(90, 3, centers=3, cluster_std=0.6, random_state=1)

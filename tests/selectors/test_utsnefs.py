@@ -9,8 +9,9 @@ from scipy.special import entr, rel_entr
 from sklearn.datasets import make_swiss_roll
 from sklearn.exceptions import ConvergenceWarning
 
+from subsetlab.compiled.tsne import conditional_probabilities
 from subsetlab.selectors import UtSNEFS
-from subsetlab.selectors.affinities import Divergence, conditional_probabilities, joint_probabilities
+from subsetlab.selectors.affinities import Divergence, joint_probabilities
 from subsetlab.selectors.graphs import connected_graph
 from subsetlab.selectors.utsnefs import correlation_groups, objective
 

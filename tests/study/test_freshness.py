@@ -123,7 +123,7 @@ def test_a_module_outside_the_project_counts_and_a_library_does_not(project, stu
     ("file", "old", "new", "stale"),
     [
         ("compiled/lanes.py", "count + multiple - 1", "count + multiple", True),
-        ("selectors/extra_trees.py", "1e-6 * total", "1e-5 * total", True),
+        ("compiled/extra_trees.py", "1e-6 * total", "1e-5 * total", True),
         (
             "report/statistics.py",
             "import numpy as np",

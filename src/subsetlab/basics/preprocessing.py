@@ -1,37 +1,39 @@
-"""Centring, standardising, and seeded samples of rows: what a method does to its data before it starts."""
+"""Centring and standardising: what a method does to its data before it starts."""
 
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_random_state
-
-
-def draw_seed(random_state: Any) -> int:
-    """One integer, drawn once, so that a loss never depends on what was evaluated before it."""
-    return int(check_random_state(random_state).randint(2**31 - 1))
-
-
-def sample_rows(n_rows: int, max_rows: int, seed: int) -> np.ndarray | slice:
-    """Every row, or a seeded sample of ``max_rows`` in their order."""
-    if n_rows <= max_rows:
-        return slice(None)
-    return np.sort(np.random.default_rng(seed).choice(n_rows, max_rows, replace=False))
 
 
 def center(X: np.ndarray) -> np.ndarray:
-    """Subtract column means. A constant column becomes exactly zero, not the mean's rounding error."""
+    """Subtract the column means of a dense matrix. A constant column becomes exactly zero, not the mean's rounding error."""
     shifted = X - X[0]
     shifted -= shifted.mean(axis=0)
     return shifted
 
 
 def standardize(X: np.ndarray) -> np.ndarray:
-    """Centre, and scale to unit variance. A constant column stays zero."""
+    """Centre the columns of a dense matrix, and scale them to unit variance. A constant column stays zero."""
     centered = center(X)
     deviations = np.sqrt(np.einsum("ij,ij->j", centered, centered) / len(X))
     centered /= np.where(deviations > 0, deviations, 1.0)
     return centered
+
+
+def has_mixed_units(X: np.ndarray) -> bool:
+    """Whether the widest column spans over ten times the median one, which pixels or counts of one kind rarely do."""
+    ranges = np.ptp(X, axis=0)
+    return bool(ranges.any() and ranges.max() > 10 * np.median(ranges[ranges > 0]))
+
+
+def scaled(X: np.ndarray, choice: bool | str) -> np.ndarray:
+    """``X`` by a selector's choice of ``standardize``. With "auto" that is done if the units seem to differ."""
+    if choice not in (True, False, "auto"):
+        raise ValueError(f"standardize is True, False or 'auto'; got {choice!r}.")
+    if choice == "auto":
+        choice = has_mixed_units(X)
+    return standardize(X) if choice else X
 
 
 def dense(X: Any) -> np.ndarray:

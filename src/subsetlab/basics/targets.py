@@ -1,7 +1,7 @@
 """What is to be predicted: one reading of classes, numbers and labels, for every room that takes them."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,17 +9,54 @@ from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.tasks import Task
+
+#: Up to so many different whole numbers are classes, however they are numbered.
+_FEW_VALUES = 20
+_ROWS_A_CLASS = 5
+#: Among many codes, the commonest has at most so many times the rows of the rarest.
+_UNEVENNESS = 3
 
 
 @dataclass(frozen=True)
 class Target:
-    """Class codes, numbers, or a 0/1 matrix of labels."""
+    """What is to be predicted, checked and in one form.
+
+    Attributes
+    ----------
+    task : Task
+        Whether it is classes, a number or labels.
+    y : ndarray of shape (n_samples,) or (n_samples, n_targets)
+        Class codes from 0, numbers, or a 0/1 matrix of labels.
+    classes : tuple of str
+        The class of each code. Of two classes, the second is the positive one.
+
+    Examples
+    --------
+    >>> target = Target.of_classes(["no", "yes", "no"])
+    >>> target.y.tolist(), target.classes
+    ([0, 1, 0], ('no', 'yes'))
+    """
 
     task: Task
     y: np.ndarray
-    #: The class of each code. Of two classes, the second is the positive one.
     classes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_classes(cls, y: Any) -> Self:
+        """From a vector of at least two classes, which are coded in sorted order."""
+        return cls(Task.CLASSES, class_codes(y), tuple(map(str, np.unique(y))))
+
+    @classmethod
+    def of_number(cls, y: Any) -> Self:
+        """From a vector of finite numbers, or several columns of them."""
+        return cls(Task.NUMBER, np.squeeze(check_array(y, ensure_2d=False, dtype=float, input_name="y")))
+
+    @classmethod
+    def of_labels(cls, Y: Any) -> Self:
+        """From a matrix of 0/1 or -1/+1. A vector of classes gets a label for each class."""
+        return cls(Task.MULTILABEL, label_matrix(Y).astype(int))
 
     def take(self, rows: np.ndarray) -> "Target":
         return replace(self, y=self.y[rows])
@@ -45,15 +82,55 @@ class Target:
         return np.unique(self.y, axis=0, return_inverse=True)[1].ravel()
 
 
+def holds_classes(y: np.ndarray) -> bool:
+    """Whether a vector is better read as classes than as amounts.
+
+    Text is classes, and so are up to 20 whole numbers, unless no two rows are equal. More whole numbers are
+    classes only if they look like codes: from 0 or 1 without a gap, with five rows or more each, and about
+    equally common.
+
+    Examples
+    --------
+    >>> letters = np.arange(260) % 26
+    >>> holds_classes(letters), holds_classes(letters + 1990)
+    (True, False)
+    """
+    if _has_text(y):
+        return True
+    if not _are_whole(y):
+        return False
+    values, rows = np.unique(y.astype(float), return_counts=True)
+    if len(values) <= _FEW_VALUES:
+        return len(values) < len(y)
+    are_codes = values[0] in (0, 1) and np.all(np.diff(values) == 1)
+    return bool(are_codes and rows.min() >= _ROWS_A_CLASS and rows.max() <= _UNEVENNESS * rows.min())
+
+
+def is_ambiguous(y: np.ndarray) -> bool:
+    """Whether a vector has many whole numbers that repeat often, as both classes and amounts can."""
+    return not _has_text(y) and _are_whole(y) and _FEW_VALUES < len(np.unique(y)) <= len(y) / _ROWS_A_CLASS
+
+
+def _has_text(y: np.ndarray) -> bool:
+    return y.dtype.kind not in "biuf" and any(isinstance(value, str | bytes) for value in y)
+
+
+def _are_whole(y: np.ndarray) -> bool:
+    values = y.astype(float)
+    return bool(np.isfinite(values).all()) and np.array_equal(values, values.round())
+
+
 def guess_task(targets: pd.DataFrame) -> Task:
-    """Several targets are labels. One is a number if it has fractions or over 20 values, or is a count."""
+    """Several targets are labels. One is read by ``holds_classes``, except that counts are a number.
+
+    Classes that are numbered from common to rare look like counts, so the caller must show the guess.
+    """
     if targets.shape[1] > 1:
         return Task.MULTILABEL
     column = targets.iloc[:, 0].dropna()
     if column.dtype.kind not in "iuf":
         return Task.CLASSES
-    is_number = np.any(column != column.round()) or column.nunique() > 20 or _are_counts(column)
-    return Task.NUMBER if is_number else Task.CLASSES
+    return Task.CLASSES if holds_classes(column.to_numpy(float)) and not _are_counts(column) else Task.NUMBER
 
 
 def _are_counts(column: pd.Series) -> bool:
@@ -97,7 +174,7 @@ def class_codes(y: Any) -> np.ndarray:
 
 def label_matrix(Y: Any) -> np.ndarray:
     """A boolean (rows, labels) matrix from 0/1 or -1/+1 in any type; a vector of classes is made one-hot."""
-    Y = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
+    Y = np.asarray(dense(Y))
     if Y.ndim == 1:
         codes = class_codes(Y)
         return codes[:, None] == np.arange(codes.max() + 1)

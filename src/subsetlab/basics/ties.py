@@ -10,6 +10,8 @@ import numpy as np
 TIE = 1e-9
 # So are two that differ by less than this share of the largest: a sum of squares that should be zero is noise.
 _ZERO = 1e-22
+#: A unit column with a smaller squared residual counts as dependent on the chosen ones.
+DEPENDENT = 1e-9
 
 
 def merge_ties(scores: np.ndarray, error: float = 0.0) -> np.ndarray:

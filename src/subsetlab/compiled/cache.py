@@ -22,6 +22,11 @@ from subsetlab.basics.sources import is_library, reached_files
 kernel: Callable[..., Any] = partial(njit, cache=True)
 
 
+def warm_up() -> None:
+    """Let numba build its tables of types, which it does at the first call of anything."""
+    njit(lambda: 0)()
+
+
 def _imported_file(name: str) -> Path | None:
     """The source of a module that is loaded, as all are whose names a kernel can use."""
     path = Path(getattr(sys.modules.get(name), "__file__", None) or "")

@@ -9,7 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import maxabs_scale
 
-from subsetlab.basics.preprocessing import dense, sample_rows, standardize
+from subsetlab.basics.preprocessing import dense, standardize
+from subsetlab.basics.samples import sample_rows
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import Folds
 from subsetlab.heldout.sequence import Sequence, find_sequence

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from subsetlab.heldout.trees import Forest
+from subsetlab.basics.ridge import RidgePath
+from subsetlab.compiled.predicting_trees import Forest
 
 _TREES = 40
 _TREE_ROWS = 1500
@@ -16,41 +17,6 @@ _TREE_ROWS = 1500
 _WEIGHING_ROWS = 1000
 #: Ridge penalties, as multiples of the number of rows.
 PENALTIES = np.geomspace(1e-7, 100, 19)
-
-
-class _RidgePath:
-    """Ridge regressions of ``outputs`` on ``X``, at every penalty, from one decomposition."""
-
-    def __init__(self, X: np.ndarray, outputs: np.ndarray) -> None:
-        self.center, self.mean = X.mean(axis=0), outputs.mean(axis=0)
-        X = X - self.center
-        if X.shape[1] <= len(X):
-            variances, self.axes = np.linalg.eigh(X.T @ X)
-        else:  # the rows' products are the smaller matrix
-            variances, weights = np.linalg.eigh(X @ X.T)
-            spanned = variances > 1e-10 * variances[-1]
-            variances = variances[spanned]
-            self.axes = X.T @ (weights[:, spanned] / np.sqrt(variances))
-        self.rotated = X @ self.axes
-        self.cross = self.rotated.T @ outputs
-        self.inverses = 1 / (np.maximum(variances, 0)[:, None] + PENALTIES * len(X))
-
-    def predictions(self, rotated: np.ndarray) -> np.ndarray:
-        """Of shape (outputs, rows, penalties)."""
-        fitted = [rotated @ (self.inverses * products[:, None]) for products in self.cross.T]
-        return np.array(fitted) + self.mean[:, None, None]
-
-    def misses(self, X: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        """On other rows."""
-        return outputs.T[:, :, None] - self.predictions((X - self.center) @ self.axes)
-
-    def left_out_misses(self, outputs: np.ndarray) -> np.ndarray:
-        """On each training row, had it been left out."""
-        freedom = 1 - 1 / len(outputs) - self.rotated**2 @ self.inverses
-        misses = (outputs.T[:, :, None] - self.predictions(self.rotated)) / np.maximum(freedom, 1e-12)
-        # With as many columns as rows, a tiny penalty leaves only rounding error in a miss.
-        misses[:, :, freedom.mean(axis=0) <= 1e-3] = np.inf
-        return misses
 
 
 class RidgeForest(RegressorMixin, BaseEstimator):
@@ -102,17 +68,20 @@ class RidgeForest(RegressorMixin, BaseEstimator):
 
     def _fit_ridge(self, X: np.ndarray, outputs: np.ndarray, parts: np.ndarray | None) -> np.ndarray:
         """Returns the predictions for left-out rows, at the penalty where they are best."""
-        path = _RidgePath(X, outputs)
+        path = RidgePath(X, outputs, PENALTIES * len(X))
         if parts is None:
-            misses = path.left_out_misses(outputs)
+            freedom = path.freedom()
+            misses = path.misses(path.rotated, outputs) / np.maximum(freedom, 1e-12)
+            # With as many columns as rows, a tiny penalty leaves only rounding error in a miss.
+            misses[:, :, freedom.mean(axis=0) <= 1e-3] = np.inf
         else:
             misses = np.zeros((outputs.shape[1], len(X), len(PENALTIES)))
             for part in np.unique(parts):
                 left_out = parts == part
-                others = _RidgePath(path.rotated[~left_out], outputs[~left_out])
-                misses[:, left_out] = others.misses(path.rotated[left_out], outputs[left_out])
+                others = RidgePath(path.rotated[~left_out], outputs[~left_out], PENALTIES * np.sum(~left_out))
+                misses[:, left_out] = others.misses(others.rotate(path.rotated[left_out]), outputs[left_out])
         best = np.einsum("orp,orp->p", misses, misses).argmin()
-        self._coefficients = path.axes @ (path.inverses[:, [best]] * path.cross)
+        self._coefficients = path.coefficients(best)
         return outputs - misses[:, :, best].T
 
     def _fit_forest(self, X: np.ndarray, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

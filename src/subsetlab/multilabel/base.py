@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import validate_data
 
+from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.targets import label_matrix
 
 
@@ -23,7 +23,7 @@ class LabelClassifier(ClassifierMixin, BaseEstimator):
 
     def _dense(self, X: Any, reset: bool) -> np.ndarray:
         X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=reset)
-        return X.toarray() if sparse.issparse(X) else X
+        return dense(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

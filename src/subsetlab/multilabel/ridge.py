@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from subsetlab.basics.preprocessing import center
+from subsetlab.basics.ridge import RidgePath
 from subsetlab.multilabel.base import LabelClassifier
 
 #: Penalties, as multiples of a column's mean sum of squares, so that they suit data in any unit.
@@ -62,21 +63,13 @@ class LabelRidge(LabelClassifier):
 
 
 def _best_ridge(X: np.ndarray, Y: np.ndarray) -> tuple[float, float, np.ndarray]:
-    """The lowest leave-one-out error on centred data, with its penalty and weights, from one eigendecomposition."""
-    n_rows, n_columns = X.shape
-    wide = n_rows < n_columns
-    values, vectors = np.linalg.eigh(X @ X.T if wide else X.T @ X)
-    values = np.maximum(values, 0)
-    axes = vectors * np.sqrt(values) if wide else X @ vectors  # the rows on their principal axes
-    unit = values.sum() / n_columns or 1.0
-    shrinkages = 1 / (values + unit * PENALTIES[:, None])
-    cross = axes.T @ Y
-    leverages = 1 / n_rows + shrinkages @ (axes**2).T  # the intercept's part, and the columns'
+    """The lowest leave-one-out error on centred data, with its penalty and weights."""
+    unit = np.einsum("ij,ij->", X, X) / X.shape[1] or 1.0
+    path = RidgePath(X, Y, unit * PENALTIES)
+    # One penalty at a time, as all the misses of hundreds of labels would fill the memory.
     errors = [
-        np.mean(((Y - axes @ (shrinkage[:, None] * cross)) / (1 - leverage[:, None])) ** 2)
-        for shrinkage, leverage in zip(shrinkages, leverages, strict=True)
+        np.mean(((Y - path.rotated @ path.slopes(place)) / freedom[:, None]) ** 2)
+        for place, freedom in enumerate(path.freedom().T)
     ]
     best = int(np.argmin(errors))
-    shrinkage = shrinkages[best][:, None]
-    weights = X.T @ (vectors @ (shrinkage * (vectors.T @ Y))) if wide else vectors @ (shrinkage * cross)
-    return float(errors[best]), float(PENALTIES[best]), weights
+    return float(errors[best]), float(PENALTIES[best]), path.coefficients(best)

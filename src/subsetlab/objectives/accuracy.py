@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_consistent_length, check_scalar
 
-from subsetlab.basics.preprocessing import draw_seed, standardize
+from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.samples import draw_seed
 from subsetlab.basics.targets import class_codes
+from subsetlab.compiled.bagged_trees import grow_forest
 from subsetlab.objectives.base import SubsetLoss, check_data
-from subsetlab.objectives.forest import grow_forest
 
 
 class Accuracy(SubsetLoss):
@@ -54,10 +55,10 @@ class Accuracy(SubsetLoss):
         self._seeds = np.random.SeedSequence(draw_seed(random_state)).generate_state(n_trees, np.uint64)
 
     def loss(self, columns: np.ndarray) -> float:
-        votes, _ = grow_forest(self._columns[columns], self._y, self._seeds)
+        votes, _ = grow_forest(self._columns[columns], self._y, self._seeds, min_split=2)
         voted = votes.any(axis=1)  # with few trees, a row may be in every bag
         return -np.count_nonzero(voted & (votes.argmax(axis=1) == self._y)) / max(voted.sum(), 1)
 
     def importances(self, columns: np.ndarray) -> np.ndarray:
         """How much each of these columns lowers Gini impurity in the forest grown on them."""
-        return grow_forest(self._columns[columns], self._y, self._seeds)[1]
+        return grow_forest(self._columns[columns], self._y, self._seeds, min_split=2)[1]

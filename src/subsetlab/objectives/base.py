@@ -4,11 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import check_array
 
-# Earlier releases offered these here.
-from subsetlab.basics.preprocessing import center, draw_seed, sample_rows, standardize  # noqa: F401
+from subsetlab.basics.preprocessing import dense
 
 Objective = Callable[[np.ndarray], np.ndarray]
 
@@ -16,7 +14,7 @@ Objective = Callable[[np.ndarray], np.ndarray]
 def check_data(X: Any) -> np.ndarray:
     """``X`` as a dense, finite float matrix."""
     X = check_array(X, accept_sparse="csr", dtype=float, ensure_min_samples=2, input_name="X")
-    return X.toarray() if sparse.issparse(X) else X
+    return dense(X)
 
 
 def check_masks(masks: Any, n_features: int) -> np.ndarray:

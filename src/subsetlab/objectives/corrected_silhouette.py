@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.basics.preprocessing import draw_seed
+from subsetlab.basics.samples import draw_seed
 from subsetlab.objectives.silhouette import Silhouette
 
 

@@ -7,12 +7,11 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from subsetlab.basics.auc import mean_auc
-from subsetlab.basics.preprocessing import draw_seed
+from subsetlab.basics.samples import balanced_samples, draw_seed
+from subsetlab.compiled.bagged_trees import grow_forest
 from subsetlab.objectives.accuracy import Accuracy
-from subsetlab.objectives.forest import grow_forest
 
 _BALANCED_SAMPLES = 10
-_FEWEST_ROWS = 20
 
 
 class ForestAUC(Accuracy):
@@ -60,7 +59,7 @@ class ForestAUC(Accuracy):
         if min_split is None:
             min_split = int(np.clip(len(self._y) // 10, 2, 100))
         self.min_split = int(check_scalar(min_split, "min_split", Integral, min_val=2))
-        self._samples = _balanced_samples(self._y, min(_BALANCED_SAMPLES, n_trees), draw_seed(random_state))
+        self._samples = balanced_samples(self._y, min(_BALANCED_SAMPLES, n_trees), draw_seed(random_state))
 
     def loss(self, columns: np.ndarray) -> float:
         votes, _ = grow_forest(self._columns[columns], self._y, self._seeds, self.min_split)
@@ -73,17 +72,6 @@ class ForestAUC(Accuracy):
         """Gini importances on samples with balanced classes. On all rows, the common classes would decide."""
         chosen, total = self._columns[columns], np.zeros(len(columns))
         for rows, seeds in zip(self._samples, np.array_split(self._seeds, len(self._samples)), strict=True):
-            total += grow_forest(np.ascontiguousarray(chosen[:, rows]), self._y[rows], seeds)[1]
+            sample = np.ascontiguousarray(chosen[:, rows])
+            total += grow_forest(sample, self._y[rows], seeds, min_split=2)[1]
         return total
-
-
-def _balanced_samples(y: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
-    """Samples of rows, in order, in which each class is cut to the size of the rarest, unless that is tiny."""
-    generator = np.random.default_rng(seed)
-    classes = [np.flatnonzero(y == label) for label in np.unique(y)]
-    size = max(min(map(len, classes)), _FEWEST_ROWS)
-    samples = []
-    for _ in range(count):
-        drawn = [generator.permutation(members)[:size] for members in classes]
-        samples.append(np.sort(np.concatenate(drawn)))
-    return samples

@@ -12,10 +12,10 @@ from sklearn.metrics import check_scoring, get_scorer_names
 from sklearn.model_selection import KFold, StratifiedKFold, check_cv, cross_val_score
 from sklearn.utils import check_consistent_length, check_scalar
 
-from subsetlab.basics.preprocessing import draw_seed
+from subsetlab.basics.samples import draw_seed
 from subsetlab.names import check_name, resolve
 from subsetlab.objectives.base import SubsetLoss, check_data
-from subsetlab.objectives.target_loss import holds_classes
+from subsetlab.objectives.target_loss import read_as_classes
 
 
 def is_model(candidate: Any) -> bool:
@@ -98,7 +98,7 @@ class ModelScore(SubsetLoss):
 
 def _seeded_model(estimator: Any, y: np.ndarray, seed: int) -> Any:
     if estimator is None:
-        estimator = LogisticRegression(max_iter=1000) if y.ndim == 1 and holds_classes(y) else Ridge()
+        estimator = LogisticRegression(max_iter=1000) if y.ndim == 1 and read_as_classes(y) else Ridge()
     found = (
         resolve(estimator, {}, "estimator") if isinstance(estimator, str) and ":" in estimator else estimator
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.basics.preprocessing import draw_seed, sample_rows
+from subsetlab.basics.samples import draw_seed, sample_rows
 from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.pca_loss import principal_scores

@@ -11,7 +11,10 @@ from subsetlab.objectives.least_squares import LeastSquaresLoss
 
 
 def principal_scores(X: np.ndarray, n_components: float) -> np.ndarray:
-    """Scores of the leading components: a count (cut to the rank of ``X``), or a share of the variance."""
+    """The rows of ``X`` on its leading principal axes, the largest first.
+
+    ``n_components`` is a count, which is cut to the rank of ``X``, or the share of the variance to be kept.
+    """
     is_count = isinstance(n_components, Integral) and n_components >= 1
     if not (is_count or (isinstance(n_components, Real) and 0 < n_components <= 1)):
         raise ValueError(f"n_components is a count from 1, or a share above 0 up to 1; got {n_components!r}.")

@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import silhouette_score
 
-from subsetlab.basics.preprocessing import draw_seed, sample_rows
+from subsetlab.basics.samples import draw_seed, sample_rows
 from subsetlab.basics.targets import class_codes
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.silhouette import MAX_ROWS, usable_counts

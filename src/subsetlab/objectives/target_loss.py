@@ -6,32 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.targets import holds_classes, is_ambiguous
 from subsetlab.objectives.least_squares import LeastSquaresLoss
 
-_FEW_VALUES = 20
-_ROWS_A_CLASS = 5
 
-
-def holds_classes(y: np.ndarray) -> bool:
-    """Whether a vector is better read as classes than as amounts. The numbers given to classes play no part."""
-    if any(isinstance(value, str | bytes) for value in y):
-        return True
-    values = y.astype(float)
-    if not np.isfinite(values).all() or not np.array_equal(values, values.round()):
-        return False
-    n_values = len(np.unique(values))
-    if n_values <= _FEW_VALUES:
-        return n_values < len(y)
-    if n_values * _ROWS_A_CLASS > len(y):
-        return False
-    is_integer = y.dtype.kind in "iu"
-    warnings.warn(
-        f"y holds {n_values} different whole numbers in {len(y)} rows, which could be classes or amounts. They "
-        f"are read as {'classes' if is_integer else 'amounts'}. To choose, set the objective's parameter "
-        "`regression` for least squares, or `estimator` for a model's score.",
-        stacklevel=3,
-    )
-    return is_integer
+def read_as_classes(y: np.ndarray) -> bool:
+    """Whether ``y`` holds classes, with a warning where that is a guess."""
+    is_classes = holds_classes(y)
+    if is_ambiguous(y):
+        warnings.warn(
+            f"y holds {len(np.unique(y))} different whole numbers in {len(y)} rows, which could be classes or "
+            f"amounts. They are read as {'classes' if is_classes else 'amounts'}. To choose, set the objective's "
+            "parameter `regression` for least squares, or `estimator` for a model's score.",
+            stacklevel=3,
+        )
+    return is_classes
 
 
 class TargetLoss(LeastSquaresLoss):
@@ -49,8 +38,8 @@ class TargetLoss(LeastSquaresLoss):
     regression : bool or "auto", default="auto"
         True reads ``y`` as numbers, and False as classes. "auto" takes text, pandas categories and up to 20
         different whole numbers for classes, so give True for a rating or a small count. More whole numbers
-        than that are amounts, unless there are five rows or more for each. Then it warns, and takes integers
-        for classes and floats for amounts.
+        than that are amounts, unless they look like codes: from 0 or 1 without a gap, with five rows or more
+        each, and about equally common. It warns if so many numbers have five rows each on average.
 
     Examples
     --------
@@ -71,7 +60,7 @@ class TargetLoss(LeastSquaresLoss):
         if target.shape[1] == 1:
             if regression == "auto":
                 is_category = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
-                regression = not (is_category or holds_classes(target[:, 0]))
+                regression = not (is_category or read_as_classes(target[:, 0]))
             if not regression:
                 # In order of appearance, so that not even rounding depends on the classes' names.
                 codes, classes = pd.factorize(target[:, 0])

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from subsetlab.basics.preprocessing import draw_seed, standardize
+from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.samples import draw_seed
 from subsetlab.datasets import Dataset
 from subsetlab.objectives import PCALoss, find_objective, make_objective
 from subsetlab.protocols.judges import check_judges, forest_accuracy, judge_label, judge_scores, make_judge

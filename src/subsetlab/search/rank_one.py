@@ -1,16 +1,15 @@
 """Search for least-squares losses, where rank-one updates score every addition or swap at once."""
 
 from collections.abc import Iterator
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.linalg import lapack
 
-from subsetlab.basics.ties import first_best
+from subsetlab.basics.ties import DEPENDENT, first_best
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.search.archive import Archive
 
-#: A unit column with a smaller squared residual counts as dependent on the chosen ones.
-DEPENDENT = 1e-9
 _PROGRESS = 1e-12
 # The search is limited by multiplications, not seconds, so that its result is the same on a busy machine.
 _WORK = 4e10
@@ -18,8 +17,21 @@ _WORK_PER_SCAN = 2e6
 _RESTARTS = 20
 
 
+class LinearFit(Protocol):
+    """What forward selection needs to know of the centred unit columns X and the centred unit target T."""
+
+    n_features: int
+    #: Which columns are not constant.
+    varies: np.ndarray
+    #: XᵀT.
+    cross: np.ndarray
+
+    def gram_rows(self, chosen: Any) -> np.ndarray:
+        """One column's row of XᵀX."""
+
+
 def forward_steps(
-    loss: LeastSquaresLoss,
+    loss: LinearFit,
     allowed: np.ndarray,
     ridge: float | np.ndarray = 0.0,
     weights: float | np.ndarray = 1.0,

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from subsetlab.basics.preprocessing import moments
+from subsetlab.basics.preprocessing import has_mixed_units, moments
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import deal
-from subsetlab.selectors.greedy import has_mixed_units
 
 #: With a target, a category of more values than this gets no 0/1 columns.
 _FEW_VALUES = 4

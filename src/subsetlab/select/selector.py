@@ -13,7 +13,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from subsetlab.basics.preprocessing import draw_seed
+from subsetlab.basics.samples import draw_seed
 from subsetlab.names import listed
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose

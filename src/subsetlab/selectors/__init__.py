@@ -6,24 +6,25 @@ whether they look at ``y``.
 
 from subsetlab.selectors.advice import recommend
 from subsetlab.selectors.base import Ranker
-from subsetlab.selectors.blend import BlendClasses, BlendNumber
+from subsetlab.selectors.blend.estimators import BlendClasses, BlendNumber
 from subsetlab.selectors.fisher import FisherScore
-from subsetlab.selectors.greedy import GreedyLeastSquares, GreedyPCA
-from subsetlab.selectors.greedy_labels import GreedyLabels
-from subsetlab.selectors.greedy_neighbors import GreedyNeighbors
-from subsetlab.selectors.greedy_ranks import GreedyRanks
-from subsetlab.selectors.laplacian import LaplacianScore
+from subsetlab.selectors.greedy.labels import GreedyLabels
+from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares
+from subsetlab.selectors.greedy.neighbors import GreedyNeighbors
+from subsetlab.selectors.greedy.pca import GreedyPCA
+from subsetlab.selectors.greedy.ranks import GreedyRanks
 from subsetlab.selectors.lasso_fmi import LassoFMI
-from subsetlab.selectors.mcfs import MCFS
-from subsetlab.selectors.mddm import MDDM
-from subsetlab.selectors.mfnmi import MFNMI
-from subsetlab.selectors.multitask_lasso import MultiTaskLassoPath
-from subsetlab.selectors.ndfs import NDFS
+from subsetlab.selectors.multilabel.mddm import MDDM
+from subsetlab.selectors.multilabel.mfnmi import MFNMI
+from subsetlab.selectors.multilabel.multitask_lasso import MultiTaskLassoPath
+from subsetlab.selectors.multilabel.pmu import PMU
 from subsetlab.selectors.pareto import ParetoSelector
-from subsetlab.selectors.pmu import PMU
 from subsetlab.selectors.rfs import RFS
 from subsetlab.selectors.simple import DocumentFrequency, PivotedQR, RandomSubset, SummedChi2, Variance
-from subsetlab.selectors.udfs import UDFS
+from subsetlab.selectors.spectral.laplacian import LaplacianScore
+from subsetlab.selectors.spectral.mcfs import MCFS
+from subsetlab.selectors.spectral.ndfs import NDFS
+from subsetlab.selectors.spectral.udfs import UDFS
 from subsetlab.selectors.utsnefs import UtSNEFS
 
 #: The short names that study files use.

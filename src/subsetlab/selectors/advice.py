@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from subsetlab.names import check_name
+from subsetlab.basics.tasks import Task
 from subsetlab.selectors.base import Selector
-from subsetlab.selectors.blend import BlendClasses, BlendNumber
-from subsetlab.selectors.greedy import GreedyLeastSquares
-from subsetlab.selectors.greedy_labels import GreedyLabels
-from subsetlab.selectors.greedy_ranks import GreedyRanks
-
-TASKS = ("unsupervised", "supervised", "classification", "multilabel", "regression")
+from subsetlab.selectors.blend.estimators import BlendClasses, BlendNumber
+from subsetlab.selectors.greedy.labels import GreedyLabels
+from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares
+from subsetlab.selectors.greedy.ranks import GreedyRanks
 
 
 def recommend(
@@ -25,7 +23,7 @@ def recommend(
     ----------
     task : {"unsupervised", "supervised", "multilabel", "regression"}
         What is known of each row: nothing, its class, several labels, or a number. "classification" is another
-        name for "supervised".
+        name for "supervised", and the studies' names "unlabelled", "classes" and "number" work too.
     n_features_to_select : int, default=None
         How many features to keep. If None, classes and a number get the fewest that held-out rows show to be about
         as good as the best number and as all, as in ``subsetlab select``. So does "multilabel" with ``hurry``,
@@ -41,14 +39,14 @@ def recommend(
     >>> recommend("unsupervised", n_features_to_select=20)
     GreedyRanks(n_features_to_select=20)
     """
-    check_name(task, TASKS, "task")
+    task = Task.read(task)
     size = n_features_to_select
-    if task == "unsupervised":
+    if task == Task.UNLABELLED:
         return GreedyRanks(size, random_state=random_state)
     if hurry:
-        return GreedyLeastSquares(size, regression=task == "regression", find_size=size is None)
-    if task == "multilabel":
+        return GreedyLeastSquares(size, regression=task == Task.NUMBER, find_size=size is None)
+    if task == Task.MULTILABEL:
         return GreedyLabels(size, random_state=random_state)
-    if task == "regression":
+    if task == Task.NUMBER:
         return BlendNumber(size, find_size=size is None, random_state=random_state)
     return BlendClasses(size, find_size=size is None, random_state=random_state)

@@ -5,11 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from subsetlab.compiled.cache import kernel
+from subsetlab.compiled.tsne import conditional_probabilities, cross_entropy
 
 _BLOCK = 256
-# Conditional probabilities below this are dropped. They sum to under 1e-5 a row even at 10,000 rows.
-_NEGLIGIBLE = 1e-9
 
 
 def joint_probabilities(
@@ -24,33 +22,6 @@ def joint_probabilities(
     return (conditional + conditional.T) / (2 * conditional.sum())
 
 
-@kernel(error_model="numpy")
-def conditional_probabilities(squared: np.ndarray, first_row: int, perplexity: float) -> np.ndarray:
-    """Gaussian rows, each as wide as gives it this perplexity, by bisection. Overwrites ``squared``."""
-    for index in range(len(squared)):
-        row = squared[index]
-        row[first_row + index] = np.inf
-        row -= row.min()
-        # Starting near the answer makes the search the same in any unit.
-        scale = np.partition(row, min(int(perplexity), len(row) - 2))[min(int(perplexity), len(row) - 2)]
-        precision, low, high = 1 / scale if scale > 1e-150 else 1.0, 0.0, np.inf
-        for _ in range(100):
-            total = weighted = 0.0
-            for distance in row:
-                if precision * distance < 30:
-                    weight = np.exp(-precision * distance)
-                    total, weighted = total + weight, weighted + weight * distance
-            excess = np.log(total) + precision * weighted / total - np.log(perplexity)
-            if abs(excess) < 1e-6:
-                break
-            low, high = (precision, high) if excess > 0 else (low, precision)
-            precision = 2 * precision if high == np.inf else (low + high) / 2
-        for other in range(len(row)):
-            weight = np.exp(-precision * row[other]) / total if precision * row[other] < 30 else 0.0
-            row[other] = weight if weight > _NEGLIGIBLE else 0.0
-    return squared
-
-
 class Divergence:
     """``KL(P‖Q)`` of an embedding, with its gradient; Q is Student's t. No temporary is n x n."""
 
@@ -60,48 +31,7 @@ class Divergence:
 
     def __call__(self, embedding: np.ndarray) -> tuple[float, np.ndarray]:
         upper = self._upper
-        loss, gradient = _fused(np.ascontiguousarray(embedding), upper.indptr, upper.indices, upper.data)
+        loss, gradient = cross_entropy(
+            np.ascontiguousarray(embedding), upper.indptr, upper.indices, upper.data
+        )
         return loss - self._entropy, gradient
-
-
-# No fastmath: over a hundred steps, the optimiser magnifies any rounding until features change places.
-@kernel(error_model="numpy")
-def _fused(
-    points: np.ndarray, starts: np.ndarray, others: np.ndarray, joint: np.ndarray
-) -> tuple[float, np.ndarray]:
-    n_rows, width = points.shape
-    loss, gradient = 0.0, np.zeros_like(points)
-    for row in range(n_rows):  # attraction, along the pairs that P holds
-        for place in range(starts[row], starts[row + 1]):
-            other, spread = np.uintp(others[place]), 1.0
-            for axis in range(width):
-                spread += (points[row, axis] - points[other, axis]) ** 2
-            loss += 2 * joint[place] * np.log(spread)
-            for axis in range(width):
-                force = joint[place] / spread * (points[row, axis] - points[other, axis])
-                gradient[row, axis] += force
-                gradient[other, axis] -= force
-
-    # Repulsion, between all pairs, one cached tile at a time. The extra column of ones sums the weights.
-    norms, extended = (points**2).sum(axis=1), np.ones((n_rows, width + 1))
-    extended[:, :width] = points
-    total, sums = 0.0, np.zeros_like(extended)
-    for top in range(0, n_rows, 128):
-        for left in range(top, n_rows, 128):
-            tile = points[top : top + 128] @ points[left : left + 128].T
-            # A sum for each column can use vector instructions, and still adds in a fixed order.
-            parts, beside = np.zeros(tile.shape[1]), norms[left : left + 128]
-            for row in range(tile.shape[0]):
-                own = 1 + norms[top + row]
-                for column in range(tile.shape[1]):
-                    closeness = 1 / (own + beside[column] - 2 * tile[row, column])
-                    parts[column] += closeness
-                    tile[row, column] = closeness * closeness
-            sums[top : top + 128] += tile @ extended[left : left + 128]
-            if left == top:
-                total += parts.sum() - tile.shape[0]  # a row is not its own pair
-            else:
-                total += 2 * parts.sum()
-                sums[left : left + 128] += tile.T @ extended[top : top + 128]
-    repulsion = sums[:, width:] * points - sums[:, :width]
-    return loss + np.log(total), 4 * (gradient - repulsion / total)

@@ -20,7 +20,11 @@ MAX_DENSE_CELLS = 500_000_000
 
 
 def fit_input(estimator: Any, X: Any, y: Any) -> Any:
-    """``X`` as a float matrix, dense unless the estimator ``keeps_sparse``, once ``y`` is known to be there."""
+    """Check what a selector's ``fit`` was given, and return ``X`` as a float matrix.
+
+    The matrix is dense unless the estimator ``keeps_sparse``, and ``y`` must be there if it ``uses_labels``.
+    The number of columns and their names are noted on the estimator, as scikit-learn expects.
+    """
     X = validate_data(estimator, X, accept_sparse="csr", dtype=float, order="C", ensure_min_samples=2)
     if estimator.uses_labels:
         if y is None:

@@ -10,8 +10,8 @@ from sklearn.utils import check_scalar
 
 from subsetlab.basics import preprocessing
 from subsetlab.basics.preprocessing import center
-from subsetlab.compiled.cache import kernel
 from subsetlab.compiled.neighbors import DISTANCE_TIE, nearest_neighbors
+from subsetlab.compiled.spanning_trees import spanning_forest
 from subsetlab.names import check_name
 from subsetlab.selectors.sharing import shared
 
@@ -98,7 +98,7 @@ def connected_graph(X: np.ndarray, kind: str, k: int) -> sparse.csr_array:
         pairs.append(np.array(neighbor_graph(X, k, None).nonzero()))
         squared[tuple(pairs[0])] = -1.0  # free, so that the tree adds only the bridges
     for _ in range(k if kind == "trees" else 1):
-        pairs.append(tree := _spanning_forest(squared, tie))
+        pairs.append(tree := spanning_forest(squared, tie))
         squared[tree[0], tree[1]] = squared[tree[1], tree[0]] = np.inf
     first, second = np.unique(np.sort(np.hstack(pairs), axis=0), axis=1)
     # Equal rows are 0 apart, which a sparse graph would read as no edge.
@@ -115,29 +115,3 @@ def squared_distances(X: np.ndarray, rows: slice) -> np.ndarray:
     distances += norms[rows, None]
     distances += norms
     return np.maximum(distances, 0, out=distances)
-
-
-@kernel
-def _spanning_forest(costs: np.ndarray, tie: float) -> np.ndarray:
-    """Prim's algorithm. scipy's would first copy the dense matrix into sparse form, and sort it.
-
-    Costs within ``tie`` of each other are equal, and the one that is met first wins.
-    """
-    count = len(costs)
-    edges, n_edges = np.empty((2, count), np.intp), 0
-    cheapest, source, outside = np.full(count, np.inf), np.zeros(count, np.intp), np.ones(count, np.bool_)
-    newest = 0
-    for _ in range(count - 1):
-        outside[newest] = False
-        best = -1
-        for row in range(count):
-            if outside[row]:
-                if costs[newest, row] + tie < cheapest[row]:
-                    cheapest[row], source[row] = costs[newest, row], newest
-                if best < 0 or cheapest[row] + tie < cheapest[best]:
-                    best = row
-        if cheapest[best] < np.inf:  # in tiny data, earlier trees can use up a row's edges
-            edges[0, n_edges], edges[1, n_edges] = source[best], best
-            n_edges += 1
-        newest = best
-    return edges[:, :n_edges]

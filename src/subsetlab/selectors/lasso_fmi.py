@@ -10,7 +10,12 @@ from sklearn.utils import check_scalar
 from subsetlab.basics.targets import label_matrix
 from subsetlab.names import check_name
 from subsetlab.selectors.base import Ranker, descending
-from subsetlab.selectors.information import binarize, fuzzy_information, pair_counts, shannon_information
+from subsetlab.selectors.multilabel.information import (
+    binarize,
+    fuzzy_information,
+    pair_counts,
+    shannon_information,
+)
 
 RANKINGS = ("fuzzy", "fuzzy_excess", "shannon", "coefficients")
 
@@ -129,7 +134,10 @@ class LassoFMI(Ranker):
             values = np.linalg.norm(coefficients, axis=1)
         else:
             values = label_information(X, Y, self.ranking)
-        scores = np.where(kept, values, values - np.ptp(values) - np.abs(values).max() - 1)
+        # A dropped feature must score below every kept one, and below zero.
+        below_all = values - np.ptp(values)
+        below_zero = below_all - np.abs(values).max() - 1
+        scores = np.where(kept, values, below_zero)
         self.coef_, self.kept_ = self._for_all_columns(coefficients).T, self._for_all_columns(kept)
         self.information_ = self._for_all_columns(values)
         self.scores_ = self._for_all_columns(scores, min(scores.min(), 0.0) - 1)

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
 
-from subsetlab.basics.preprocessing import draw_seed, standardize
+from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.samples import draw_seed
 from subsetlab.objectives import Factory, find_objective, make_objective, needs_labels
 from subsetlab.search import best_algorithm, check_search, search
 from subsetlab.search.fronts import DIRECTIONS, front_sizes, knee

@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.utils import check_array
 
 from subsetlab.basics.extremes import wild_rows
-from subsetlab.basics.preprocessing import draw_seed
-from subsetlab.basics.targets import Target, class_codes, label_matrix
-from subsetlab.basics.tasks import Task
+from subsetlab.basics.samples import draw_seed
+from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import sample
 from subsetlab.heldout.judge import Judge, Score
 from subsetlab.heldout.relatives import find_relatives
@@ -23,8 +21,8 @@ class SizeFinder(Ranker):
 
     find_size: bool
 
-    def _is_number(self) -> bool:
-        return False
+    def _target(self, y: Any) -> Target:
+        raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None) -> "SizeFinder":
         """Order the columns of ``X``, of shape (n_samples, n_features)."""
@@ -36,18 +34,9 @@ class SizeFinder(Ranker):
         ranker = clone(self).set_params(n_features_to_select=picks)
         self.order_ = ranker.fit(X, y).order_
         seed = draw_seed(getattr(self, "random_state", 0))
-        size = _held_out_size(ranker, X, _read_target(y, self._is_number()), seed)
+        size = _held_out_size(ranker, X, self._target(y), seed)
         self.support_ = np.isin(np.arange(X.shape[1]), self.order_[:size]) & varying_columns(X)
         return self
-
-
-def _read_target(y: Any, is_number: bool) -> Target:
-    if is_number:
-        return Target(Task.NUMBER, np.squeeze(check_array(y, ensure_2d=False, dtype=float)))
-    if np.ndim(y) == 2 and np.shape(y)[1] > 1:
-        return Target(Task.MULTILABEL, label_matrix(y).astype(int))
-    codes = class_codes(y)
-    return Target(Task.CLASSES, codes, tuple(map(str, range(codes.max() + 1))))
 
 
 def _held_out_size(ranker: Ranker, X: Any, target: Target, seed: int) -> int:

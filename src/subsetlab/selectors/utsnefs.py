@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import dijkstra
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_scalar
 
-from subsetlab.basics.preprocessing import draw_seed, sample_rows, standardize
+from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.samples import draw_seed, sample_rows
 from subsetlab.basics.ties import merge_ties
 from subsetlab.names import check_name
 from subsetlab.objectives.pca_loss import principal_scores

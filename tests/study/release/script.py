@@ -5,7 +5,7 @@ import numpy as np
 from subsetlab.datasets import load, make_taxonomy, make_topics
 from subsetlab.multilabel import MLkNN, scores
 from subsetlab.objectives import PCALoss
-from subsetlab.objectives.base import standardize
+from subsetlab.basics.preprocessing import standardize
 from subsetlab.report.statistics import estimate
 from subsetlab.selectors import MCFS, FisherScore, LaplacianScore, ParetoSelector
 from subsetlab.study import Results

@@ -38,10 +38,10 @@ def _warm_up(protocols: bool) -> None:
     figure.add_subplot()
     figure.savefig(io.BytesIO(), format="png")  # loads the fonts and the PNG writer
     if protocols:
-        import numba
+        from subsetlab.compiled.cache import warm_up
 
         _import_package("subsetlab.protocols")
-        numba.njit(lambda: 0)()  # numba builds its tables of types at the first call of anything
+        warm_up()
 
 
 def _become_kernel(request: dict[str, Any], launcher_id: int) -> None:

@@ -8,12 +8,20 @@ from sklearn.preprocessing import maxabs_scale
 
 from subsetlab.basics.preprocessing import center, column_variances, dense
 from subsetlab.objectives import LeastSquaresLoss
+from subsetlab.search.rank_one import LinearFit
 
 
-class ForwardLoss(LeastSquaresLoss):
-    """As much of the least-squares loss as forward selection needs, without ever centring the table.
+class ForwardLoss:
+    """As much of the least-squares loss as ``greedy_order`` needs, without ever centring or copying the table.
 
-    The columns must be of moderate size, as ranks are.
+    Unlike ``LeastSquaresLoss``, it cannot score masks.
+
+    Parameters
+    ----------
+    table : array or sparse array of shape (n_samples, n_features)
+        The columns must be of moderate size, as ranks are.
+    target : ndarray of shape (n_samples, n_targets)
+        The numbers to be explained.
     """
 
     def __init__(self, table: Any, target: np.ndarray) -> None:
@@ -43,7 +51,7 @@ class ForwardLoss(LeastSquaresLoss):
         return self._last_row
 
 
-def least_squares_loss(X: Any, target: np.ndarray) -> LeastSquaresLoss:
+def least_squares_loss(X: Any, target: np.ndarray) -> LinearFit:
     """The loss of a linear fit to ``target``, for forward selection on a dense or a sparse table."""
     if not sparse.issparse(X):
         return LeastSquaresLoss(X, target)

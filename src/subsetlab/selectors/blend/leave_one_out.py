@@ -1,19 +1,16 @@
 """Two models that predict each row from all the others, and that can try one more column cheaply."""
 
 import copy
-from typing import Any
 
 import numpy as np
 from sklearn.linear_model import RidgeCV
 
+from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.targets import Target
 from subsetlab.basics.ties import merge_ties
-from subsetlab.compiled.cache import kernel
-from subsetlab.compiled.lanes import aligned, head, lane_sum, load, padded, splat, store, where_at_most
-from subsetlab.selectors.targets import Target
-
-# As many as there are float32 lanes.
-_BUCKETS = 16
-_FAR = np.float32(1e30)
+from subsetlab.compiled.lanes import padded
+from subsetlab.compiled.neighbor_means import BUCKETS, FAR, add_column, neighbor_means
+from subsetlab.selectors.blend.targets import groups_of, values_of
 
 
 def agreement(predicted: np.ndarray, truth: np.ndarray, squared: bool) -> float:
@@ -39,7 +36,7 @@ class RidgeModel:
     def __init__(self, X: np.ndarray, target: Target, ridge: float) -> None:
         n_rows, n_columns = X.shape
         self.X = np.asfortranarray(X)
-        self.truth, self.is_number = target.matrix(), target.is_number
+        self.truth, self.is_number = standardize(target.outputs), target.is_one_number
         self.errors = self.truth
         self.leverages = np.full(n_rows, 1 / n_rows)
         # The chosen columns made orthogonal, and every column's coordinates along them.
@@ -92,89 +89,29 @@ class NeighborModel:
     def __init__(self, X: np.ndarray, target: Target) -> None:
         n_rows = len(X)
         # Lanes run up to 15 places past a group's end.
-        width = padded(n_rows + _BUCKETS, _BUCKETS)
+        width = padded(n_rows + BUCKETS, BUCKETS)
         self.columns = np.zeros((X.shape[1], width), np.float32)
         self.columns[:, :n_rows] = X.T
         self.values = np.zeros((1, width), np.float32)
-        self.values[0, :n_rows] = target.values
-        self.truth, self.is_number = target.matrix(), target.is_number
-        self.group_ends = np.cumsum(np.bincount(target.groups))
+        self.values[0, :n_rows] = values_of(target)
+        self.truth, self.is_number = standardize(target.outputs), target.is_one_number
+        self.group_ends = np.cumsum(np.bincount(groups_of(target)))
         # Squared. Neither the padding nor a row itself is ever a neighbour.
         self.distances = np.zeros((n_rows, width), np.float32)
-        self.distances[:, n_rows:] = _FAR
-        np.fill_diagonal(self.distances, _FAR)
+        self.distances[:, n_rows:] = FAR
+        np.fill_diagonal(self.distances, FAR)
 
     def adding(self, column: int) -> "NeighborModel":
         """The model with one more column. This one is unchanged."""
         grown = copy.copy(self)
         grown.distances = np.empty_like(self.distances)
-        _add_column(self.distances, self.columns, column, grown.distances)
+        add_column(self.distances, self.columns, column, grown.distances)
         return grown
 
     def predictions_with(self, column: int) -> np.ndarray:
         """Each row's prediction from its neighbours, when one more column counts towards the distance."""
-        means = _neighbor_means(self.distances, self.columns, column, self.group_ends, self.values)
+        means = neighbor_means(self.distances, self.columns, column, self.group_ends, self.values)
         return means[:, -self.truth.shape[1] :]
 
     def score_with(self, column: int) -> float:
         return agreement(self.predictions_with(column), self.truth, self.is_number)
-
-
-@kernel
-def _add_column(distances: np.ndarray, columns: np.ndarray, column: int, grown: np.ndarray) -> None:
-    for row in range(len(distances)):
-        own = splat(columns[column, row])
-        for other in range(0, distances.shape[1], _BUCKETS):
-            gaps = load(columns, column, other) - own
-            store(grown, row, other, load(distances, row, other) + gaps * gaps)
-
-
-@kernel(error_model="numpy")
-def _neighbor_means(
-    distances: np.ndarray, columns: np.ndarray, column: int, group_ends: np.ndarray, values: np.ndarray
-) -> np.ndarray:
-    """For each row and group, the other rows' values, weighted by how far within a radius they lie.
-
-    Sorting for the k-th neighbour would cost most of the time. So the rows are dealt into buckets, and the
-    radius comes from the nearest row of each. It then holds a few dozen rows, however dense they lie.
-    """
-    n_rows, width = distances.shape
-    means = np.zeros((n_rows, len(group_ends)))
-    squares = aligned(1, width, np.float32)
-    zero = splat(np.float32(0))
-    for row in range(n_rows):
-        own, nearest = splat(columns[column, row]), splat(_FAR)
-        for other in range(0, width, _BUCKETS):
-            gaps = load(columns, column, other) - own
-            square = load(distances, row, other) + gaps * gaps
-            store(squares, 0, other, square)
-            nearest = where_at_most(square, nearest, square, nearest)
-        radius = splat(_radius(nearest))
-
-        weight_sums, start = zero, 0
-        for group, end in enumerate(group_ends):
-            value_sums = zero
-            for other in range(start, end, _BUCKETS):
-                weights = head(radius - load(squares, 0, other), end - other, zero)
-                weights = where_at_most(weights, zero, zero, weights)
-                weight_sums = weight_sums + weights
-                value_sums = value_sums + weights * load(values, 0, other)
-            means[row, group] = lane_sum(value_sums)
-            start = end
-        total = lane_sum(weight_sums)
-        for group in range(len(group_ends)):
-            means[row, group] /= total
-    return means
-
-
-@kernel(error_model="numpy", inline="always")
-def _radius(nearest: Any) -> np.float32:
-    """The mean of the buckets' squared distances plus their mean deviation, and a little more for ties."""
-    zero, far = splat(np.float32(0)), splat(_FAR)
-    # With few rows, some buckets are empty.
-    filled = where_at_most(far, nearest, zero, splat(np.float32(1)))
-    count = lane_sum(filled)
-    mean = lane_sum(filled * nearest) / count
-    gaps = filled * (nearest - splat(mean))
-    deviation = lane_sum(where_at_most(gaps, zero, zero - gaps, gaps)) / count
-    return np.float32(1.0001 * mean + deviation + 1e-3)

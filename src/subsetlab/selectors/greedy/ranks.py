@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from subsetlab.basics.preprocessing import center, draw_seed
+from subsetlab.basics.preprocessing import center
+from subsetlab.basics.ranks import rank_columns
+from subsetlab.basics.samples import draw_seed
 from subsetlab.selectors.base import Ranker
-from subsetlab.selectors.forward_loss import ForwardLoss
-from subsetlab.selectors.greedy import greedy_order
-from subsetlab.selectors.ranks import rank_columns
+from subsetlab.selectors.greedy.forward_loss import ForwardLoss
+from subsetlab.selectors.greedy.order import greedy_order
 
 # Subspace iteration carries this many spare directions, and takes this many rounds.
 _SPARE_DIRECTIONS = 10

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from subsetlab.basics.preprocessing import scaled
 from subsetlab.basics.ties import merge_ties
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.graphs import neighbor_graph
-from subsetlab.selectors.greedy import scaled
 
 
 class LaplacianScore(Ranker):

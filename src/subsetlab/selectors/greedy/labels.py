@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from subsetlab.basics.preprocessing import column_variances, dense, draw_seed, sample_rows
+from subsetlab.basics.preprocessing import column_variances, dense
+from subsetlab.basics.samples import draw_seed, sample_rows
 from subsetlab.basics.targets import label_matrix
 from subsetlab.multilabel import MLkNN, scores
 from subsetlab.selectors.base import Ranker
-from subsetlab.selectors.forward_loss import least_squares_loss
-from subsetlab.selectors.greedy import greedy_order
+from subsetlab.selectors.greedy.forward_loss import least_squares_loss
+from subsetlab.selectors.greedy.order import greedy_order
 
 _JUDGING_ROWS = 3000
 

@@ -22,50 +22,14 @@ from subsetlab.compiled.lanes import (
     store,
     where_at_most,
 )
-from subsetlab.selectors.base import descending
-from subsetlab.selectors.targets import Target
+from subsetlab.compiled.splitting import partition
 
-# Fewer rows than this get more trees, which then cost little and are needed more.
-_FEW_ROWS = 400
 # The lines that hold a node's rows side by side: their weights, their weighted values, and one column's cells.
 _WEIGHTS, _WEIGHTED, _CELLS = range(3)
 # The whole table's third line holds the plain values instead.
 _VALUES = 2
 # As a threshold, this lets every row count.
 _ALL = np.float32(np.inf)
-
-
-def elimination_order(
-    X: np.ndarray, target: Target, n_trees: int, max_rows: int, generator: np.random.Generator
-) -> np.ndarray:
-    """Columns by how long they survive, when trees are grown again and again without the least important.
-
-    Each round draws its own sample of at most ``max_rows`` rows.
-    """
-    n_trees = int(n_trees * np.clip(_FEW_ROWS / len(X), 1, 8))
-    columns = np.ascontiguousarray(X.T, dtype=np.float32)
-    order, alive = np.arange(len(columns)), len(columns)
-    while alive > 2:
-        rows = target.sample(max_rows, generator)
-        sample = target.take(rows)
-        # Halfway to balance: a rare class is heard, but its few rows do not decide every split.
-        weights = np.bincount(sample.groups)[sample.groups] ** -0.5
-        tries = max(2, int(np.sqrt(alive)))
-        if target.is_number:
-            tries = max(tries, min(alive // 3, 60))
-        importances = tree_importances(
-            np.ascontiguousarray(columns[order[:alive]][:, rows]),
-            sample.groups,
-            sample.values,
-            weights / weights.mean(),
-            n_trees,
-            tries,
-            max(5, len(rows) // 100),
-            generator,
-        )
-        order[:alive] = order[descending(importances)]
-        alive = int(alive * (0.6 if alive < 100 else 0.4))
-    return order
 
 
 @kernel(error_model="numpy")
@@ -145,7 +109,7 @@ def tree_importances(
                 continue
 
             importances[best_feature] += best
-            middle = _partition(columns, best_feature, best_threshold, rows, start, end, spare)
+            middle = partition(columns, best_feature, best_threshold, rows, start, end, spare)
             pending[depth, 1] = middle
             pending[depth + 1, 0], pending[depth + 1, 1] = middle, end
             depth += 2
@@ -207,26 +171,3 @@ def _explained(
     left_weight = _sum(node, _WEIGHTS, 0, start, threshold)
     right_weight = max(total - left_weight, 1e-6 * total)
     return left_squares / left_weight + right_squares / right_weight
-
-
-@kernel(_nrt=False)
-def _partition(
-    columns: np.ndarray,
-    feature: int,
-    threshold: float,
-    rows: np.ndarray,
-    start: int,
-    end: int,
-    spare: np.ndarray,
-) -> int:
-    """Move the rows at or below the threshold to the front, in order, and return where they end."""
-    left, right = start, 0
-    for place in range(start, end):
-        row = rows[np.uintp(place)]
-        is_left = columns[feature, row] <= threshold
-        rows[np.uintp(left)] = spare[np.uintp(right)] = row
-        left += is_left
-        right += not is_left
-    for place in range(right):
-        rows[left + place] = spare[place]
-    return left

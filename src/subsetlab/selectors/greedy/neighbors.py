@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from subsetlab.basics.preprocessing import draw_seed, sample_rows
+from subsetlab.basics.preprocessing import scaled
+from subsetlab.basics.samples import draw_seed, sample_rows
 from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.objectives.pca_loss import principal_scores
 from subsetlab.selectors.base import Ranker
-from subsetlab.selectors.greedy import greedy_order, scaled
+from subsetlab.selectors.greedy.order import greedy_order
 from subsetlab.selectors.sharing import shared
 
 

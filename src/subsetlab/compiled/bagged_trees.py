@@ -9,17 +9,12 @@ import numpy as np
 
 from subsetlab.compiled.cache import kernel
 from subsetlab.compiled.lanes import aligned, largest, load, splat, store, where_at_most
+from subsetlab.compiled.splitting import partition, random_below
 
 
-@kernel(inline="always")
-def _below(state: np.ndarray, bound: int) -> np.intp:
-    """A random integer below ``bound``, from the high bits of a 64-bit congruential generator."""
-    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.intp(((state[0] >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
-
-
+@kernel(error_model="numpy")
 def grow_forest(
-    columns: np.ndarray, y: np.ndarray, seeds: np.ndarray, min_split: int = 2
+    columns: np.ndarray, y: np.ndarray, seeds: np.ndarray, min_split: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Out-of-bag votes (rows, classes), and each column's summed fall in impurity.
 
@@ -27,13 +22,6 @@ def grow_forest(
     each class stays one run of a node's rows. There is one seed a tree. A node with fewer than ``min_split``
     distinct rows is a leaf, and votes with its shares of the classes.
     """
-    return _forest(columns, y, seeds, min_split)
-
-
-@kernel(error_model="numpy")
-def _forest(
-    columns: np.ndarray, y: np.ndarray, seeds: np.ndarray, min_split: int
-) -> tuple[np.ndarray, np.ndarray]:
     n_features, n_rows = columns.shape
     n_classes = y[-1] + 1
     votes, importances = np.zeros((n_rows, n_classes)), np.zeros(n_features)
@@ -63,7 +51,7 @@ def _grow(
         state[0] = seed
         weights[:] = 0
         for _ in range(n_rows):
-            weights[_below(state, n_rows)] += 1
+            weights[random_below(state, n_rows)] += 1
         n_bag = n_out = 0
         for row in range(n_rows):
             bag[n_bag] = out[n_out] = row
@@ -96,7 +84,7 @@ def _grow(
                 # As in scikit-learn, a constant feature uses up a try, but one that varies must be found.
                 if tried >= tries and best_feature >= 0:
                     break
-                pick = tried + _below(state, n_features - tried)
+                pick = tried + random_below(state, n_features - tried)
                 feature = features[pick]
                 features[pick], features[tried] = features[tried], feature
                 _draw_thresholds(columns, feature, bag, start, end, state, scratch)
@@ -113,9 +101,12 @@ def _grow(
                         votes[out[place], y[bag[run_ends[run] - 1]]] += run_weights[run] / total
                 continue
             importances[best_feature] += best - squares / total
-            middle, above = _partition(columns, best_feature, threshold, bag, start, end, spare)
+            middle = partition(columns, best_feature, threshold, bag, start, end, spare)
+            above = np.float32(np.inf)
+            for place in range(middle, end):
+                above = min(above, columns[best_feature, bag[np.uintp(place)]])
             halfway = (np.float64(threshold) + above) / 2
-            out_middle, _ = _partition(columns, best_feature, halfway, out, out_start, out_end, spare)
+            out_middle = partition(columns, best_feature, halfway, out, out_start, out_end, spare)
             _push(pending, depth, start, middle, out_start, out_middle)
             _push(pending, depth + 1, middle, end, out_middle, out_end)
             depth += 2
@@ -123,12 +114,8 @@ def _grow(
 
 @kernel(inline="always")
 def _push(pending: np.ndarray, depth: int, start: int, end: int, out_start: int, out_end: int) -> None:
-    pending[depth, 0], pending[depth, 1], pending[depth, 2], pending[depth, 3] = (
-        start,
-        end,
-        out_start,
-        out_end,
-    )
+    pending[depth, 0], pending[depth, 1] = start, end
+    pending[depth, 2], pending[depth, 3] = out_start, out_end
 
 
 @kernel(inline="always")
@@ -148,7 +135,7 @@ def _draw_thresholds(
         for lane in range(count):
             into[0, lane] = columns[feature, bag[np.uintp(start + lane)]]
         return
-    offset = _below(state, count)
+    offset = random_below(state, count)
     for lane in range(32):
         into[0, lane] = columns[feature, bag[np.uintp(start + ((offset + lane * count) >> 5))]]
     if into[0, 0] == into[0, 31]:
@@ -192,27 +179,3 @@ def _score(
     store(scratch, 1, 0, low)
     store(scratch, 1, 16, high)
     return largest(where_at_most(low, high, high, low))
-
-
-@kernel(inline="always")
-def _partition(
-    columns: np.ndarray,
-    feature: int,
-    threshold: float,
-    rows: np.ndarray,
-    start: int,
-    end: int,
-    spare: np.ndarray,
-) -> tuple[int, np.float32]:
-    """Move rows at or below the threshold to the front, in order; return their end and the next value up."""
-    left, right, above = start, 0, np.float32(np.inf)
-    for place in range(start, end):
-        row = rows[np.uintp(place)]
-        value = columns[feature, row]
-        rows[np.uintp(left)] = spare[np.uintp(right)] = row
-        left += value <= threshold
-        right += value > threshold
-    for place in range(right):
-        rows[np.uintp(left + place)] = spare[place]
-        above = min(above, columns[feature, spare[place]])
-    return left, above

@@ -7,7 +7,7 @@ from scipy.special import entr
 
 from subsetlab.basics.targets import label_matrix
 from subsetlab.selectors.base import Ranker, stepwise_order
-from subsetlab.selectors.information import binarize, pair_counts, shannon_information
+from subsetlab.selectors.multilabel.information import binarize, pair_counts, shannon_information
 
 
 class PMU(Ranker):

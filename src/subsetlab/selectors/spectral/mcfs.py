@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from subsetlab.basics.ties import merge_ties
+from subsetlab.compiled.lars import least_angle
 from subsetlab.selectors.base import Ranker, check_width
 from subsetlab.selectors.graphs import neighbor_graph, spectral_embedding, unit_scale
-from subsetlab.selectors.lars import least_angle
 from subsetlab.selectors.sharing import shared
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from subsetlab.compiled.cache import kernel
 from subsetlab.compiled.lanes import gather, head, lane_sum, load, splat, store, where_at_most
-from subsetlab.objectives.forest import _below as random_below
+from subsetlab.compiled.splitting import random_below
 
 _SMALLEST_SPLIT = 6
 

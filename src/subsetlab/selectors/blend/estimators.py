@@ -1,22 +1,23 @@
 """Selectors for classes and for a number, which blend the advice of trees, a linear model and neighbours."""
 
-from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array, check_scalar
+from sklearn.utils import check_scalar
 
-from subsetlab.basics.preprocessing import column_variances, dense, draw_seed
+from subsetlab.basics.preprocessing import column_variances, dense, standardize
+from subsetlab.basics.ranks import rank_columns
+from subsetlab.basics.samples import draw_seed, sample_by_group
+from subsetlab.basics.targets import Target
 from subsetlab.selectors.base import descending
-from subsetlab.selectors.extra_trees import elimination_order
-from subsetlab.selectors.forward_loss import ForwardLoss, least_squares_loss
-from subsetlab.selectors.greedy import greedy_order
-from subsetlab.selectors.leave_one_out import NeighborModel, RidgeModel, best_ridge
-from subsetlab.selectors.pairs import interacting_pairs
-from subsetlab.selectors.ranks import rank_columns
+from subsetlab.selectors.blend.elimination import elimination_order
+from subsetlab.selectors.blend.forward_search import RIDGE, ForwardSearch
+from subsetlab.selectors.blend.pairs import interacting_pairs
+from subsetlab.selectors.blend.targets import groups_of, tamed_columns, tamed_target
+from subsetlab.selectors.greedy.forward_loss import ForwardLoss, least_squares_loss
+from subsetlab.selectors.greedy.order import greedy_order
 from subsetlab.selectors.sizing import SizeFinder
-from subsetlab.selectors.targets import Target, tamed
 
 #: Of a longer table, a sample of this many rows is used.
 MAX_ROWS = 20_000
@@ -24,10 +25,6 @@ MAX_ROWS = 20_000
 _TREE_COLUMNS = 1000
 _SEARCH_COLUMNS = 200
 _LINEAR_STEPS = 50
-# The penalty for each row, on standardised columns.
-_RIDGE = 0.3
-# Each of the lists that the search draws on offers this many columns at a step.
-_OFFERS = 3
 # Pairs are sought for this many classes, the largest.
 _PAIRED_CLASSES = 3
 
@@ -56,35 +53,35 @@ class _Blend(SizeFinder):
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def _target(self, y: Any) -> Target:
-        raise NotImplementedError
-
     def _order(self, X: Any, y: Any, size: int) -> np.ndarray:
         check_scalar(self.n_trees, "n_trees", Integral, min_val=1)
         check_scalar(self.n_steps, "n_steps", Integral, min_val=0)
         check_scalar(self.caution, "caution", Real, min_val=0)
         check_scalar(self.max_rows, "max_rows", Integral, min_val=10)
         generator = np.random.default_rng(draw_seed(self.random_state))
-        target = self._target(y).tamed(X)
+        target, extremes = tamed_target(X, self._target(y))
         if X.shape[0] > MAX_ROWS:
-            rows = target.sample(MAX_ROWS, generator)
-            X, target = X[rows], target.take(rows)
+            rows = sample_by_group(groups_of(target), MAX_ROWS, generator, extremes)
+            X, target, extremes = X[rows], target.take(rows), extremes[rows]
 
         ranks = rank_columns(X)
-        loss = ForwardLoss(ranks, target.matrix())
-        pairs = interacting_pairs(ranks, _largest_classes(target), generator)
+        # Standardised, so that a rare class counts as much as a common one.
+        outputs = standardize(target.outputs)
+        loss = ForwardLoss(ranks, outputs)
+        pairs = interacting_pairs(ranks, _largest_classes(outputs, target), generator)
         paired = [column for pair in pairs for column in pair]
-        by_ridge = greedy_order(loss, min(_LINEAR_STEPS, X.shape[1]), ridge=_RIDGE)
+        by_ridge = greedy_order(loss, min(_LINEAR_STEPS, X.shape[1]), ridge=RIDGE)
 
         screened = _merge(paired, by_ridge[:_LINEAR_STEPS], descending(_relevance(loss)))
         pool = np.sort(screened[:_TREE_COLUMNS])
-        survival = elimination_order(dense(ranks[:, pool]), target, self.n_trees, self.max_rows, generator)
+        survival = elimination_order(ranks[:, pool], target, self.n_trees, self.max_rows, generator, extremes)
         by_trees = _merge(pool[survival], screened)
         blended = descending(1 / (3 + np.argsort(by_trees)) + 1 / (3 + np.argsort(by_ridge)))
 
         pool = _merge(blended[:_SEARCH_COLUMNS], paired)
         places = {column: place for place, column in enumerate(pool.tolist())}
-        search = _Search.start(tamed(dense(X[:, pool])), target, target.sample(self.max_rows, generator))
+        rows = sample_by_group(groups_of(target), self.max_rows, generator, extremes)
+        search = ForwardSearch.start(tamed_columns(dense(X[:, pool])), target, rows)
         picks = search.run(
             min(size, self.n_steps),
             self.caution,
@@ -100,11 +97,10 @@ def _merge(*orders: Any) -> np.ndarray:
     return joined[np.sort(np.unique(joined, return_index=True)[1])]
 
 
-def _largest_classes(target: Target) -> np.ndarray:
-    matrix = target.matrix()
-    if matrix.shape[1] == 1:
-        return matrix
-    return matrix[:, descending(np.bincount(target.groups))[:_PAIRED_CLASSES]]
+def _largest_classes(outputs: np.ndarray, target: Target) -> np.ndarray:
+    if outputs.shape[1] == 1:
+        return outputs
+    return outputs[:, descending(np.bincount(target.y))[:_PAIRED_CLASSES]]
 
 
 def _relevance(loss: ForwardLoss) -> np.ndarray:
@@ -115,59 +111,6 @@ def _relevance(loss: ForwardLoss) -> np.ndarray:
     bent = np.abs(loss.table - loss.table.mean(axis=0))
     squares = len(bent) * column_variances(bent)
     return np.maximum(straight, np.sum((bent.T @ loss.target) ** 2, axis=1) / (squares + 1e-9))
-
-
-@dataclass
-class _Search:
-    """Forward selection among columns that come in the blended order."""
-
-    ridge: RidgeModel
-    neighbors: NeighborModel
-
-    @classmethod
-    def start(cls, X: np.ndarray, target: Target, rows: np.ndarray) -> "_Search":
-        # A number can be all but exactly linear in columns that hardly differ, as in spectra.
-        penalty = best_ridge(X[:, :100], target.values) if target.is_number else _RIDGE
-        return cls(RidgeModel(X, target, penalty), NeighborModel(X[rows], target.take(rows)))
-
-    def adding(self, columns: list[int]) -> "_Search":
-        ridge, neighbors = self.ridge, self.neighbors
-        for column in columns:
-            ridge, neighbors = ridge.adding(column), neighbors.adding(column)
-        return _Search(ridge, neighbors)
-
-    def score_with(self, columns: list[int]) -> float:
-        """The mean of the two models' leave-one-out scores, with these columns added."""
-        *first, last = columns
-        grown = self.adding(first)
-        return (grown.ridge.score_with(last) + grown.neighbors.score_with(last)) / 2
-
-    def run(self, n_steps: int, caution: float, by_trees: list[int], pairs: list[list[int]]) -> list[int]:
-        n_rows, n_columns = self.ridge.X.shape
-        search, score = self, 0.0
-        picks: list[int] = []
-        while len(picks) < min(n_steps, n_columns):
-            blended = [column for column in range(n_columns) if column not in picks]
-            from_trees = [column for column in by_trees if column not in picks]
-            from_ridge = [
-                column for column in descending(search.ridge.gains()).tolist() if column not in picks
-            ]
-            offered = sorted({*blended[:_OFFERS], *from_trees[:_OFFERS], *from_ridge[:_OFFERS]})
-            moves = [[column] for column in offered]
-            doubts = [np.log1p(blended.index(column) + from_trees.index(column)) for column in offered]
-            for pair in pairs:
-                if missing := [column for column in pair if column not in picks]:
-                    moves.append(missing)
-                    doubts.append(0.0)
-
-            scores = np.array([search.score_with(move) for move in moves])
-            gains = (scores - score) / [len(move) for move in moves]
-            # Luck in a score grows with what is still unexplained, and shrinks with the rows.
-            luck = np.sqrt(max(1 - scores.max(), 0.1)) / n_rows
-            best = int(np.argmax(gains - caution * luck * np.array(doubts)))
-            search, score = search.adding(moves[best]), scores[best]
-            picks += moves[best]
-        return picks
 
 
 class BlendClasses(_Blend):
@@ -229,29 +172,10 @@ class BlendClasses(_Blend):
 class BlendNumber(_Blend):
     """A blend of trees, ridge regression and nearest neighbours, for predicting a number. It needs the target.
 
-    The method and its limits are those of ``BlendClasses``, with two differences. Far outliers of the target
-    are pulled in first, unless a column explains them. The search's ridge regression chooses its own penalty by
-    leave-one-out error, as a number can depend on small differences between similar columns. Sparse input stays
-    sparse. A target of several numbers is left to the method of ``GreedyLeastSquares``.
-
-    Parameters
-    ----------
-    n_features_to_select : int, default=None
-        How many columns to keep; half of them if None.
-    find_size : bool, default=False
-        If no size is given, keep the fewest columns that held-out rows show to be about as good as the best
-        number, and as all. That takes five more fits.
-    n_trees : int, default=50
-        The trees grown in each round of elimination. A table of under 400 rows gets up to eight times as many.
-    n_steps : int, default=20
-        How many columns the forward search picks. Later ones follow the blended order.
-    caution : float, default=10.0
-        How much better a column must score to be picked ahead of its place in the blended order. At 0 the
-        search trusts its scores fully. Its effect fades as the rows grow.
-    max_rows : int, default=2000
-        The most rows that the trees and the neighbours see. The neighbours' time and memory grow with its square.
-    random_state : int, default=0
-        Seeds the trees and the samples of rows.
+    The method, its parameters and its limits are those of :class:`BlendClasses`, with two differences. Far
+    outliers of the target are pulled in first, unless a column explains them. The search's ridge regression chooses
+    its own penalty by leave-one-out error, as a number can depend on small differences between similar columns.
+    Sparse input stays sparse. A target of several numbers is left to the method of ``GreedyLeastSquares``.
 
     Examples
     --------
@@ -266,11 +190,8 @@ class BlendNumber(_Blend):
     def _target(self, y: Any) -> Target:
         return Target.of_number(y)
 
-    def _is_number(self) -> bool:
-        return True
-
     def _order(self, X: Any, y: Any, size: int) -> np.ndarray:
-        y = check_array(y, ensure_2d=False, dtype=float, input_name="y")
-        if y.ndim == 2 and y.shape[1] > 1:
-            return greedy_order(least_squares_loss(X, y), size)
-        return super()._order(X, y, size)
+        target = self._target(y)
+        if target.is_one_number:
+            return super()._order(X, y, size)
+        return greedy_order(least_squares_loss(X, target.y), size)

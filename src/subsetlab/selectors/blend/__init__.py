@@ -1,0 +1,1 @@
+"""The blends of trees, a linear model and neighbours, and their stages."""

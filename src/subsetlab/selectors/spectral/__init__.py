@@ -1,0 +1,1 @@
+"""Published selectors without labels, which work from each row's nearest neighbours."""

@@ -7,7 +7,7 @@ from scipy import sparse
 
 
 def center(X: np.ndarray) -> np.ndarray:
-    """Subtract the column means of a dense matrix. A constant column becomes exactly zero, not the mean's rounding error."""
+    """Subtract column means. A constant column becomes exactly zero, not the mean's rounding error."""
     shifted = X - X[0]
     shifted -= shifted.mean(axis=0)
     return shifted

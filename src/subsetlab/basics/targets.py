@@ -46,7 +46,7 @@ class Target:
     @classmethod
     def of_classes(cls, y: Any) -> Self:
         """From a vector of at least two classes, which are coded in sorted order."""
-        return cls(Task.CLASSES, class_codes(y), tuple(map(str, np.unique(y))))
+        return cls(Task.CLASSES, class_codes(y), tuple(map(str, np.unique(np.asarray(y)))))
 
     @classmethod
     def of_number(cls, y: Any) -> Self:

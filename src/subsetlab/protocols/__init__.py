@@ -1,1 +1,4 @@
-"""Split, fit and score. Each protocol takes a notebook's settings and returns named data frames."""
+"""Split, fit and score. A protocol is a notebook's checked settings, whose ``run`` returns named data frames.
+
+``ranking``, ``multilabel`` and ``benchmark`` compare selectors, and share the one ``loop``.
+"""

@@ -16,9 +16,8 @@ from pydantic import Field, model_validator
 
 from subsetlab.datasets import Dataset, make_taxonomy, make_topics
 from subsetlab.names import resolve
-from subsetlab.protocols.multilabel import multilabel_split
 from subsetlab.protocols.settings import Count, DataSettings, Tables
-from subsetlab.protocols.splits import Split, split, stratified_split
+from subsetlab.protocols.splits import Split, multilabel_split, split, stratified_split
 
 _TEST_ROWS = 500
 
@@ -33,6 +32,12 @@ class Job:
 
 
 class CostSettings(DataSettings):
+    """The protocol of the template ``cost``: each side of a ``Job`` is timed in a process of its own.
+
+    ``run`` returns ``timings``: seconds, the rise in peak resident memory, and quality, for each side, shape and
+    seed. On Windows nothing is timed, and every side has the status "skipped".
+    """
+
     job: str
     shapes: list[Annotated[list[Count], Field(min_length=2, max_length=2)]]
     test_share: Annotated[float, Field(gt=0, lt=1)]
@@ -45,29 +50,29 @@ class CostSettings(DataSettings):
             raise ValueError("Only the generated datasets, taxonomy and topics, can take `shapes`.")
         return self
 
+    @property
+    def timed(self) -> Job:
+        """The job that ``job`` names."""
+        return resolve(self.job, {}, "job")
 
-def can_measure() -> bool:
+    def run(self) -> Tables:
+        job = self.timed
+        rows = []
+        for seed in self.seeds:
+            for shape in self.shapes or [[]]:
+                part = _split(self, shape, seed)
+                for side in job.sides:
+                    measured = _time_side(self, side, part) if _can_measure() else {"status": "skipped"}
+                    quality = job.quality(part, measured.pop("result")) if "result" in measured else np.nan
+                    facts = {"seed": seed, "rows": len(part.X), "features": part.X.shape[1], "side": side}
+                    blank = {"seconds": np.nan, "megabytes": np.nan}
+                    rows.append(facts | blank | measured | {"quality": quality, "measure": job.measure})
+        return {"timings": pd.DataFrame(rows)}
+
+
+def _can_measure() -> bool:
     """Whether this system has the calls that isolate a side and read its memory. Windows has neither."""
     return "forkserver" in multiprocessing.get_all_start_methods() and find_spec("resource") is not None
-
-
-def run_cost(settings: CostSettings) -> Tables:
-    """``timings``: seconds, the rise in peak resident memory, and quality, for each side, shape and seed.
-
-    Where ``can_measure`` is false, nothing is timed and every side has the status "skipped".
-    """
-    job = resolve(settings.job, {}, "job")
-    rows = []
-    for seed in settings.seeds:
-        for shape in settings.shapes or [[]]:
-            part = _split(settings, shape, seed)
-            for side in job.sides:
-                measured = _time_side(settings, side, part) if can_measure() else {"status": "skipped"}
-                quality = job.quality(part, measured.pop("result")) if "result" in measured else np.nan
-                facts = {"seed": seed, "rows": len(part.X), "features": part.X.shape[1], "side": side}
-                blank = {"seconds": np.nan, "megabytes": np.nan}
-                rows.append(facts | blank | measured | {"quality": quality, "measure": job.measure})
-    return {"timings": pd.DataFrame(rows)}
 
 
 def _process_context() -> Any:
@@ -99,12 +104,9 @@ def _time_side(settings: CostSettings, side: str, part: Split) -> dict[str, Any]
 def _split(settings: CostSettings, shape: list[int], seed: int) -> Split:
     if not shape:
         data = settings.load(seed)
-        multilabel = data.y is not None and data.y.ndim == 2
-        return (
-            multilabel_split(data, "given", seed)
-            if multilabel
-            else stratified_split(data, settings.test_share, seed)
-        )
+        if data.y is not None and data.y.ndim == 2:
+            return multilabel_split(data, "given", seed)
+        return stratified_split(data, settings.test_share, seed)
     data = _generate(settings.dataset, shape[0] + _TEST_ROWS, shape[1], seed)
     assert data.y is not None
     return split(data.X, data.y, np.arange(len(data.X)) >= shape[0])
@@ -132,20 +134,15 @@ def _measure(job: str, side: str, part: Split, channel: Connection) -> None:
         rows = np.random.default_rng(0).permutation(len(part.X))[:120]
         prepare(Split(part.X[rows, :60], part.y[rows], part.X_test[:20, :60], part.y_test[:20]))()
         before = _peak_megabytes()
-        call, times = prepare(part), []  # type: ignore[var-annotated]
+        call = prepare(part)
+        times: list[float] = []
         channel.send(None)
         while sum(times) < 0.5 and len(times) < 20:  # the fastest of several is the least disturbed
             start = time.perf_counter()
             result = call()
             times.append(time.perf_counter() - start)
-        channel.send(
-            {
-                "status": "done",
-                "seconds": min(times),
-                "megabytes": _peak_megabytes() - before,
-                "result": result,
-            }
-        )
+        megabytes = _peak_megabytes() - before
+        channel.send({"status": "done", "seconds": min(times), "megabytes": megabytes, "result": result})
     except ModuleNotFoundError:
         channel.send({"status": "not installed"})
     except Exception as error:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets import Dataset
 from subsetlab.protocols.splits import Split, split
 
@@ -21,9 +22,10 @@ class Folds:
     #: The classes that have fewer rows than there are folds.
     left_out: list[str]
 
-    def split(self, data: Dataset, fold: int) -> Split:
+    def split(self, data: Dataset, fold: int) -> "Fold":
         """One fold's training and test rows, with missing values filled in from the training rows."""
-        return split(data.X[np.ix_(self.rows, self.columns)], self.y, self.fold_of_row == fold)
+        part = split(data.X[np.ix_(self.rows, self.columns)], self.y, self.fold_of_row == fold)
+        return Fold(part.X, part.y, part.X_test, part.y_test, folds=self)
 
     def checksum(self) -> str:
         """Equal for two runs only if they used the same rows, columns and folds. It never reads as a number."""
@@ -31,12 +33,22 @@ class Folds:
         return "x" + hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
 
 
+@dataclass
+class Fold(Split):
+    """A split that knows the folds that it is one of."""
+
+    folds: Folds
+
+
 def draw_folds(
-    data: Dataset, n_folds: int, max_rows: int, max_columns: int | None, seed: int, stratified: bool
+    data: Dataset, n_folds: int, max_rows: int, max_columns: int | None, seed: int, predicted: Task
 ) -> Folds:
-    """Sample the rows and the columns, and deal the rows into folds; class by class if ``stratified``."""
-    if data.y is None or data.y.ndim != 1:
-        raise ValueError("The benchmark scores subsets by prediction: set `target` to one column.")
+    """Sample the rows and the columns, and deal the rows into folds; classes are dealt one by one."""
+    needs_labels = predicted == Task.MULTILABEL
+    if data.y is None or (data.y.ndim == 2) != needs_labels:
+        needed = "a list of 0/1 columns" if needs_labels else "one column"
+        raise ValueError(f"The benchmark scores subsets by prediction: set `target` to {needed}.")
+    stratified = predicted == Task.CLASSES
     # NumPy promises that RandomState's stream never changes, so later runs meet the stored folds again.
     generator = np.random.RandomState(seed)
     rows = generator.permutation(len(data.X))[:max_rows]
@@ -63,21 +75,3 @@ def draw_folds(
     fold_of_row[grouped] = np.arange(len(rows)) % n_folds
     y = np.unique(data.y[rows], return_inverse=True)[1] if stratified else data.y[rows]
     return Folds(rows, columns, fold_of_row, y, left_out)
-
-
-def stability(subsets: list[np.ndarray], n_features: int) -> float:
-    """How far subsets agree: 1 if they are equal, and about 0 if they are drawn at random.
-
-    This is the measure of Nogueira, Sechidis and Brown (2018). It is undefined, and NaN here, if the subsets
-    hold no feature or all of them.
-
-    Examples
-    --------
-    >>> stability([np.array([0, 1]), np.array([0, 2])], n_features=4)
-    0.0
-    """
-    chosen = np.array([np.isin(np.arange(n_features), subset) for subset in subsets])
-    share = chosen.mean()
-    if share in (0, 1):
-        return np.nan
-    return float(1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share)))

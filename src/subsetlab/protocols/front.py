@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -13,8 +13,9 @@ from subsetlab.basics.preprocessing import standardize
 from subsetlab.basics.samples import draw_seed
 from subsetlab.datasets import Dataset
 from subsetlab.objectives import PCALoss, find_objective, make_objective
-from subsetlab.protocols.judges import check_judges, forest_accuracy, judge_label, judge_scores, make_judge
-from subsetlab.protocols.settings import Count, DataSettings, Tables, spell
+from subsetlab.protocols.judges import JudgedSettings, make_judge
+from subsetlab.protocols.scoring import accuracy
+from subsetlab.protocols.settings import Count, Tables, spell
 from subsetlab.protocols.splits import Split, stratified_split
 from subsetlab.search import check_search
 from subsetlab.search.exact import spectral_bound
@@ -26,7 +27,14 @@ _CHECKPOINTS = [int(step * 10**power) for power in range(1, 10) for step in (1, 
 _CLOCKS = {"seconds": time.perf_counter, "cpu_seconds": time.process_time}
 
 
-class FrontSettings(DataSettings):
+class FrontSettings(JudgedSettings):
+    """The protocol of the template ``front``: one search for each seed.
+
+    ``run`` returns ``front`` (its members), ``scores`` (the best subset found at each of ``sizes``), ``history``
+    and ``timings`` (both at fixed numbers of evaluations), and for the rank-one search on PCA loss ``bounds``.
+    If the hypervolume's reference loss had to be derived, ``history`` has it as a column.
+    """
+
     objective: str
     objective_params: dict[str, Any]
     direction: str
@@ -36,15 +44,12 @@ class FrontSettings(DataSettings):
     evaluations: Annotated[int, Field(ge=0)]
     max_features: Count | None
     sizes: list[Count]
-    judges: list[str] = []
-    judge_params: dict[str, dict[str, Any]] = {}
     reference: Annotated[float, Field(allow_inf_nan=False)] | None = None
 
     @model_validator(mode="after")
     def _known_names(self) -> Self:
         find_objective(self.objective, self.objective_params)
         check_search(self.algorithm, self.direction, self.init, self.evaluations or None)
-        check_judges(self.judges, self.judge_params, "classes")
         return self
 
     def selector(self, seed: int) -> ParetoSelector:
@@ -61,32 +66,23 @@ class FrontSettings(DataSettings):
             random_state=seed,
         )
 
+    def run(self) -> Tables:
+        parts = defaultdict(list)
+        for seed, data in self.datasets():
+            for name, table in _search(self, data, seed).items():
+                parts[name].append(table.assign(seed=seed))
+        return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
 
-def held_out_scores(
-    split: Split, masks: np.ndarray, seed: int, judges: Sequence[str], judge_params: Mapping[str, Any]
-) -> pd.DataFrame:
+
+def held_out_scores(settings: JudgedSettings, split: Split, masks: np.ndarray, seed: int) -> pd.DataFrame:
     """One row for each mask: the forest's ``accuracy``, and that of each further judge."""
-    subsets = [np.flatnonzero(mask) for mask in masks]
-    table = pd.DataFrame({"accuracy": [forest_accuracy(split, columns, seed) for columns in subsets]})
-    for name in judges:
-        judge = make_judge(name, "classes", seed, judge_params.get(name))
-        parts = (Split(split.X[:, kept], split.y, split.X_test[:, kept], split.y_test) for kept in subsets)
-        table[f"{judge_label(name)}_accuracy"] = [judge_scores(judge, part)["accuracy"] for part in parts]
-    return table
-
-
-def run_front(settings: FrontSettings) -> Tables:
-    """One search a seed.
-
-    Returns ``front`` (its members), ``scores`` (the best subset found at each of ``sizes``), ``history``
-    and ``timings`` (both at fixed numbers of evaluations), and for the rank-one search on PCA loss ``bounds``.
-    If the hypervolume's reference loss had to be derived, ``history`` has it as a column.
-    """
-    parts = defaultdict(list)
-    for seed, data in settings.datasets():
-        for name, table in _search(settings, data, seed).items():
-            parts[name].append(table.assign(seed=seed))
-    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+    # scikit-learn's own forest, so that our compiled one never judges itself.
+    judges = {"accuracy": make_judge("forest", settings.predicted, seed)}
+    judges |= {f"{name}_accuracy": judge for name, judge in settings.make_judges(seed).items()}
+    table = {}
+    for column, judge in judges.items():
+        table[column] = [accuracy(judge, split.keep(np.flatnonzero(mask))) for mask in masks]
+    return pd.DataFrame(table)
 
 
 def _search(settings: FrontSettings, data: Dataset, seed: int) -> Tables:
@@ -130,7 +126,7 @@ def _scores(settings: FrontSettings, selector: ParetoSelector, split: Split, see
     masks = selector.best_masks_[np.isin(selector.best_masks_.sum(axis=1), settings.sizes)]
     table = pd.DataFrame({"size": masks.sum(axis=1)})
     table["on_front"] = table["size"].isin(selector.front_masks_.sum(axis=1))
-    table = table.join(held_out_scores(split, masks, seed, settings.judges, settings.judge_params))
+    table = table.join(held_out_scores(settings, split, masks, seed))
     table["columns"] = [spell(np.flatnonzero(mask)) for mask in masks]
     return table
 

@@ -39,4 +39,4 @@ def bootstrap_tables(resamples: pd.DataFrame, stored: int) -> Tables:
     precision = means.groupby(keys, sort=False)["average_precision"]
     intervals = pd.DataFrame({"low": precision.quantile(0.025), "high": precision.quantile(0.975)})
     kept = means[(means["resample"] < stored) & (means["rule"] != "fixed")]
-    return {"intervals": intervals.reset_index().round(5), "resamples": kept.round(5)}
+    return {"intervals": intervals.reset_index(), "resamples": kept}

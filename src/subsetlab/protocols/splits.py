@@ -11,10 +11,16 @@ from subsetlab.datasets import Dataset
 
 @dataclass
 class Split:
+    """Training rows ``X`` and ``y``, and test rows ``X_test`` and ``y_test``."""
+
     X: np.ndarray
     y: np.ndarray
     X_test: np.ndarray
     y_test: np.ndarray
+
+    def keep(self, columns: np.ndarray) -> "Split":
+        """The same rows, with only these features."""
+        return Split(self.X[:, columns], self.y, self.X_test[:, columns], self.y_test)
 
 
 def impute(X: np.ndarray, training: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -53,3 +59,13 @@ def angle_split(data: Dataset, seed: int) -> Split:
     if data.angles is None:
         raise ValueError("Only coil20 and coil100 can be split by angle.")
     return split(data.X, classes_of(data), (data.angles + 20 * seed) // 45 % 2 == 1)
+
+
+def multilabel_split(data: Dataset, kind: str, seed: int) -> Split:
+    """Seed 0 is the given split and other seeds redraw it; "inner" splits the given training part 75/25."""
+    if data.y is None or data.y.ndim != 2:
+        raise ValueError("This notebook needs several labels: set `target` to a list of 0/1 columns.")
+    given = draw_test_rows(len(data.X), 0.3, 0) if data.test_rows is None else data.test_rows
+    if kind == "inner":
+        return split(data.X[~given], data.y[~given], draw_test_rows(int(np.sum(~given)), 0.25, seed))
+    return split(data.X, data.y, draw_test_rows(len(given), int(given.sum()), seed) if seed else given)

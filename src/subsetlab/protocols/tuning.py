@@ -11,15 +11,8 @@ from sklearn.base import clone
 from sklearn.model_selection import KFold, ParameterGrid, StratifiedKFold
 from sklearn.utils import resample
 
-from subsetlab.protocols.fitting import (
-    Grid,
-    Reduction,
-    fit_once,
-    fit_sizes,
-    imported,
-    setting_name,
-    uses_labels,
-)
+from subsetlab.protocols.entrants import Grid, imported, setting_name
+from subsetlab.protocols.fitting import Reduction, fit_once, fit_sizes, uses_labels
 from subsetlab.protocols.splits import Split
 from subsetlab.selectors.sharing import sharing
 
@@ -87,7 +80,7 @@ def tune(
     grid : dict or list of dict
         As for scikit-learn's ``ParameterGrid``.
     X, y : ndarray
-        ``y`` holds classes, or is a label matrix.
+        ``y`` holds classes or numbers, or is a label matrix.
     sizes : list of int
         One setting serves all these sizes. If empty, the selector finds its own size.
     score : callable

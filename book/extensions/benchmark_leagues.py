@@ -5,10 +5,21 @@ from functools import cache
 import pandas as pd
 from matplotlib.figure import Figure
 
-from subsetlab.chapter import WIDTH, League, Results, benchmark_means, estimates, label, panels, rows
+from subsetlab.chapter import (
+    BLACK,
+    BLUE,
+    GREY,
+    WIDTH,
+    League,
+    Results,
+    benchmark_means,
+    estimates,
+    label,
+    panels,
+    rows,
+    table_means,
+)
 from subsetlab.datasets import TABLES
-from subsetlab.league.standings import table_means
-from subsetlab.report.style import BLACK, BLUE, GREY
 
 CONFIRMATION, DEVELOPMENT = "confirmation", "development"
 ROLES = [CONFIRMATION, DEVELOPMENT]

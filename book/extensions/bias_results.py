@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.chapter import Estimate, Lead, Results, estimate, in_order, lead_over, rows, set_style
-from subsetlab.protocols.front import TEST_SHARE
+from subsetlab.template import TEST_SHARE
 
 LOSSES = ["accuracy", "silhouette", "pca_loss"]
 STARTS = ["segmented", "fixed", "random start"]

@@ -9,14 +9,19 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from subsetlab import multilabel, objectives, selectors
-from subsetlab.basics.preprocessing import standardize
-from subsetlab.compiled.neighbors import nearest_neighbors
-from subsetlab.protocols.cost import Job
-from subsetlab.protocols.judges import forest_accuracy, neighbor_accuracy, predict
-from subsetlab.protocols.splits import Split
-from subsetlab.search.fronts import hypervolume
 from subsetlab.selectors.affinities import Divergence, joint_probabilities
-from subsetlab.selectors.graphs import unit_scale
+from subsetlab.template import (
+    Job,
+    Split,
+    accuracy,
+    hypervolume,
+    make_judge,
+    make_objective,
+    nearest_neighbors,
+    neighbor_accuracy,
+    standardize,
+    unit_scale,
+)
 
 Call = Callable[[], Any]
 OURS, SIZE = "subsetlab", 20
@@ -25,7 +30,7 @@ OURS, SIZE = "subsetlab", 20
 def _losses(name: str, repeats: int, part: Split) -> Call:
     generator, width = np.random.default_rng(0), part.X.shape[1]
     masks = np.array([generator.permutation(width) < size for size in (2, 5, 10, 20, 40, 80) * repeats])
-    return partial(objectives.make_objective(name, {}, standardize(part.X), part.y, 0), masks)
+    return partial(make_objective(name, {}, standardize(part.X), part.y, 0), masks)
 
 
 def _objective(name: str, repeats: int) -> Job:
@@ -119,14 +124,11 @@ def _held_out_hypervolume(part: Split, front: tuple[np.ndarray, Any]) -> float:
     """Each side searches for its own classifier, so a member counts with the better of the two."""
     from sklearn.neighbors import KNeighborsClassifier
 
+    judges = [KNeighborsClassifier(3), make_judge("forest", "classes")]
     masks, errors = np.unique(front[0], axis=0), []
     for columns in map(np.flatnonzero, masks):
-        neighbors = (
-            KNeighborsClassifier(3)
-            .fit(part.X[:, columns], part.y)
-            .score(part.X_test[:, columns], part.y_test)
-        )
-        errors.append(1 - max(neighbors, forest_accuracy(part, columns, 0)))
+        kept = part.keep(columns)
+        errors.append(1 - max(accuracy(judge, kept) for judge in judges))
     return hypervolume(masks.sum(axis=1), np.array(errors), masks.shape[1], 1.0)
 
 
@@ -217,10 +219,14 @@ greedy = Job(
 )
 
 
+def _predict(part: Split) -> np.ndarray:
+    return make_judge("mlknn", "multilabel").fit(part.X, part.y).predict_proba(part.X_test)
+
+
 def _our_mlknn(part: Split) -> Call:
     # The warm-up's corner is too narrow for the sparse kernel, whose compilation would then be timed.
     nearest_neighbors(np.eye(200), 1)
-    return partial(predict, part.X, part.y, part.X_test)
+    return partial(_predict, part)
 
 
 def _multilearn(part: Split) -> Call:
@@ -241,7 +247,7 @@ def _label_ranker(selector: Any, size: int) -> Job:
         return _ours(selector(min(size, part.X.shape[1])), part)
 
     def quality(part: Split, columns: np.ndarray) -> float:
-        return _precision(part, predict(part.X[:, columns], part.y, part.X_test[:, columns]))
+        return _precision(part, _predict(part.keep(columns)))
 
     return Job({OURS: prepare}, quality, "average precision")
 

@@ -3,8 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from subsetlab.chapter import Results, label, legend, panels, rows, show_text
-from subsetlab.report.style import BLUE, RED
+from subsetlab.chapter import BLUE, RED, Results, label, legend, panels, rows, show_text
 
 OURS = "subsetlab"
 _JOBS = {

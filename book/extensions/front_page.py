@@ -12,8 +12,7 @@ from benchmark_leagues import CONFIRMATION, OURS, league
 from matplotlib.figure import Figure
 from published_rankers import PUBLISHED
 
-from subsetlab.chapter import WIDTH, Finding, label, panels
-from subsetlab.report.style import BLACK, BLUE, GREY, RED
+from subsetlab.chapter import BLACK, BLUE, GREY, RED, WIDTH, Finding, label, panels
 
 ROOT = Path(__file__).parents[2]
 README = ROOT / "README.md"

@@ -14,9 +14,9 @@ from subsetlab.datasets import TABLES, load
 from subsetlab.heldout.folds import deal
 from subsetlab.heldout.judge import Judge
 from subsetlab.heldout.sizes import ladder
-from subsetlab.protocols.settings import Count, Settings
 from subsetlab.select import TableSelector
 from subsetlab.selectors import recommend
+from subsetlab.template import Count, Settings
 
 
 class HonestySettings(Settings):

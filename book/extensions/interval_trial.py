@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from subsetlab.report.statistics import estimate
+from subsetlab.chapter import estimate
 
 ROWS = 200
 #: Half the distance between the class means, along each feature.

@@ -3,9 +3,7 @@
 import pandas as pd
 from benchmark_leagues import MEASURES, OURS, ROLES, by_judge, by_kind, ideas_table, league, table_figure
 
-from subsetlab.chapter import Results, label, league_figure, show_figure, show_table
-from subsetlab.league.figures import PATTERNS
-from subsetlab.league.standings import UNFINISHED
+from subsetlab.chapter import PATTERNS, UNFINISHED, Results, label, league_figure, show_figure, show_table
 
 _RESULTS = Results("benchmark")
 

@@ -5,9 +5,8 @@ from functools import cache
 import pandas as pd
 from benchmark_leagues import ROLES, every_setting
 
-from subsetlab.chapter import Estimate, Results, estimate, rows
+from subsetlab.chapter import JUDGES, MARGIN, Estimate, Results, estimate, rows
 from subsetlab.datasets import TABLES
-from subsetlab.league.standings import JUDGES, MARGIN
 
 PUBLISHED = ["utsnefs", "udfs", "mcfs", "ndfs", "laplacian"]
 FROZEN, ELSEWHERE, HINDSIGHT = "frozen", "chosen on the other tables", "hindsight"

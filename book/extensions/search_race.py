@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.chapter import Results, lead_over, leads, rows
-from subsetlab.protocols.front import TEST_SHARE
+from subsetlab.template import TEST_SHARE
 
 #: Wine is left out, as a budget of 5,000 covers most of its subsets.
 RACED = ["taxonomy", "breast_cancer"]

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from subsetlab.protocols.cost import Job
-from subsetlab.protocols.splits import Split
 from subsetlab.selectors import recommend
+from subsetlab.template import Job, Split
 
 COLUMNS_PER_ROW, CELLS_PER_COLUMN = 2.5, 20
 PLANTED, SIZE = 10, 20
-TASKS = {
+RECOMMENDED = {
     "BlendClasses": "supervised",
     "BlendNumber": "regression",
     "GreedyLabels": "multilabel",
@@ -42,5 +41,7 @@ def _share_found(_: Split, columns: np.ndarray) -> float:
 
 
 job = Job(
-    {name: partial(_prepare, task) for name, task in TASKS.items()}, _share_found, "planted columns found"
+    {name: partial(_prepare, task) for name, task in RECOMMENDED.items()},
+    _share_found,
+    "planted columns found",
 )

@@ -5,9 +5,10 @@ Importing this module inside a study also makes the modules in ``book/extensions
 
 import contextlib
 
-from subsetlab.league.figures import league_figure
+from subsetlab.basics.stability import stability
+from subsetlab.league.figures import PATTERNS, league_figure
 from subsetlab.league.placing import show_placing
-from subsetlab.league.standings import League
+from subsetlab.league.standings import JUDGES, MARGIN, UNFINISHED, League, table_means
 from subsetlab.league.stored import benchmark_means
 from subsetlab.report.claims import (
     FAILS,
@@ -24,41 +25,42 @@ from subsetlab.report.claims import (
 from subsetlab.report.display import Link, show_figure, show_table, show_text
 from subsetlab.report.figures import WIDTH, composition, curves, dots, legend, log_axis, panels, pixel_map
 from subsetlab.report.leads import Lead, lead_over, leads
+from subsetlab.report.significance import across_datasets, friedman
 from subsetlab.report.statistics import (
     AHEAD,
     BEHIND,
     LEVEL,
     UNDECIDED,
     Estimate,
-    across_datasets,
     differences,
     estimate,
-    friedman,
     paired,
     read_interval,
     resampled,
-    stability,
     summarize,
 )
-from subsetlab.report.style import KINDS, label, set_style, style
+from subsetlab.report.style import BLACK, BLUE, GREY, KINDS, RED, label, set_style, style
 from subsetlab.report.tables import estimates, grid, in_order, pick, rows, words
 from subsetlab.report.text import Text, number
 from subsetlab.study.project import Project
+from subsetlab.study.store.agreement import compare_runs
 from subsetlab.study.store.results import Results, own_results_were_read
+from subsetlab.study.studies import study_names
 
 # In the order of the manual's reference.
 __all__ = [
-    "Results", "rows", "in_order", "check",
+    "Results", "rows", "in_order", "check", "compare_runs", "shipped_studies",
     "Estimate", "estimate", "summarize", "pick", "estimates", "grid", "resampled",
     "paired", "differences", "lead_over", "Lead", "leads", "read_interval", "across_datasets",
     "friedman", "stability",
     "show_figure", "curves", "dots", "composition", "pixel_map", "panels", "legend", "log_axis",
     "set_style", "style", "label",
     "show_table", "Link", "show_text", "number", "words", "Text",
+    "benchmark_means", "table_means", "League", "league_figure", "show_placing",
     "Claim", "claim_verdict", "show_claims", "Finding", "show_finding", "list_findings",
-    "benchmark_means", "League", "league_figure", "show_placing",
     "AHEAD", "BEHIND", "LEVEL", "UNDECIDED", "HOLDS", "PARTLY", "FAILS",
-    "IMAGES", "YAHOO", "KINDS", "WIDTH",
+    "IMAGES", "YAHOO", "KINDS", "WIDTH", "BLACK", "BLUE", "GREY", "RED",
+    "JUDGES", "MARGIN", "PATTERNS", "UNFINISHED",
 ]  # fmt: skip
 
 #: The second paper's four image sets, and the third paper's six sets of web pages.
@@ -67,6 +69,11 @@ YAHOO = ["arts", "business", "computers", "education", "science", "society"]
 
 with contextlib.suppress(FileNotFoundError):  # outside a study there is nothing to add
     Project.find().allow_imports()
+
+
+def shipped_studies() -> list[str]:
+    """The names of the studies that come with subsetlab, without any of your own."""
+    return study_names(Project.packaged())
 
 
 def check(condition: object, sentence: str) -> None:

@@ -33,11 +33,7 @@ def _execute(
     failures = runner.run_all(
         project, runs, arguments.jobs, resume, arguments.scheduler, arguments.keep_stale
     )
-    if failures:
-        causes = "".join(f"\n{name}: {cause}" for name, cause in failures.items())
-        raise RuntimeError(
-            f"{len(failures)} of {len(runs)} runs failed; --resume repeats only those.{causes}"
-        )
+    runner.report_failures(failures, len(runs))
     if compare:  # before publishing, or the runs would be compared with themselves
         counts = compare_runs(project)["agreement"].value_counts()
         print("Against the published tables:", ", ".join(f"{count} {name}" for name, count in counts.items()))
@@ -76,7 +72,7 @@ def _build(arguments: argparse.Namespace) -> None:
 
 
 def _lab(arguments: argparse.Namespace) -> None:
-    from subsetlab.study.book.build import open_lab
+    from subsetlab.study.book.lab import open_lab
     from subsetlab.study.project import Project
 
     open_lab(Project.find(), arguments.options)

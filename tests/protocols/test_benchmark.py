@@ -6,14 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from sklearn.base import BaseEstimator
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import balanced_accuracy_score, r2_score, roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, hamming_loss, r2_score, roc_auc_score
 
+from subsetlab.basics.stability import stability
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets import Dataset
-from subsetlab.protocols.benchmark import run_benchmark
+from subsetlab.multilabel import MLkNN
 from subsetlab.protocols.discriminant import ShrunkDiscriminant
-from subsetlab.protocols.folds import draw_folds, stability
+from subsetlab.protocols.folds import draw_folds
 from subsetlab.protocols.judges import make_judge
 from subsetlab.selectors import SELECTORS, ParetoSelector, Ranker
 from subsetlab.selectors.base import Selector
@@ -79,7 +83,7 @@ def settings(monkeypatch):
 
 def test_folds_are_stratified_and_leave_out_tiny_classes():
     y = np.repeat(["a", "b", "c", "d"], [60, 30, 3, 2])
-    folds = draw_folds(Dataset(np.zeros((95, 9)), y), 3, 2000, 4, seed=0, stratified=True)
+    folds = draw_folds(Dataset(np.zeros((95, 9)), y), 3, 2000, 4, seed=0, predicted=Task.CLASSES)
     assert folds.left_out == ["d"] and len(folds.columns) == 4
     assert sorted(folds.rows) == list(range(93))
     for fold in range(3):
@@ -90,9 +94,29 @@ def test_folds_are_stratified_and_leave_out_tiny_classes():
         ]
 
 
+@given(
+    counts=st.lists(st.integers(1, 40), min_size=2, max_size=6),
+    n_folds=st.integers(2, 5),
+    seed=st.integers(0, 2**32 - 1),
+)
+def test_every_row_of_a_large_enough_class_is_tested_once_and_classes_spread_evenly(counts, n_folds, seed):
+    large = [count for count in counts if count >= n_folds]
+    assume(len(large) >= 2 and sum(large) >= 4 * n_folds)
+    y = np.repeat(np.arange(len(counts)), counts)
+    data = Dataset(np.arange(len(y), dtype=float)[:, None], y)
+    folds = draw_folds(data, n_folds, 2000, None, seed, Task.CLASSES)
+    parts = [folds.split(data, fold) for fold in range(n_folds)]
+    used = [row for row in range(len(y)) if counts[y[row]] >= n_folds]
+    assert sorted(np.vstack([part.X_test for part in parts]).ravel()) == used
+    for part in parts:
+        assert sorted(np.vstack([part.X, part.X_test]).ravel()) == used
+    tested = np.array([np.bincount(part.y_test, minlength=len(large)) for part in parts])
+    assert np.ptp(tested, axis=0).max() <= 1 and np.ptp(tested.sum(axis=1)) <= 1
+
+
 def test_the_sample_is_numpys_frozen_permutation_whatever_the_cut():
     data = Dataset(np.zeros((100, 9)), np.arange(100.0))
-    whole, cut = (draw_folds(data, 3, 12, columns, seed=0, stratified=False) for columns in (None, 4))
+    whole, cut = (draw_folds(data, 3, 12, columns, seed=0, predicted=Task.NUMBER) for columns in (None, 4))
     assert whole.rows.tolist() == cut.rows.tolist() == [26, 86, 2, 55, 75, 93, 16, 73, 54, 95, 53, 92]
     assert whole.checksum() != cut.checksum()
 
@@ -107,7 +131,7 @@ def test_stability_is_kunchevas_index_for_subsets_of_one_size():
 def stored_splits(settings, tables):
     """Each row of scores with its training and test data, rebuilt from the stored tables alone."""
     data = settings.load()
-    folds = run_benchmark(settings.model_copy(update={"selector": "all"}))["folds"]
+    folds = settings.model_copy(update={"selector": "all"}).run()["folds"]
     test_rows = [np.array(rows.split(), int) for rows in folds["test_rows"]]
     for row in tables["scores"].itertuples():
         test = test_rows[row.fold]
@@ -118,7 +142,7 @@ def stored_splits(settings, tables):
 
 def test_scores_of_classes_are_scikit_learns(settings):
     fisher = settings(selector="fisher", max_columns=8, max_rows=120)
-    tables = run_benchmark(fisher)
+    tables = fisher.run()
     assert tables["scores"]["size"].tolist() == [3, 3, 3, 5, 5, 5]
     for row, X, y, X_test, y_test in stored_splits(fisher, tables):
         judge = make_judge("neighbors", "classes").fit(X, y)
@@ -139,7 +163,7 @@ def test_a_planted_number_is_found_and_scored(settings, tmp_path):
         selector_params={"regression": True},
         sizes=[2],
     )
-    tables = run_benchmark(number)
+    tables = number.run()
     assert set(tables["scores"]["columns"]) == {"2 6"}
     assert set(tables["scores"]["stability"]) == {1}
     for row, X, y, X_test, y_test in stored_splits(number, tables):
@@ -147,10 +171,35 @@ def test_a_planted_number_is_found_and_scored(settings, tmp_path):
         assert row.neighbors_r2 == pytest.approx(r2_score(y_test, judge.predict(X_test)))
 
 
+def test_many_labels_are_scored_on_the_same_kind_of_folds(settings):
+    shape = {"n_samples": 150, "n_features": 60, "n_labels": 4}
+    labels = {
+        "dataset": "topics",
+        "dataset_params": shape,
+        "task": "multilabel",
+        "judges": ["mlknn", "ridge"],
+    }
+    chi2 = settings(**labels, selector="chi2", sizes=[10])
+    tables = chi2.run()
+    scores = tables["scores"]
+    assert scores["score"].tolist() == pytest.approx(
+        scores.filter(like="_average_precision").mean(axis=1).tolist()
+    )
+    assert (
+        scores["score"].mean()
+        > settings(**labels, selector="random", sizes=[10]).run()["scores"]["score"].mean()
+    )
+    data = chi2.load()
+    for row in scores.itertuples():
+        part = chi2.splits(data, 0)[row.fold].keep(np.array(row.columns.split(), int))
+        predicted = MLkNN().fit(part.X, part.y).predict(part.X_test)
+        assert row.mlknn_hamming_loss == pytest.approx(hamming_loss(part.y_test, predicted))
+
+
 def test_a_selector_sees_no_test_row_and_without_labels_no_class(settings, monkeypatch):
     monkeypatch.setattr(Spy, "seen", [])
     unlabelled = settings(selector="spy", task="unlabelled")
-    run_benchmark(unlabelled)
+    unlabelled.run()
     data = unlabelled.load()
     folds = unlabelled.folds_of(data, 0)
     for fold, (X, y) in zip(range(3), Spy.seen[1:], strict=True):
@@ -159,37 +208,37 @@ def test_a_selector_sees_no_test_row_and_without_labels_no_class(settings, monke
 
 
 def test_a_setting_over_its_time_limit_is_shown_as_such(settings):
-    tables = run_benchmark(settings(selector="slow", vary={"seconds": [3600, 0]}, limit_seconds=0.3))
+    tables = settings(selector="slow", vary={"seconds": [3600, 0]}, limit_seconds=0.3).run()
     stopped, finished = (rows for _, rows in tables["scores"].groupby("setting", sort=False))
     assert stopped["status"].tolist() == ["time limit"] * 6 and stopped["score"].isna().all()
     assert finished["status"].tolist() == ["done"] * 6 and finished["score"].min() > 0.5
 
 
 def test_a_selector_that_sleeps_is_stopped_by_the_wall_clock(settings):
-    scores = run_benchmark(settings(selector="sleeper", limit_seconds=0.1))["scores"]
+    scores = settings(selector="sleeper", limit_seconds=0.1).run()["scores"]
     assert scores["status"].tolist() == ["time limit"] * 6
 
 
 def test_one_judge_runs_beside_the_default_parameters_of_another(settings):
     linear = settings(selector="fisher", judges=["linear"])
     assert "forest" in linear.judge_params
-    assert run_benchmark(linear)["scores"].filter(like="_auc").columns.tolist() == ["linear_auc"]
+    assert linear.run()["scores"].filter(like="_auc").columns.tolist() == ["linear_auc"]
 
 
 def test_an_empty_subset_of_its_own_size_scores_as_guessing(settings):
-    scores = run_benchmark(settings(selector="nothing"))["scores"]
+    scores = settings(selector="nothing").run()["scores"]
     assert scores[["size", "n_chosen", "score", "random_score"]].to_numpy().tolist() == [[0, 0, 0.5, 0.5]] * 3
 
 
 def test_random_draws_differ_on_the_same_folds(settings):
-    random, everything = (run_benchmark(settings(selector=name, sizes=[5])) for name in ("random", "all"))
+    random, everything = (settings(selector=name, sizes=[5]).run() for name in ("random", "all"))
     assert random["scores"]["columns"].nunique() == 3
     assert set(random["scores"]["folds"]) == set(everything["scores"]["folds"])
 
 
 def test_one_search_gives_what_a_search_for_each_size_gives(settings):
     front = settings(selector="pareto", selector_params={"algorithm": "exact"})
-    tables = run_benchmark(front)
+    tables = front.run()
     for row, X, *_ in stored_splits(front, tables):
         assert X.shape[1] == row.size
     training = front.folds_of(front.load(), 0).split(front.load(), 0).X
@@ -209,7 +258,12 @@ def test_the_linear_judge_is_scikit_learns_discriminant(shape):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"task": "regression"}, "Unknown task"),
+        ({"task": "regresion"}, "Unknown task"),
+        ({"task": "unlabelled", "selector": "utsnefs", "tune": {"beta": [1.0]}}, "chooses by the classes"),
+        (
+            {"dataset": "taxonomy", "task": "multilabel", "selector": "chi2", "judges": ["ridge"]},
+            "0/1 columns",
+        ),
         ({"task": "number"}, "The task of wine is 'classes'"),
         ({"task": "unlabelled", "selector": "fisher"}, "uses labels"),
         ({"judges": ["nearest"]}, "no predict_proba"),
@@ -220,7 +274,7 @@ def test_the_linear_judge_is_scikit_learns_discriminant(shape):
 )
 def test_bad_settings_are_named(settings, changes, message):
     with pytest.raises(ValueError, match=message):
-        run_benchmark(settings(**changes))
+        settings(**changes).run()
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 import multiprocessing
 
-from subsetlab.protocols.cost import CostSettings, run_cost
+from subsetlab.protocols.cost import CostSettings
 from subsetlab.study.project import Project
 
 
@@ -17,6 +17,6 @@ def test_a_system_without_the_calls_skips_the_timing(monkeypatch):
         limit_seconds=1,
         seeds=[0],
     )
-    timings = run_cost(settings)["timings"]
+    timings = settings.run()["timings"]
     assert timings["status"].tolist() == ["skipped", "skipped"]
     assert timings["seconds"].isna().all()

@@ -7,30 +7,22 @@ from sklearn.base import BaseEstimator
 from sklearn.neighbors import KNeighborsClassifier
 
 from subsetlab.objectives import OBJECTIVES
-from subsetlab.protocols.baseline import run_baseline
-from subsetlab.protocols.benchmark import run_benchmark
-from subsetlab.protocols.front import run_front
 from subsetlab.protocols.judges import JUDGES
-from subsetlab.protocols.multilabel import run_multilabel
-from subsetlab.protocols.ranking import run_ranking
 from subsetlab.selectors import SELECTORS
 from subsetlab.study.project import Project
 from subsetlab.study.templates import Template
 
 PROTOCOLS = {
-    "benchmark": (run_benchmark, {"dataset": "wine", "judges": ["linear"]}),
-    "ranking": (run_ranking, {"dataset": "wine", "seeds": [0]}),
-    "multilabel": (
-        run_multilabel,
-        {
-            "dataset": "topics",
-            "dataset_params": {"n_samples": 120, "n_features": 300},
-            "seeds": [0],
-            "lasso_count": False,
-            "own_size": False,
-            "resamples": 0,
-        },
-    ),
+    "benchmark": {"dataset": "wine", "judges": ["linear"]},
+    "ranking": {"dataset": "wine", "seeds": [0]},
+    "multilabel": {
+        "dataset": "topics",
+        "dataset_params": {"n_samples": 120, "n_features": 300},
+        "seeds": [0],
+        "lasso_count": False,
+        "own_size": False,
+        "resamples": 0,
+    },
 }
 
 
@@ -40,8 +32,7 @@ def settings(protocol, parameters):
 
 
 def scores(protocol, **parameters):
-    run, cheap = PROTOCOLS[protocol]
-    return run(settings(protocol, cheap | parameters))["scores"]
+    return settings(protocol, PROTOCOLS[protocol] | parameters).run()["scores"]
 
 
 class Widest(BaseEstimator):
@@ -102,9 +93,24 @@ def test_keeping_more_than_the_size_is_an_error_with_both_numbers(protocol):
         scores(protocol, selector="widest", selector_params={"surplus": 6}, sizes=[3])
 
 
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_every_protocol_varies_and_tunes(protocol):
+    base = PROTOCOLS[protocol] | {"selector": "widest", "sizes": [5]}
+    headline = settings(protocol, base).headline
+    varied = settings(protocol, base | {"vary": {"surplus": [-4, 0]}}).run()["scores"]
+    poor, full = (rows[headline].tolist() for _, rows in varied.groupby("setting", sort=False))
+    assert np.mean(poor) != np.mean(full)
+
+    tuned = settings(protocol, base | {"tune": {"surplus": [-4, 0]}, "hindsight_seeds": [0]}).run()
+    by_setting = {"surplus=-4": poor, "surplus=0": full}
+    chosen = tuned["tuning"].query("chosen")["tried"]
+    assert tuned["scores"][headline].tolist() == [by_setting[name][fold] for fold, name in enumerate(chosen)]
+    assert tuned["hindsight"][headline].tolist() == np.maximum(poor, full).tolist()
+
+
 def test_a_projection_is_held_to_its_size_too():
     with pytest.raises(ValueError, match="kept 12 features, but was asked for 3"):
-        scores("ranking", selector="wideprojection")
+        scores("ranking", selector="wideprojection", sizes=[3])
 
 
 def test_keeping_fewer_is_allowed_and_recorded():
@@ -119,7 +125,7 @@ def test_a_selector_that_changes_its_input_gets_the_scores_of_its_subsets(protoc
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_judge_that_changes_its_input_does_not_mislead_the_next(protocol, monkeypatch):
-    task, honest = ("labels", "ridge") if protocol == "multilabel" else ("classes", "linear")
+    task, honest = ("multilabel", "ridge") if protocol == "multilabel" else ("classes", "linear")
     monkeypatch.setitem(JUDGES[task], "spoiler", SpoilingJudge)
     alone = scores(protocol, selector="widest", judges=[honest])
     second = scores(protocol, selector="widest", judges=["spoiler", honest])
@@ -140,8 +146,8 @@ def test_an_objective_that_changes_its_input_does_not_mislead_the_judges(protoco
         shared = {"dataset": "wine", "seeds": [0], "sizes": [3]}
         if protocol == "front":
             search = {"objective": "mine", "population": 20, "evaluations": 100}
-            return run_front(settings("front", shared | search))["scores"]["accuracy"].tolist()
+            return settings("front", shared | search).run()["scores"]["accuracy"].tolist()
         drawn = {"objectives": ["mine", "accuracy"], "draws": 1}
-        return run_baseline(settings("baseline", shared | drawn))["scores"]["loss.accuracy"].tolist()
+        return settings("baseline", shared | drawn).run()["scores"]["loss.accuracy"].tolist()
 
     assert accuracies(spoiler) == accuracies(by_position) != []

@@ -5,8 +5,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from subsetlab import objectives
 from subsetlab.datasets import load
-from subsetlab.protocols.baseline import run_baseline
-from subsetlab.protocols.front import run_front
 from subsetlab.protocols.splits import stratified_split
 from subsetlab.study.project import Project
 from subsetlab.study.templates import Template
@@ -46,7 +44,7 @@ def test_a_history_is_pymoos_hypervolume_of_all_evaluated_so_far(
 ):
     seen = register(40, reference=40.0)
     options = {"algorithm": algorithm, "direction": direction, "init": "fixed", "evaluations": 230}
-    tables = run_front(settings(objective="scaled", **options))
+    tables = settings(objective="scaled", **options).run()
     history, points = tables["history"], np.array(seen) * [1, sign]
     assert history["evaluations"].tolist() == [50, 70, 100, 150, 200, 230]
     expected = [HV(ref_point=np.array([40, corner]))(points[:count]) / 13 for count in history["evaluations"]]
@@ -57,7 +55,7 @@ def test_a_history_is_pymoos_hypervolume_of_all_evaluated_so_far(
 def test_losses_above_one_get_a_reference_that_all_searches_share(register):
     register(1000)
     weak, strong = (
-        run_front(settings(objective="scaled", **options))["history"].iloc[-1]
+        settings(objective="scaled", **options).run()["history"].iloc[-1]
         for options in ({"algorithm": "random", "evaluations": 20}, {"algorithm": "swap", "evaluations": 400})
     )
     assert weak["reference"] == strong["reference"]
@@ -67,20 +65,20 @@ def test_losses_above_one_get_a_reference_that_all_searches_share(register):
 
 def test_a_study_can_set_the_reference_and_a_share_keeps_its_own(register):
     options = {"algorithm": "random", "evaluations": 60}
-    expected = run_front(settings(**options))["history"]["hypervolume"]
+    expected = settings(**options).run()["history"]["hypervolume"]
     register(1)
     np.testing.assert_allclose(
-        run_front(settings(objective="scaled", **options))["history"]["hypervolume"], expected
+        settings(objective="scaled", **options).run()["history"]["hypervolume"], expected
     )
     register(50)
-    history = run_front(settings(objective="scaled", reference=50, **options))["history"]
+    history = settings(objective="scaled", reference=50, **options).run()["history"]
     np.testing.assert_allclose(history["hypervolume"], 50 * expected)
 
 
 def test_further_judges_score_the_same_subsets():
     judges = {"judges": ["sklearn.discriminant_analysis:LinearDiscriminantAnalysis"]}
-    front = run_front(settings(algorithm="greedy", sizes=[2], **judges))["scores"].iloc[0]
-    everything = run_baseline(settings("baseline", baseline="all", **judges))["scores"].iloc[0]
+    front = settings(algorithm="greedy", sizes=[2], **judges).run()["scores"].iloc[0]
+    everything = settings("baseline", baseline="all", **judges).run()["scores"].iloc[0]
     split = stratified_split(load("wine"), 0.3, 0)
     for row, columns in ((front, list(map(int, front["columns"].split()))), (everything, slice(None))):
         model = LinearDiscriminantAnalysis().fit(split.X[:, columns], split.y)

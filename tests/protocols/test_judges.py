@@ -3,7 +3,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from subsetlab.protocols.judges import JUDGES, judge_scores, label_scores, make_judge
+from subsetlab.protocols.judges import JUDGES, make_judge
+from subsetlab.protocols.scoring import accuracy, class_scores, label_probabilities, number_scores
 from subsetlab.protocols.splits import Split, impute
 
 X = np.random.default_rng(0).normal(size=(200, 3))
@@ -13,25 +14,29 @@ def halves(y, X=X):
     return Split(X[:100], y[:100], X[100:], y[100:])
 
 
-@pytest.mark.parametrize(("task", "metric"), [("classes", "accuracy"), ("number", "r2")])
-def test_every_judge_finds_a_planted_signal_and_none_in_noise(task, metric):
+@pytest.mark.parametrize(
+    ("task", "score"), [("classes", accuracy), ("number", lambda *given: number_scores(*given)["r2"])]
+)
+def test_every_judge_finds_a_planted_signal_and_none_in_noise(task, score):
     y = X[:, 0] > 0 if task == "classes" else X[:, 0]
     for name in JUDGES[task]:
         judge = make_judge(name, task, parameters={"n_estimators": 10} if name == "forest" else None)
-        assert judge_scores(judge, halves(y), [metric])[metric] > 0.8, name
-        assert judge_scores(judge, halves(y, X[:, 1:]), [metric])[metric] < 0.65, name
+        assert score(judge, halves(y)) > 0.8, name
+        assert score(judge, halves(y, X[:, 1:])) < 0.65, name
 
 
 def test_the_linear_judge_keeps_a_class_that_lies_between_two_others():
     y = np.arange(200) % 3
-    assert judge_scores(make_judge("linear", "classes"), halves(y, X + 10 * y[:, None])) == {"accuracy": 1}
+    assert accuracy(make_judge("linear", "classes"), halves(y, X + 10 * y[:, None])) == 1
 
 
 def test_scores_are_scikit_learns():
     part = halves((X[:, 0] + X[:, 2] > 0).astype(int), X[:, :2])
     probabilities = LogisticRegression(C=0.1).fit(part.X, part.y).predict_proba(part.X_test)[:, 1]
     judge = make_judge("sklearn.linear_model:LogisticRegression", "classes", parameters={"C": 0.1})
-    assert judge_scores(judge, part, ["roc_auc"])["roc_auc"] == roc_auc_score(part.y_test, probabilities)
+    assert class_scores(judge, part)["auc"] == pytest.approx(
+        roc_auc_score(part.y_test, probabilities), abs=1e-15
+    )
 
 
 def test_a_judge_is_seeded_unless_it_has_a_seed():
@@ -51,7 +56,7 @@ def test_a_judge_is_seeded_unless_it_has_a_seed():
 )
 def test_any_estimator_judges_many_labels_even_one_that_never_occurs(name):
     Y = np.column_stack([X[:, 0] > 0, X[:, 1] > 0, np.zeros(200, bool)])
-    predicted = label_scores(make_judge(name, "labels"), X[:100], Y[:100], X[100:]) > 0.5
+    predicted = label_probabilities(make_judge(name, "labels"), halves(Y)) > 0.5
     assert (predicted == Y[100:]).mean(axis=0).min() > 0.8
 
 

@@ -6,7 +6,8 @@ from sklearn.naive_bayes import GaussianNB
 from subsetlab.datasets import make_topics
 from subsetlab.multilabel import LabelRidge, MLkNN
 from subsetlab.protocols.label_bootstrap import RESAMPLES, bootstrap_tables, resample_scores
-from subsetlab.protocols.multilabel import MultilabelSettings, multilabel_split, run_multilabel
+from subsetlab.protocols.multilabel import MultilabelSettings
+from subsetlab.protocols.splits import multilabel_split
 from subsetlab.selectors import SummedChi2
 
 SHAPE = {"n_samples": 200, "n_features": 30, "n_labels": 4}
@@ -17,7 +18,7 @@ def run(**changes):
     data = {"dataset": "topics", "target": None, "dataset_params": SHAPE, "seeds": [0], "split": "given"}
     method = {"selector": "chi2", "selector_params": {}, "vary": {}, "draws": 2}
     sizes = {"sizes": [12], "lasso_count": False, "own_size": False, "resamples": 0}
-    return run_multilabel(MultilabelSettings.parse(data | method | sizes | changes))
+    return MultilabelSettings.parse(data | method | sizes | changes).run()
 
 
 def drawn_rows(n_rows):

@@ -5,11 +5,8 @@ from sklearn.datasets import load_digits
 from sklearn.neighbors import KNeighborsClassifier
 
 from subsetlab.datasets import Dataset, make_topics
-from subsetlab.protocols import cost, selection
-from subsetlab.protocols.baseline import run_baseline
-from subsetlab.protocols.front import run_front
-from subsetlab.protocols.multilabel import run_multilabel
-from subsetlab.protocols.ranking import clustering_scores, run_ranking
+from subsetlab.protocols import fitting
+from subsetlab.protocols.scoring import clustering_scores
 from subsetlab.protocols.splits import angle_split, draw_test_rows
 from subsetlab.study.project import Project
 from subsetlab.study.templates import Template
@@ -38,16 +35,14 @@ def with_and_without_noise(table, rows):
 @pytest.mark.parametrize("objective", ["accuracy", "silhouette", "pca_loss"])
 def test_held_out_rows_change_no_front(tmp_path, objective):
     first, second = (
-        run_front(
-            settings(
-                "front",
-                dataset=saved(tmp_path, X=table, y=Y),
-                objective=objective,
-                evaluations=60,
-                init="fixed",
-                sizes=[1],
-            )
-        )
+        settings(
+            "front",
+            dataset=saved(tmp_path, X=table, y=Y),
+            objective=objective,
+            evaluations=60,
+            init="fixed",
+            sizes=[1],
+        ).run()
         for table in with_and_without_noise(HOLES, draw_test_rows(200, 0.3, 0, Y))
     )
     pd.testing.assert_frame_equal(first["front"], second["front"])
@@ -57,11 +52,9 @@ def test_held_out_rows_change_no_front(tmp_path, objective):
 
 def test_held_out_rows_change_no_baselines_loss(tmp_path):
     first, second = (
-        run_baseline(
-            settings(
-                "baseline", dataset=saved(tmp_path, X=table, y=Y), sizes=[9], draws=2, objectives=["pca_loss"]
-            )
-        )["scores"]
+        settings(
+            "baseline", dataset=saved(tmp_path, X=table, y=Y), sizes=[9], draws=2, objectives=["pca_loss"]
+        ).run()["scores"]
         for table in with_and_without_noise(HOLES, draw_test_rows(200, 0.3, 0, Y))
     )
     assert first["loss.pca_loss"].equals(second["loss.pca_loss"]) and not first["accuracy"].equals(
@@ -72,7 +65,7 @@ def test_held_out_rows_change_no_baselines_loss(tmp_path):
 @pytest.mark.parametrize("selector", ["variance", "fisher", "mcfs", "greedy_neighbors"])
 def test_held_out_rows_change_no_ranking(tmp_path, selector):
     first, second = (
-        run_ranking(settings("ranking", dataset=saved(tmp_path, X=table, y=Y), selector=selector, sizes=[10]))
+        settings("ranking", dataset=saved(tmp_path, X=table, y=Y), selector=selector, sizes=[10]).run()
         for table in with_and_without_noise(HOLES, draw_test_rows(200, 0.5, 0, Y))
     )
     assert first["fits"].equals(second["fits"]) and not first["scores"].equals(second["scores"])
@@ -86,7 +79,7 @@ def recorded(monkeypatch, module, name):
 
 @pytest.mark.parametrize("split", ["given", "inner"])
 def test_held_out_rows_and_labels_change_no_multilabel_selection(tmp_path, monkeypatch, split):
-    data, fits, scores = make_topics(300), recorded(monkeypatch, selection, "fit_once"), []
+    data, fits, scores = make_topics(300), recorded(monkeypatch, fitting, "fit_once"), []
     for test_data, test_target in ((data.X[200:], data.y[200:]), (data.X[200:, ::-1], 1 - data.y[200:])):
         path = saved(
             tmp_path,
@@ -96,9 +89,9 @@ def test_held_out_rows_and_labels_change_no_multilabel_selection(tmp_path, monke
             test_target=test_target,
         )
         scores.append(
-            run_multilabel(
-                settings("multilabel", dataset=path, selector="greedy_labels", sizes=[10], split=split)
-            )["scores"]
+            settings("multilabel", dataset=path, selector="greedy_labels", sizes=[10], split=split).run()[
+                "scores"
+            ]
         )
     assert len(fits) == 4 and [fit.columns.tolist() for fit in fits[:2]] == [
         fit.columns.tolist() for fit in fits[2:]
@@ -115,16 +108,14 @@ def test_a_supervised_search_on_noise_shows_chance(tmp_path):
         "init": "fixed",
         "seeds": [0, 1, 2, 3, 4],
     }
-    tables = run_front(settings("front", dataset=path, objective="accuracy", **options))
+    tables = settings("front", dataset=path, objective="accuracy", **options).run()
     assert -tables["front"].groupby("seed")["loss"].min().mean() > 0.75
     assert tables["scores"]["accuracy"].mean() == pytest.approx(0.5, abs=0.12)
 
 
 def test_ranking_scores_are_scikit_learns(tmp_path):
     table, test = X + np.random.default_rng(0).normal(0, 0.01, X.shape), draw_test_rows(200, 0.5, 0, Y)
-    tables = run_ranking(
-        settings("ranking", dataset=saved(tmp_path, X=table, y=Y), selector="variance", sizes=[10])
-    )
+    tables = settings("ranking", dataset=saved(tmp_path, X=table, y=Y), selector="variance", sizes=[10]).run()
     chosen = table[:, np.argsort(-table[~test].var(axis=0))[:10]]
     assert tables["scores"]["accuracy"][0] == KNeighborsClassifier(1).fit(chosen[~test], Y[~test]).score(
         chosen[test], Y[test]
@@ -157,7 +148,7 @@ def test_any_scikit_learn_selector_works_and_repeats(tmp_path, name, parameters,
     }
     with np.errstate(invalid="ignore"):
         first, second = (
-            run_ranking(settings("ranking", dataset=saved(tmp_path, X=X, y=Y), **options))["scores"]
+            settings("ranking", dataset=saved(tmp_path, X=X, y=Y), **options).run()["scores"]
             for _ in range(2)
         )
     assert first["size"].tolist() == sizes and first.equals(second)
@@ -171,16 +162,14 @@ def test_the_angle_split_keeps_blocks_whole():
 
 def test_cost_measures_stops_and_skips(tmp_path, monkeypatch):
     (tmp_path / "timed_jobs.py").write_text(
-        "import time\nfrom subsetlab.protocols.cost import Job\n"
+        "import time\nfrom subsetlab.template import Job\n"
         "def absent(part):\n    import no_such_peer\n"
         "sides = {'sum': lambda part: part.X.sum, 'absent': absent,\n"
         "         'slow': lambda part: lambda: time.sleep(60 * (len(part.X) > 120))}\n"
         "job = Job(sides, lambda part, total: float(total == part.X.sum()), 'right')\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    table = cost.run_cost(settings("cost", job="timed_jobs:job", shapes=[[200, 100]], limit_seconds=2))[
-        "timings"
-    ]
+    table = settings("cost", job="timed_jobs:job", shapes=[[200, 100]], limit_seconds=2).run()["timings"]
     assert table["status"].tolist() == ["done", "not installed", "stopped"] and table["quality"][0] == 1
 
 

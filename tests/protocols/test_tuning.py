@@ -6,9 +6,9 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from subsetlab.protocols.fitting import fit_sizes, make_selector
+from subsetlab.protocols.entrants import make_selector
+from subsetlab.protocols.fitting import fit_sizes
 from subsetlab.protocols.judges import neighbor_accuracy
-from subsetlab.protocols.ranking import run_ranking
 from subsetlab.protocols.splits import draw_test_rows
 from subsetlab.protocols.tuning import tune
 from subsetlab.selectors import MCFS, NDFS, RFS, GreedyNeighbors, RandomSubset, Ranker, UtSNEFS
@@ -58,7 +58,7 @@ def settings(**parameters):
 
 def run(tmp_path, X=X, y=Y, **parameters):
     np.savez(tmp_path / "data.npz", X=X, y=y)
-    return run_ranking(settings(dataset=str(tmp_path / "data.npz"), **parameters))
+    return settings(dataset=str(tmp_path / "data.npz"), **parameters).run()
 
 
 def test_tuning_a_labelled_selector_equals_scikit_learns_grid_search():

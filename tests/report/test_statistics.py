@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 from scipy import stats
 
-from subsetlab.report.statistics import across_datasets, friedman, paired, stability, summarize
+from subsetlab.chapter import across_datasets, friedman, paired, stability, summarize
 from subsetlab.report.text import escape_markdown, to_csv
 
 

@@ -50,6 +50,6 @@ def test_on_windows_jupyterlab_is_a_child_whose_exit_code_is_passed_on(project, 
     monkeypatch.setattr(signal, "signal", Mock())
     pretend(book, "win32")
     with pytest.raises(SystemExit) as ending:
-        book.open_lab(project, ["7"])
+        open_lab(project, ["7"])
     assert ending.value.code == 7
     os.execve.assert_not_called()

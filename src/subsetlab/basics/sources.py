@@ -62,6 +62,13 @@ def imports(source: str | bytes, package: str = "") -> frozenset[str]:
     return frozenset(names)
 
 
+@lru_cache(maxsize=8)
+def imported_names(source: bytes) -> dict[str, str]:
+    """The module that each name comes from, for the code's ``from module import name`` statements."""
+    nodes = [node for node in _statements(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
+    return {alias.asname or alias.name: node.module or "" for node in nodes for alias in node.names}
+
+
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
     """Many times faster than ``ast.walk``, which matters as every import of a kernel comes here."""
     for block in _BLOCKS:

@@ -7,16 +7,16 @@ from pathlib import Path
 from subsetlab.basics.tasks import Task
 from subsetlab.league.entry import Workplace, fitting_tasks, plan_runs, read_league, short_name
 from subsetlab.league.outputs import comparison_files
-from subsetlab.league.placing import TASKS, placing
+from subsetlab.league.placing import HEADINGS, placing
 from subsetlab.report.outputs import check_folder, write_files
 from subsetlab.study.project import Project
-from subsetlab.study.run.runner import MissingData, check_runs, run_all
+from subsetlab.study.run.runner import MissingData, check_runs, report_failures, run_all
 
 _MARKER = ".subsetlab-comparison"
 
 
 def compare(arguments: argparse.Namespace) -> None:
-    asked: list[str] = [Task.read(task) for task in arguments.task]
+    asked = [Task.read(task) for task in arguments.task]
     if Task.MULTILABEL in asked:
         raise ValueError("The benchmark has no multi-label league. Choose classes, number or unlabelled.")
     name = short_name(arguments.selector)
@@ -35,20 +35,16 @@ def compare(arguments: argparse.Namespace) -> None:
     untried = [run for run, cause in failures.items() if isinstance(cause, MissingData)]
     failed = [run for run in failures if run not in untried]
     leagues = {}
-    for task in TASKS:
+    for task in HEADINGS:
         tried = [run for run in runs if run.study == task and str(run) not in untried]
         if any(str(run) not in failed for run in tried):
             leagues[task] = read_league(workplace, benchmark, tried, failed)
-            print(f"{TASKS[task][0]}: {placing(leagues[task])}")
+            print(f"{HEADINGS[task]}: {placing(leagues[task])}")
     if leagues:
-        stale = [f"{task}.{suffix}" for task in TASKS for suffix in ("csv", "tex", "pdf")]
+        stale = [f"{task}.{suffix}" for task in HEADINGS for suffix in ("csv", "tex", "pdf")]
         write_files(out, comparison_files(name, leagues, failed, untried), stale)
         print(f"Open {(out / 'report.html').as_uri()}", file=sys.stderr)
-    if failures:
-        causes = "".join(f"\n{run}: {cause}" for run, cause in failures.items())
-        raise RuntimeError(
-            f"{len(failures)} of {len(runs)} runs failed; --resume repeats only those.{causes}"
-        )
+    report_failures(failures, len(runs))
 
 
 def _projects() -> tuple[Path, Project]:

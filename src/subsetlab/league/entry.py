@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets import TABLES
 from subsetlab.league.standings import League, table_means
 from subsetlab.league.stored import ROLES, benchmark_means
-from subsetlab.protocols.fitting import fit_sizes, make_selector, size_parameter, uses_labels
+from subsetlab.protocols.entrants import make_selector
+from subsetlab.protocols.fitting import fit_sizes, size_parameter, uses_labels
 from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, wall_limit
 from subsetlab.study.project import Project
 from subsetlab.study.store import folders
@@ -34,7 +36,7 @@ def short_name(selector: str) -> str:
     return selector.rpartition(":")[2]
 
 
-def fitting_tasks(name: str) -> list[str]:
+def fitting_tasks(name: str) -> list[Task]:
     """The tasks that a selector can enter. It is tried on a tiny table for each."""
     selector = make_selector(name, {})
     if size_parameter(selector) is None:
@@ -43,9 +45,9 @@ def fitting_tasks(name: str) -> list[str]:
             "Give it one that is named n_features_to_select."
         )
     X = np.random.default_rng(0).random((120, 12))
-    targets = {"classes": (X[:, 0] > 0.5).astype(int), "number": X[:, 0] + X[:, 1]}
+    targets = {Task.CLASSES: (X[:, 0] > 0.5).astype(int), Task.NUMBER: X[:, 0] + X[:, 1]}
     if not uses_labels(selector):
-        targets = {"unlabelled": targets["classes"]}
+        targets = {Task.UNLABELLED: targets[Task.CLASSES]}
     try:
         tasks = [task for task, y in targets.items() if _can_fit(selector, X, y)]
     except TimeLimitError:
@@ -65,7 +67,7 @@ def _can_fit(selector: Any, X: np.ndarray, y: np.ndarray) -> bool:
     return True
 
 
-def plan_runs(benchmark: Project, selector: str, tasks: list[str], only: list[str]) -> list[Run]:
+def plan_runs(benchmark: Project, selector: str, tasks: list[Task], only: list[str]) -> list[Run]:
     """The benchmark's runs of random subsets, with the selector in their place, so that the folds are theirs."""
     runs = []
     for run in read_study(benchmark, "benchmark"):

@@ -5,8 +5,9 @@ import io
 import matplotlib as mpl
 
 from subsetlab import __version__
+from subsetlab.basics.tasks import Task
 from subsetlab.league.figures import league_figure, league_latex
-from subsetlab.league.placing import TASKS, placing_html
+from subsetlab.league.placing import HEADINGS, measure_of, placing_html
 from subsetlab.league.standings import JUDGES, League
 from subsetlab.report.outputs import render
 from subsetlab.report.text import to_csv
@@ -15,13 +16,13 @@ _KEPT_COLUMNS = ["dataset", "score", *JUDGES, "balanced_accuracy", "stability", 
 
 
 def comparison_files(
-    name: str, leagues: dict[str, League], failed: list[str], untried: list[str]
+    name: str, leagues: dict[Task, League], failed: list[str], untried: list[str]
 ) -> dict[str, str | bytes]:
     """Each file's name and content. The runs that were ``untried`` had no data."""
     sections = []
     files: dict[str, str | bytes] = {}
     for task, league in leagues.items():
-        heading, measure = TASKS[task]
+        heading, measure = HEADINGS[task], measure_of(task)
         own = league.means[league.means["selector"] == league.focus]
         section = {"task": task, "heading": heading, "focus": league.focus}
         section["csv"] = own[_KEPT_COLUMNS].to_csv(index=False, float_format="%.7g", lineterminator="\n")

@@ -2,18 +2,23 @@
 
 from IPython.display import HTML, display
 
+from subsetlab.basics.tasks import Task
 from subsetlab.league.figures import PATTERNS, league_figure
-from subsetlab.league.standings import UNFINISHED, League
+from subsetlab.league.standings import MARGIN, UNFINISHED, League
 from subsetlab.report.display import figure_html, table_html, text_html
 from subsetlab.report.statistics import read_interval
 from subsetlab.report.style import label
 
-#: The benchmark's tasks, each with its heading and its score.
-TASKS = {
-    "classes": ("Predicting classes", "AUC"),
-    "number": ("Predicting a number", "R²"),
-    "unlabelled": ("Selecting without labels", "AUC"),
+#: The heading of each league.
+HEADINGS = {
+    Task.CLASSES: "Predicting classes",
+    Task.NUMBER: "Predicting a number",
+    Task.UNLABELLED: "Selecting without labels",
 }
+
+
+def measure_of(task: Task) -> str:
+    return "R²" if task == Task.NUMBER else "AUC"
 
 
 def placing(league: League) -> str:
@@ -32,18 +37,18 @@ def placing(league: League) -> str:
         ("random", "random subsets"),
     ):
         lead = league.lead_of(other)
-        sentences.append(f"Its lead over {words} is {lead.prose('points')}: {read_interval(lead, 1)}.")
+        sentences.append(f"Its lead over {words} is {lead.prose('points')}: {read_interval(lead, MARGIN)}.")
     if len(unfinished) == 1:
         sentences.append("One table gives no interval, so nothing can be decided from it.")
     return " ".join(sentences)
 
 
-def placing_html(league: League, task: str) -> list[str]:
+def placing_html(league: League, task: Task) -> list[str]:
     """The sentences, the figure and the tables."""
     parts = [text_html(placing(league), strong=True)]
     if league.unfinished()[league.focus].all():
         return parts
-    name, measure = label(league.focus), TASKS[task][1]
+    name, measure = label(league.focus), measure_of(task)
     shown = [league.rivals()[0], "random", "all"]
     own_points = league.points().mask(league.unfinished())
     captions = [
@@ -66,5 +71,5 @@ def placing_html(league: League, task: str) -> list[str]:
 
 def show_placing(league: League, task: str) -> None:
     """Display all that ``subsetlab compare`` reports for a task: "classes", "number" or "unlabelled"."""
-    for part in placing_html(league, task):
+    for part in placing_html(league, Task.read(task)):
         display(HTML(part))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from subsetlab.report.statistics import Estimate, across_datasets, estimate
+from subsetlab.report.significance import across_datasets
+from subsetlab.report.statistics import Estimate, estimate
 from subsetlab.report.tables import estimates
 
 BASELINES = ("random", "all")
@@ -123,7 +124,7 @@ class League:
 
     def over_random(self, value: str = "score") -> pd.DataFrame:
         """Each method's lead over random subsets of equal size, in the order of the league."""
-        tests = League(self.means, "random").gaps(value).mul(-1).pipe(across_datasets, MARGIN, TIE)
+        tests = across_datasets(-League(self.means, "random").gaps(value), MARGIN, TIE)
         behind_focus = self.gaps(value).mean()
         behind_focus[self.focus] = 0.0
         order = behind_focus.sort_values().index.intersection(tests.index, sort=False)

@@ -78,8 +78,9 @@ def fit_sizes(selector: Any, X: np.ndarray, y: np.ndarray, sizes: list[int]) -> 
         whole = fit_once(clone(selector).set_params(**{name: max(sizes)}), X, y)
         return [replace(whole, columns=np.sort(whole.fitted.order_[:size]), size=size) for size in sizes]
     # The largest comes first, so that its time holds the steps that later fits share.
-    fits = {size: _fit_at_most(selector, name, size, X, y) for size in sorted(set(sizes), reverse=True)}
-    return [replace(fits[size]) for size in sizes]
+    places = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)
+    fits = {place: _fit_at_most(selector, name, sizes[place], X, y) for place in places}
+    return [fits[place] for place in range(len(sizes))]
 
 
 def _fit_at_most(selector: Any, parameter: str, size: int, X: np.ndarray, y: np.ndarray) -> Reduction:

@@ -110,7 +110,7 @@ def seeded(estimator: Any, seed: int | None) -> Any:
 
 
 def neighbor_accuracy(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> float:
-    """Of the 1-nearest-neighbour rule."""
+    """The share of the test rows that have the class of their nearest training row."""
     return float(np.mean(NearestNeighbor().fit(X, y).predict(X_test) == y_test))
 
 

@@ -19,7 +19,10 @@ def spell(columns: Iterable[int]) -> str:
 
 
 class Settings(BaseModel):
-    """Strict, as papermill turns ``-p flag false`` into text that is true."""
+    """A template's parameters, one annotated field for each.
+
+    Types are checked strictly, as papermill turns ``-p flag false`` into text that is true.
+    """
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
@@ -39,6 +42,8 @@ class Settings(BaseModel):
 
 
 class DataSettings(Settings):
+    """Settings with the parameters ``dataset``, ``target``, ``dataset_params`` and ``seeds``."""
+
     dataset: str
     target: str | list[str] | None
     dataset_params: dict[str, Any]
@@ -51,14 +56,19 @@ class DataSettings(Settings):
             raise ValueError(f"A seed is repeated in {self.seeds}, which would narrow every interval.")
         return self
 
+    @property
+    def is_generated(self) -> bool:
+        """Whether each seed draws fresh rows. Otherwise the seeds split one table, and share its rows."""
+        return self.dataset in GENERATORS
+
     def load(self, seed: int | None = None) -> Dataset:
         """The data. The seed, by default the first, fixes a generator's draw."""
-        draw = {"random_state": self.seeds[0] if seed is None else seed} if self.dataset in GENERATORS else {}
+        draw = {"random_state": self.seeds[0] if seed is None else seed} if self.is_generated else {}
         return load(self.dataset, self.target, **{**draw, **self.dataset_params})
 
     def datasets(self) -> list[tuple[int, Dataset]]:
         """Each seed with its data; a file is read once."""
-        if self.dataset in GENERATORS:
+        if self.is_generated:
             return [(seed, self.load(seed)) for seed in self.seeds]
         data = self.load()
         return [(seed, data) for seed in self.seeds]

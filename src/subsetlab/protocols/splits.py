@@ -50,6 +50,7 @@ def classes_of(data: Dataset) -> np.ndarray:
 
 
 def stratified_split(data: Dataset, share: float, seed: int) -> Split:
+    """Hold out ``share`` of the rows of each class. Gaps are filled from the training rows."""
     y = classes_of(data)
     return split(data.X, y, draw_test_rows(len(y), share, seed, y))
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from subsetlab.report.pairing import check_comparable, check_same_data
+from subsetlab.report.significance import across_datasets
 from subsetlab.report.statistics import (
     AHEAD,
     BEHIND,
     LEVEL,
     UNDECIDED,
     Estimate,
-    across_datasets,
     paired,
     read_interval,
 )

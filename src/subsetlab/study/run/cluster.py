@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from subsetlab.datasets import CATALOGUE, dataset_files
 from subsetlab.datasets.formats.arff import label_file
 from subsetlab.study.project import Project
-from subsetlab.study.run.execute import Outcome, execute
+from subsetlab.study.run.execute import Outcome, data_file, execute
 from subsetlab.study.run.kernels import Launcher
 from subsetlab.study.store import fingerprints
 from subsetlab.study.studies import Run
@@ -27,9 +27,7 @@ def connect(address: str) -> Any:
         raise OSError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
 
 
-def execute_on(
-    client: Any, project: Project, runs: list[Run], data_file: Callable[[Project, Run], Path | None]
-) -> Generator[tuple[Run, Outcome], None, None]:
+def execute_on(client: Any, project: Project, runs: list[Run]) -> Generator[tuple[Run, Outcome], None, None]:
     """Yield each run with its outcome. Dask gives a lost worker's runs to another."""
     import dask
     from distributed import as_completed
@@ -43,19 +41,16 @@ def execute_on(
             parameters, data = dict(run.parameters), []
             try:
                 if path := data_file(project, run):
-                    data, parameters["dataset"] = (
-                        [path, *filter(None, [label_file(path)])],
-                        f"data/{path.name}",
-                    )
+                    data = [path, *filter(None, [label_file(path)])]
+                    parameters["dataset"] = f"data/{path.name}"
                 elif parameters.get("dataset") in CATALOGUE:  # compute nodes often have no network
                     data = dataset_files(parameters["dataset"])
             except (OSError, ValueError) as error:
                 yield run, Outcome(error=str(error))
                 continue
             files = {path.relative_to(project.root).as_posix(): send(path) for path in code}
-            for name in fingerprints.take(project, run)[
-                "modules"
-            ]:  # also those in folders without __init__.py
+            # These include modules in folders without __init__.py.
+            for name in fingerprints.take(project, run)["modules"]:
                 if (project.root / name).is_file():
                     files[name] = send(project.root / name)
             files |= {f"data/{path.name}": send(path) for path in data}

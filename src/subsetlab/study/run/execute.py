@@ -19,10 +19,11 @@ from typing import Any
 import papermill
 
 from subsetlab import __version__
+from subsetlab.datasets import is_path
 from subsetlab.study.notebook import OUTPUT, ROOT, SUMMARY
 from subsetlab.study.project import Project
-from subsetlab.study.run.kernels import KERNEL_COMMAND as KERNEL_COMMAND
 from subsetlab.study.run.kernels import KernelManager, Launcher
+from subsetlab.study.studies import Run
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "numba", "pymoo", "papermill")
 _live: set[KernelManager] = set()
@@ -39,9 +40,10 @@ class Outcome:
     facts: dict[str, Any] = field(default_factory=dict)
 
 
-def kill_kernels() -> None:
-    for manager in list(_live):
-        manager.kill()
+def data_file(project: Project, run: Run) -> Path | None:
+    """The user's file that a run reads. A relative path starts at the project's root."""
+    dataset = run.parameters.get("dataset")
+    return project.locate(dataset) if isinstance(dataset, str) and is_path(dataset) else None
 
 
 @contextlib.contextmanager
@@ -53,7 +55,8 @@ def kernel_threads(count: int, launcher: Launcher | None = None) -> Iterator[Thr
         except BaseException:
             stopping.set()
             pool.shutdown(wait=False, cancel_futures=True)
-            kill_kernels()
+            for manager in list(_live):
+                manager.kill()
             if launcher:  # it may still be importing, while threads wait for their kernels
                 launcher.close()
             pool.shutdown()

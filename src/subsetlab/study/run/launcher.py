@@ -10,7 +10,6 @@ import importlib
 import io
 import json
 import os
-import pkgutil
 import select
 import signal
 import socket
@@ -19,12 +18,14 @@ from typing import Any
 
 from subsetlab.study.run.startup import shorten_imports
 
-_MODULES = ("ipykernel.kernelapp", "ipykernel.debugger", "subsetlab.study.store.results")
-
-
-def _import_package(name: str) -> None:
-    for module in pkgutil.iter_modules(importlib.import_module(name).__path__, f"{name}."):
-        importlib.import_module(module.name)
+# subsetlab.chapter is left to each kernel, as importing it looks for the project around the working directory.
+_MODULES = (
+    "ipykernel.kernelapp",
+    "ipykernel.debugger",
+    "subsetlab.league.placing",
+    "subsetlab.league.stored",
+    "subsetlab.report.claims",
+)
 
 
 def _warm_up(protocols: bool) -> None:
@@ -33,14 +34,13 @@ def _warm_up(protocols: bool) -> None:
 
     for name in _MODULES:
         importlib.import_module(name)
-    _import_package("subsetlab.report")
     figure = Figure()
     figure.add_subplot()
     figure.savefig(io.BytesIO(), format="png")  # loads the fonts and the PNG writer
     if protocols:
         from subsetlab.compiled.cache import warm_up
 
-        _import_package("subsetlab.protocols")
+        importlib.import_module("subsetlab.template")
         warm_up()
 
 

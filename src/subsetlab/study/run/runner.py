@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -13,25 +14,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import joblib
 from tqdm import tqdm
 
-from subsetlab.datasets import CATALOGUE, fetch_dataset, is_path
+from subsetlab.datasets import CATALOGUE, fetch_dataset
 from subsetlab.study.project import Project
 from subsetlab.study.run import execute
+from subsetlab.study.run.execute import data_file
 from subsetlab.study.run.kernels import Launcher
 from subsetlab.study.run.pages import as_page
 from subsetlab.study.store import fingerprints, folders
 from subsetlab.study.studies import Run
 
 
-class MissingData(str):
-    """The cause of a failure that is not the run's own: its dataset could not be fetched."""
+class MissingData(OSError):
+    """A failure that is not the run's own: its dataset could not be fetched."""
 
 
-def data_file(project: Project, run: Run) -> Path | None:
-    """The user's file that a run reads. A relative path starts at the project's root."""
-    dataset = run.parameters.get("dataset")
-    return project.locate(dataset) if isinstance(dataset, str) and is_path(dataset) else None
+#: The cause of each failure, by the run's name.
+Failures = dict[str, Exception]
 
 
 def check_runs(project: Project, runs: list[Run]) -> None:
@@ -53,8 +54,8 @@ def run_all(
     resume: bool = False,
     scheduler: str | None = None,
     keep_stale: bool = False,
-) -> dict[str, str]:
-    """Execute the runs into ``book/runs``; return the cause of each failure, by the run's name.
+) -> Failures:
+    """Execute the runs into ``book/runs``. One that fails does not stop the others.
 
     ``resume`` keeps the finished runs whose code and data are unchanged; with ``keep_stale``, changed or not.
     """
@@ -70,24 +71,18 @@ def run_all(
     if scheduler:
         from subsetlab.study.run import cluster
 
-        outcomes = cluster.execute_on(cluster.connect(scheduler), project, todo, data_file)
+        outcomes = cluster.execute_on(cluster.connect(scheduler), project, todo)
     else:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        outcomes = _execute_here(project, todo, jobs or cores)
+        outcomes = _execute_here(project, todo, jobs or joblib.cpu_count())
     commit = _commit(project)
     with (
         closing(outcomes),
         tqdm(total=len(todo), disable=not todo, unit="run", mininterval=1, smoothing=0) as progress,
     ):
         for run, outcome in outcomes:
-            kept = project.runs / ".failed" / run.study / f"{run.name}.ipynb"
-            kept.unlink(missing_ok=True)
+            _failed_notebook(project, run).unlink(missing_ok=True)
             if outcome.error:
-                failures[str(run)] = outcome.error
-                if outcome.notebook:
-                    kept.parent.mkdir(parents=True, exist_ok=True)
-                    kept.write_bytes(outcome.notebook)
-                    failures[str(run)] += f"\n  The traceback is in {os.path.relpath(kept, project.root)}"
+                failures[str(run)] = _explain_failure(project, run, outcome)
             else:
                 imported = outcome.facts.pop("imported", [])
                 taken = fingerprints.after_run(project, run, before[str(run)], imported, start)
@@ -95,6 +90,32 @@ def run_all(
             progress.set_postfix(failed=len(failures), refresh=False)
             progress.update()
     return failures
+
+
+def report_failures(failures: Failures, n_runs: int) -> None:
+    """Raise one error that lists them, if there are any."""
+    if failures:
+        causes = "".join(f"\n{name}: {cause}" for name, cause in failures.items())
+        raise RuntimeError(f"{len(failures)} of {n_runs} runs failed; --resume repeats only those.{causes}")
+
+
+def _failed_notebook(project: Project, run: Run) -> Path:
+    return project.runs / ".failed" / run.study / f"{run.name}.ipynb"
+
+
+def _explain_failure(project: Project, run: Run, outcome: execute.Outcome) -> RuntimeError:
+    """Keep the notebook, and say where it is."""
+    lines = [str(outcome.error)]
+    if re.match(r"(Import|ModuleNotFound)Error: .*'subsetlab\.", lines[0]):
+        lines.append(
+            "If this copy of the book is from an earlier subsetlab, CHANGELOG.md says how to bring it along."
+        )
+    if outcome.notebook:
+        kept = _failed_notebook(project, run)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_bytes(outcome.notebook)
+        lines.append(f"The traceback is in {os.path.relpath(kept, project.root)}")
+    return RuntimeError("\n  ".join(lines))
 
 
 def check_fresh(project: Project, runs: list[Run]) -> None:
@@ -132,9 +153,9 @@ def _unfinished(project: Project, runs: list[Run], keep_stale: bool) -> list[Run
     return todo
 
 
-def _fetch_datasets(runs: list[Run]) -> dict[str, str]:
+def _fetch_datasets(runs: list[Run]) -> Failures:
     """Download each public dataset once, before any kernel wants it; return the runs that must go without."""
-    failures: dict[str, str] = {}
+    failures: Failures = {}
     for name in CATALOGUE:
         if needy := [run for run in runs if run.parameters.get("dataset") == name]:
             try:

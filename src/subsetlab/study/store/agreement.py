@@ -14,7 +14,10 @@ _HEADLINES = ("accuracy", "average_precision")
 
 
 def compare_runs(project: Project | None = None) -> pd.DataFrame:
-    """One row for each expected run that was executed here. Timings are not compared."""
+    """One row for each run in ``book/runs``, with its ``agreement`` with the published tables.
+
+    That is "identical", "rounding only", "different" or "not published". Timings are not compared.
+    """
     project = project or Project.find()
     runs = [run for study in study_names(project) for run in read_study(project, study)]
     rows = [
@@ -25,7 +28,9 @@ def compare_runs(project: Project | None = None) -> pd.DataFrame:
 
 def compare_tables(here: pd.DataFrame, there: pd.DataFrame) -> tuple[str, str]:
     """Rounding is a change in a float's last digits, or in when a solver stops. All else is a difference."""
-    if here.shape != there.shape or list(here) != list(there):
+    if unshared := sorted(set(here) ^ set(there)):
+        return DIFFERENT, f"only one run has {', '.join(unshared)}"
+    if len(here) != len(there):
         return DIFFERENT, f"{len(here)} rows against {len(there)}"
     changed = [column for column in here if not here[column].equals(there[column])]
     for column in (column for column in changed if column != "n_iter"):
@@ -42,10 +47,12 @@ def compare_tables(here: pd.DataFrame, there: pd.DataFrame) -> tuple[str, str]:
 def _compare(project: Project, run: Run) -> tuple:
     local, published = (folders.folder_of(root, run) for root in (project.runs, project.results))
     score, here = _headline(local)
-    if fault := folders.fault(project.results, run):
-        detail = "the published run is damaged" if fault.startswith("cannot be read") else ""
-        return run.study, run.name, score, here, np.nan, UNPUBLISHED, detail
-    records = [folders.read_record(folder) for folder in (local, published)]
+    try:
+        records = [folders.read_record(local), folders.whole_record(project.results, run)]
+    except folders.MissingRun:
+        return run.study, run.name, score, here, np.nan, UNPUBLISHED, ""
+    except folders.DamagedRun:
+        return run.study, run.name, score, here, np.nan, UNPUBLISHED, "the published run is damaged"
     verdicts = [(IDENTICAL, "")]
     for name in sorted({*records[0]["tables"], *records[1]["tables"]} - {"timings"}):
         verdict, detail = DIFFERENT, "only one run has it"

@@ -6,12 +6,12 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from subsetlab.basics.sources import PACKAGE, bare_code, imports, is_library, reached_files
+from subsetlab.basics.sources import PACKAGE, bare_code, imported_names, imports, is_library, reached_files
 from subsetlab.datasets import CATALOGUE, is_path
 from subsetlab.study.project import Project
 from subsetlab.study.store.folders import checksum
@@ -24,10 +24,12 @@ UNKNOWN = "unknown"
 # How fingerprints are taken. Those of another scheme cannot be compared with today's.
 _SCHEME = 2
 # A template calls these parts of the package to show and to store results. They count only if other code needs them.
-_PRESENTING = re.compile(r"subsetlab\.(chapter|report|study)\b")
+_PRESENTING = re.compile(r"subsetlab\.(chapter|league|report|study)\b")
 # These keys of the catalogue do not say how a dataset is read. Its files count by their checksums alone.
 _DESCRIPTIVE = ("kind", "role", "files")
-_COMPONENT = re.compile(r"([\w.]+):[\w.]+")
+# These modules gather names from all over the package. A run depends only on those that it takes.
+_DOORS = ("chapter", "template")
+_COMPONENT = re.compile(r"([\w.]+):([\w.]+)")
 _MAGIC = re.compile(r"^( *)[%!].*", re.MULTILINE)
 _LENGTH = 16
 
@@ -36,13 +38,15 @@ def take(project: Project, run: Run, also: Iterable[str] = ()) -> Fingerprints:
     """The fingerprints as they are now. ``also`` names further modules, by their paths in the project."""
     cells = code_cells(run.template.path)
     named = [*_strings(run.parameters), run.template.settings or ""]
-    modules = {match[1] for text in named if (match := _COMPONENT.fullmatch(text))}
-    modules |= {name for cell in cells for name in _cell_imports(cell) if not _PRESENTING.match(name)}
+    components = [match for text in named if (match := _COMPONENT.fullmatch(text))]
+    modules = _behind_doors({name for match in components for name in (match[1], f"{match[1]}.{match[2]}")})
+    for cell in cells:
+        modules |= {name for name in _behind_doors(_cell_imports(cell)) if not _PRESENTING.match(name)}
     users = reached_files(modules, partial(_find_users, project), parents=True)
     files = {_label(project, path, name): path for name, path in users.items()}
     files |= {name: project.root / name for name in also if (project.root / name).is_file()}
     sources = {name: path.read_bytes() for name, path in sorted(files.items())}
-    modules |= {name for source in sources.values() for name in imports(source)}
+    modules |= {name for source in sources.values() for name in _behind_doors(imports(source))}
     return {
         "scheme": _SCHEME,
         "data": _data(project, run),
@@ -90,6 +94,19 @@ def why_stale(project: Project, run: Run, record: dict[str, Any]) -> str | None:
     if then["package"] != now["package"]:
         return "subsetlab's own code has changed"
     return None
+
+
+def _behind_doors(imported: Collection[str]) -> set[str]:
+    """The imports, with each name that comes through a door replaced by the module that the door has it from."""
+    found = set(imported)
+    for door in _DOORS:
+        taken = {name for name in imported if name.startswith(f"subsetlab.{door}.")}
+        if not taken or "subsetlab" in imported:  # code that imports the door itself may use any of its names
+            continue
+        offered = imported_names((PACKAGE / f"{door}.py").read_bytes())
+        found -= {f"subsetlab.{door}", *taken}
+        found |= {offered.get(name.split(".")[2], f"subsetlab.{door}") for name in taken}
+    return found
 
 
 def _cell_imports(cell: str) -> frozenset[str]:

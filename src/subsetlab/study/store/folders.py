@@ -18,6 +18,14 @@ RECORD, NOTEBOOK = "run.json", "notebook.ipynb"
 _CONFLICT = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)
 
 
+class MissingRun(FileNotFoundError):
+    """The folder does not hold this run. The message continues a sentence that begins with the run's name."""
+
+
+class DamagedRun(ValueError):
+    """A file of the run cannot be read. The message names it."""
+
+
 class _Fingerprints(BaseModel):
     data: dict[str, str]
     template: str
@@ -76,71 +84,75 @@ def write_whole(project: Project, destination: Path, files: dict[str, bytes]) ->
 
 
 def read_record(folder: Path) -> dict[str, Any]:
-    """A run's ``run.json``, of any format so far. If it is damaged, a ``ValueError`` names the file."""
+    """A run's ``run.json``, of any format so far. If it is damaged, a ``DamagedRun`` names the file."""
     path = folder / RECORD
     try:
         record = json.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
-        raise ValueError(f"{path} is damaged: {error}") from error
+        raise DamagedRun(f"{path} is damaged: {error}") from error
     if isinstance(record, dict) and isinstance(record.get("format"), int) and record["format"] > FORMAT:
-        raise ValueError(f"{path} has format {record['format']}; this subsetlab reads up to {FORMAT}")
+        raise DamagedRun(f"{path} has format {record['format']}; this subsetlab reads up to {FORMAT}")
     try:
         _Record.model_validate(record)
     except ValidationError as failure:
         first = failure.errors()[0]
-        raise ValueError(": ".join([f"{path} is damaged", *map(str, first["loc"]), first["msg"]])) from None
+        raise DamagedRun(": ".join([f"{path} is damaged", *map(str, first["loc"]), first["msg"]])) from None
     return record
 
 
 def checked_record(root: Path, run: Run) -> dict[str, Any]:
-    """The record of this very run. A ``FileNotFoundError`` says why the folder holds none."""
+    """The record of this very run. A ``MissingRun`` says why the folder holds none."""
     folder = folder_of(root, run)
     if _publishing_marker(root, run).exists():
-        raise FileNotFoundError(
-            "belongs to a --publish that did not finish, so old and new runs may be mixed"
-        )
+        raise MissingRun("belongs to a --publish that did not finish, so old and new runs may be mixed")
     if not (folder / RECORD).is_file():
-        raise FileNotFoundError("is missing")
+        raise MissingRun("is missing")
     record = read_record(folder)
     if record["template"] != run.template.name:
-        raise FileNotFoundError(f"was made by the template {record['template']!r}, not {run.template.name!r}")
+        raise MissingRun(f"was made by the template {record['template']!r}, not {run.template.name!r}")
     # A parameter that the template gained later had its default's behaviour when the run was made.
     stored = portable(run.template.defaults) | record["parameters"]
     for key, value in portable(run.parameters).items():
         if stored[key] != value:
-            raise FileNotFoundError(f"was made with {key}={stored[key]!r}, not {value!r}")
+            raise MissingRun(f"was made with {key}={stored[key]!r}, not {value!r}")
     return record
 
 
 def checked_table(folder: Path, record: dict[str, Any], name: str) -> bytes:
-    """The bytes of a table. If they are not those that the run wrote, a ``ValueError`` names the file."""
+    """The bytes of a table. If they are not those that the run wrote, a ``DamagedRun`` names the file."""
     path = folder / f"{name}.csv"
     if not path.is_file():
-        raise FileNotFoundError(f"has lost {path.name}")
+        raise MissingRun(f"has lost {path.name}")
     content = path.read_bytes()
     if "checksums" in record and record["checksums"].get(name) == checksum(content):
         return content
     # Format 1 has no checksums, so these signs are all that tells of damage there.
     if not content:
-        raise ValueError(f"{path} is empty")
+        raise DamagedRun(f"{path} is empty")
     if _CONFLICT.search(content):
-        raise ValueError(f"{path} holds the markers of a merge conflict")
+        raise DamagedRun(f"{path} holds the markers of a merge conflict")
     if not content.endswith(b"\n"):
-        raise ValueError(f"{path} is cut short")
+        raise DamagedRun(f"{path} is cut short")
     if "checksums" in record:
-        raise ValueError(f"{path} was cut or changed after the run: its checksum differs")
+        raise DamagedRun(f"{path} was cut or changed after the run: its checksum differs")
     return content
 
 
+def whole_record(root: Path, run: Run) -> dict[str, Any]:
+    """As ``checked_record``, once every table of the run is known to be whole too."""
+    record = checked_record(root, run)
+    for name in record["tables"]:
+        checked_table(folder_of(root, run), record, name)
+    return record
+
+
 def fault(root: Path, run: Run) -> str | None:
-    """Why the stored folder is not this run's whole result; None if it is."""
+    """Why the stored folder is not this run's whole result, for a message; None if it is."""
     try:
-        record = checked_record(root, run)
-        for name in record["tables"]:
-            checked_table(folder_of(root, run), record, name)
-    except FileNotFoundError as error:
+        whole_record(root, run)
+    except MissingRun as error:
         return str(error)
-    except ValueError as error:
+    except DamagedRun as error:
         return f"cannot be read: {error}"
     return None
 

@@ -35,6 +35,7 @@ class Results:
 
     Examples
     --------
+    >>> from subsetlab.chapter import Results
     >>> scores = Results("bias").table("scores", template="front", dataset="wine")
     >>> sorted(scores["objective"].unique())
     ['accuracy', 'pca_loss', 'silhouette']
@@ -109,9 +110,9 @@ class Results:
         subject, remedy = f"The {self.source} run {run}", f"Make it with: {self.command} {flags}"
         try:
             yield
-        except FileNotFoundError as error:
+        except folders.MissingRun as error:
             raise FileNotFoundError(f"{subject} {error}. {remedy}") from None
-        except ValueError as error:
+        except folders.DamagedRun as error:
             raise ValueError(f"{subject} cannot be read: {error}. {remedy}") from None
 
 
@@ -127,9 +128,8 @@ def _join(tables: list[pd.DataFrame], facts: list[dict[str, Any]]) -> pd.DataFra
         return tables[0] if tables else pd.DataFrame()
     joined = pd.concat([tables[number] for number in filled], ignore_index=True)
     beside = pd.DataFrame([facts[number] for number in filled])
-    beside = beside.loc[beside.index.repeat([len(tables[number]) for number in filled])].reset_index(
-        drop=True
-    )
+    lengths = [len(tables[number]) for number in filled]
+    beside = beside.loc[beside.index.repeat(lengths)].reset_index(drop=True)
     for column in joined.columns.intersection(beside.columns):  # a column in some runs, a parameter in others
         joined[column] = joined[column].combine_first(beside.pop(column))
     return pd.concat([joined, beside], axis=1)

@@ -1,0 +1,44 @@
+"""What a template imports, and so do the methods and jobs that it runs. The manual's reference describes each name.
+
+These names stay where they are from one release to the next, whichever room of the package they live in.
+"""
+
+from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.samples import sample_rows
+from subsetlab.compiled.neighbors import nearest_neighbors
+from subsetlab.names import resolve
+from subsetlab.objectives import make_objective
+from subsetlab.protocols.baseline import BaselineSettings
+from subsetlab.protocols.benchmark import BenchmarkSettings
+from subsetlab.protocols.cost import CostSettings, Job
+from subsetlab.protocols.fitting import Reduction
+from subsetlab.protocols.front import TEST_SHARE, FrontSettings
+from subsetlab.protocols.judges import make_judge, neighbor_accuracy
+from subsetlab.protocols.loop import Protocol, Trial
+from subsetlab.protocols.multilabel import MultilabelSettings
+from subsetlab.protocols.ranking import RankingSettings
+from subsetlab.protocols.scoring import accuracy, label_scores
+from subsetlab.protocols.settings import Count, DataSettings, Settings
+from subsetlab.protocols.splits import Split, stratified_split
+from subsetlab.report.display import show_figure, show_table, show_text
+from subsetlab.report.figures import curves, panels, pixel_map
+from subsetlab.report.statistics import summarize
+from subsetlab.report.style import KINDS
+from subsetlab.report.tables import estimates, grid
+from subsetlab.search.fronts import hypervolume
+from subsetlab.select import TableSelector, report_page
+from subsetlab.selectors import SELECTORS, ParetoSelector
+from subsetlab.selectors.graphs import unit_scale
+from subsetlab.study.notebook import read_parameters, save
+
+# In the order of the manual's reference.
+__all__ = [
+    "read_parameters", "save", "Settings", "DataSettings", "resolve",
+    "RankingSettings", "MultilabelSettings", "BenchmarkSettings", "FrontSettings", "BaselineSettings",
+    "CostSettings", "Job", "Protocol", "Trial", "Reduction",
+    "Split", "stratified_split", "make_judge", "accuracy", "neighbor_accuracy", "label_scores",
+    "standardize", "unit_scale", "sample_rows", "nearest_neighbors", "make_objective", "hypervolume",
+    "ParetoSelector", "TableSelector", "report_page",
+    "summarize", "estimates", "grid", "curves", "panels", "pixel_map", "show_figure", "show_table", "show_text",
+    "SELECTORS", "KINDS", "TEST_SHARE", "Count",
+]  # fmt: skip

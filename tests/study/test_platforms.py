@@ -10,7 +10,7 @@ import pytest
 
 from subsetlab.protocols import cost
 from subsetlab.study import rendering
-from subsetlab.study.book import build as book
+from subsetlab.study.book import lab
 from subsetlab.study.templates import Template
 
 
@@ -38,18 +38,18 @@ def test_on_macos_a_job_is_timed_without_a_fork(project, pretend, monkeypatch):
     pretend(cost, "darwin")
     template = Template.read(project.book, "cost")
     parameters = {"job": "cost_jobs:pca_loss", "dataset": "wine", "shapes": [], "seeds": [0]}
-    timings = cost.run_cost(template.check(template.resolve(parameters)))["timings"]
+    timings = template.check(template.resolve(parameters)).run()["timings"]
     assert set(timings["status"]) == {"done"}
     assert {call.args for call in contexts.call_args_list} == {("spawn",)}
 
 
 def test_on_windows_jupyterlab_is_a_child_whose_exit_code_is_passed_on(project, pretend, monkeypatch):
     (project.root / "jupyterlab.py").write_text("import sys\nsys.exit(int(sys.argv[1]))")
-    monkeypatch.setattr(book, "find_spec", Mock())
+    monkeypatch.setattr(lab, "find_spec", Mock())
     monkeypatch.setattr(os, "execve", Mock())
     monkeypatch.setattr(signal, "signal", Mock())
-    pretend(book, "win32")
+    pretend(lab, "win32")
     with pytest.raises(SystemExit) as ending:
-        open_lab(project, ["7"])
+        lab.open_lab(project, ["7"])
     assert ending.value.code == 7
     os.execve.assert_not_called()

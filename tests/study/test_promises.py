@@ -1,7 +1,7 @@
-"""What was written against release 0.1.0 goes on working, and what it stored still opens.
+"""What an earlier release stored still opens, and a copy of the book that it made can be brought along.
 
-The folder ``release`` is a small study as that release made it: its templates, its results, a chapter and a script.
-Never bring these files up to date.
+Each folder in ``releases`` is a small study as that release made it, with its templates and results. The study
+files have format 1, and the results formats 1 and 2. Never bring these files up to date.
 """
 
 import shutil
@@ -12,57 +12,87 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from subsetlab.chapter import Results, compare_runs
 from subsetlab.study.project import Project
 from subsetlab.study.store import folders
 from subsetlab.study.store.agreement import DIFFERENT, compare_tables
-from subsetlab.study.store.results import Results
 from subsetlab.study.studies import read_study
 from subsetlab.study.templates import Template
 
-RELEASE = Path(__file__).parent / "release"
-TEMPLATES = sorted(path.stem for path in (RELEASE / "book" / "notebooks").glob("*.ipynb"))
+RELEASES = Path(__file__).parent / "releases"
+FORMATS = {"0.1.0": 1, "0.2.0": 2}
+TODAY = Project.packaged()
 
 
-@pytest.fixture
-def old(tmp_path):
-    return Project(shutil.copytree(RELEASE, tmp_path / "old"))
+def bring_along(release, destination):
+    """The changelog's steps: a new copy, and in it every file of the old one that it does not have."""
+    TODAY.copy_to(destination)
+    for path in (RELEASES / release / "book").rglob("*.*"):
+        target = destination / path.relative_to(RELEASES / release)
+        if path.is_file() and not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, target)
+    return Project(destination)
 
 
-@pytest.mark.parametrize("name", TEMPLATES)
-def test_a_template_keeps_its_parameters_and_its_old_form_is_accepted(name, monkeypatch):
-    monkeypatch.syspath_prepend(Project.packaged().book / "extensions")  # for the cost template's job
-    then, now = (Template.read(book, name) for book in (RELEASE / "book", Project.packaged().book))
-    assert {key: now.defaults.get(key, "gone") for key in then.defaults} == then.defaults
-    then.check(then.defaults)
+@pytest.mark.parametrize(
+    "path", sorted(RELEASES.glob("*/book/notebooks/*.ipynb")), ids=lambda path: path.stem
+)
+def test_a_template_keeps_its_parameters_and_their_defaults(path):
+    then = Template.read(path.parents[1], path.stem)
+    if then.settings:
+        now = Template.read(TODAY.book, path.stem)
+        assert {key: now.defaults.get(key, "gone") for key in then.defaults} == then.defaults
+    else:
+        assert path.stem == "agreement"  # the user's own
 
 
-def test_old_results_open_whole_beside_old_and_new_templates(old):
+@pytest.mark.parametrize("release", FORMATS)
+def test_old_results_open_whole_beside_old_and_new_templates(release, tmp_path):
+    old = Project(shutil.copytree(RELEASES / release, tmp_path / "old"))
     for _ in ("old templates", "new templates"):
         for run in read_study(old, "mine"):
             folder = folders.folder_of(old.results, run)
-            for name in folders.read_record(folder)["tables"]:
+            record = folders.read_record(folder)
+            assert record["format"] == FORMATS[release]
+            for name in record["tables"]:
                 stored = pd.read_csv(folder / f"{name}.csv", dtype={"columns": str})
                 read = Results("mine", project=old).table(name, run=run.name)
                 pd.testing.assert_frame_equal(read[stored.columns], stored)
-        shutil.copytree(Project.packaged().book / "notebooks", old.book / "notebooks", dirs_exist_ok=True)
+        shutil.copytree(TODAY.book / "notebooks", old.book / "notebooks", dirs_exist_ok=True)
 
 
-def test_the_old_study_runs_to_the_same_scores_and_its_book_builds(old, command):
-    done = command(old.root, "run", "mine", "--jobs", "1")
+def test_a_study_of_the_first_release_runs_to_the_same_scores_and_its_chapter_builds(tmp_path, command):
+    copy = bring_along("0.1.0", tmp_path / "new")
+    chapter = copy.book / "chapters" / "mine.md"
+    chapter.write_text(chapter.read_text().replace("from toolkit import", "from subsetlab.chapter import"))
+    done = command(copy.root, "run", "mine", "--jobs", "1")
     assert done.returncode == 0, done.stderr
-    for run in read_study(old, "mine"):
+    for run in read_study(copy, "mine"):
         then, now = (
-            pd.read_csv(folders.folder_of(root, run) / "scores.csv") for root in (old.results, old.runs)
+            pd.read_csv(folders.folder_of(root, run) / "scores.csv") for root in (copy.results, copy.runs)
         )
         verdict, detail = compare_tables(now[then.columns], then)
         assert verdict != DIFFERENT, f"{run}: {detail}"
-    done = command(old.root, "build")
+    done = command(copy.root, "build", "--only", "mine")
     assert done.returncode == 0, done.stderr
-    html = old.root / "_build" / "html"
-    assert "data:image/png" in (html / "chapters" / "mine.html").read_text("utf-8")
-    assert {"notebook.ipynb", "scores.csv"} <= {path.name for path in html.glob("_downloads/*/*")}
+    assert "data:image/png" in (copy.root / "_build" / "html" / "chapters" / "mine.html").read_text("utf-8")
 
 
-def test_the_old_script_prints_what_it_printed(old):
-    done = subprocess.run([sys.executable, "script.py"], cwd=old.root, capture_output=True, encoding="utf-8")
-    assert done.stdout == (old.root / "script.out").read_text("utf-8"), done.stderr
+def test_a_study_of_the_second_release_runs_to_the_same_tables_with_its_own_template(tmp_path, command):
+    copy = bring_along("0.2.0", tmp_path / "new")
+    done = command(copy.root, "run", "mine", "--jobs", "1")
+    assert done.returncode == 0, done.stderr
+    assert compare_runs(copy)["agreement"].tolist() == ["identical"] * 4
+
+
+def test_a_copy_that_was_not_brought_along_says_so(tmp_path, command):
+    old = shutil.copytree(RELEASES / "0.2.0", tmp_path / "old")
+    done = command(old, "run", "mine", "--only", "template=ranking")
+    assert done.returncode == 1 and "CHANGELOG.md says how to bring it along" in done.stderr
+
+
+def test_the_old_script_prints_what_it_printed():
+    script = RELEASES / "0.1.0" / "script.py"
+    done = subprocess.run([sys.executable, script], capture_output=True, encoding="utf-8")
+    assert done.stdout == script.with_suffix(".out").read_text("utf-8"), done.stderr

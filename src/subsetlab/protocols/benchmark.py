@@ -142,7 +142,8 @@ class BenchmarkSettings(Protocol):
     def _judge(self, part: Split, seed: int) -> dict[str, float]:
         """Each judge's scores, and their mean as ``score``."""
         score_with, measure = _SCORING[self.predicted]
-        judges, scores = self.make_judges(seed), {}
+        judges = self.make_judges(seed)
+        scores: dict[str, float] = {}
         for name, judge in judges.items():
             scores |= {f"{name}_{metric}": value for metric, value in score_with(judge, part).items()}
         return {"score": float(np.mean([scores[f"{name}_{measure}"] for name in judges]))} | scores

@@ -1,5 +1,0 @@
-format: jb-book
-root: index
-chapters:
-  - file: chapters/mine
-  - file: runs/index

@@ -1,4 +1,4 @@
-"""The book leans only on documented names, so a copy of it survives an upgrade; the package declares what it imports."""
+"""The book imports only documented names, so that a copy survives an upgrade. The package declares its imports."""
 
 import ast
 import importlib
@@ -32,12 +32,9 @@ def taken_from_us(path):
     for node in nodes:
         if isinstance(node, ast.ImportFrom) and node.module == "subsetlab":
             modules = {alias.name for alias in node.names}
-            used = [other for other in nodes if isinstance(other, ast.Attribute)]
-            yield from (
-                (f"subsetlab.{ast.unparse(other.value)}", other.attr)
-                for other in used
-                if ast.unparse(other.value) in modules
-            )
+            for used in nodes:
+                if isinstance(used, ast.Attribute) and ast.unparse(used.value) in modules:
+                    yield f"subsetlab.{ast.unparse(used.value)}", used.attr
         elif isinstance(node, ast.ImportFrom) and node.module.startswith("subsetlab."):
             yield from ((node.module, alias.name) for alias in node.names)
 

@@ -6,7 +6,7 @@ import pytest
 
 from subsetlab.study.project import Project
 
-collect_ignore = ["release"]
+collect_ignore = ["releases"]
 
 TOY = """
 import os, pathlib, time

@@ -132,6 +132,18 @@ def test_a_module_outside_the_project_counts_and_a_library_does_not(project, stu
         ),  # the module imports it
         ("compiled/lanes.py", "Round ``count`` up", "Raise ``count``", False),
         ("compiled/lanes.py", "import operator", "import operator  # for the overloads", False),
+        (
+            "protocols/loop.py",
+            "seed, draw, fold)",
+            "seed, 0, fold)",
+            True,
+        ),  # it comes through subsetlab.template
+        (
+            "protocols/benchmark.py",
+            "_WALL_FACTOR = 5",
+            "_WALL_FACTOR = 6",
+            False,
+        ),  # that door offers it, in vain
         ("select/check.py", "MIN_ROWS = ", "MIN_ROWS = 1", False),
         ("report/figures.py", "import numpy as np", "import numpy as np, math", False),
         ("__init__.py", '__version__ = "', '__version__ = "1', False),

@@ -90,6 +90,14 @@ def test_an_objective_and_a_template(root):
     assert chosen.groupby("selector").size().tolist() == [15, 15]
 
 
+def test_a_protocol(root):
+    follow(root, "Add a protocol")
+    scores = Results("few_rows", project=Project(root)).table("scores")
+    assert scores.groupby("selector").size().to_dict() == {"all": 3, "fisher": 6, "random": 18}
+    means = scores.query("size != 20").groupby("selector")["score"].mean()
+    assert means["random"] < means["fisher"] < means["all"]
+
+
 def test_plain_jupyter_book_builds_by_the_manuals_command(project):
     shutil.copy(SOURCE.root / "_config.yml", project.root)
     (project.book / "references.bib").touch()

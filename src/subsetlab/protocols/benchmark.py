@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Self, cast
+from typing import Annotated, Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -48,8 +48,6 @@ class BenchmarkSettings(Protocol):
     ``timings`` has the CPU seconds that a fold's largest subset took. Later settings of ``vary`` may reuse
     steps of the first, and then seem faster. Tuning counts toward the limits.
     """
-
-    headline: ClassVar[str] = "score"
 
     #: With "unlabelled", the selector never sees the classes by which its subsets are judged.
     task: Annotated[Task, BeforeValidator(Task.read)]

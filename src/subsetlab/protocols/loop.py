@@ -51,11 +51,12 @@ class Trial:
 class Protocol(SelectorSettings):
     """A way to compare selectors, which can vary, tune and judge any of them.
 
-    A subclass writes ``splits``, ``headline_score`` and ``score``, and may add to the other steps.
+    A subclass writes ``splits``, ``headline_score`` and ``score``, and may add to the other steps. Its template
+    needs the parameters of ``DataSettings``, and ``selector``, ``selector_params``, ``vary``, ``sizes`` and ``draws``.
     """
 
     #: The name of what ``headline_score`` measures.
-    headline: ClassVar[str]
+    headline: ClassVar[str] = "score"
 
     def splits(self, data: Dataset, seed: int) -> list[Split]:
         """The training and test rows of one seed: a single split, or folds."""

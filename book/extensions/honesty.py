@@ -73,7 +73,7 @@ def on_signal(kind: str, seed: int) -> dict[str, Any]:
     is_number = rows.y.dtype != bool
     training = rows.X, as_target(rows.y, is_number)
     tested = fresh.X, as_target(fresh.y, is_number)
-    folds = check.choice.trials.folds
+    folds = check.folds
     # The model tunes itself on whole blocks where the report's own did.
     parts = folds.parts(np.arange(len(rows.y))) if len(folds.blocks) == len(rows.y) else None
     size = len(selector.columns_)

@@ -121,12 +121,13 @@ def _select(arguments: argparse.Namespace) -> None:
 
 
 def _apply(arguments: argparse.Namespace) -> None:
-    from subsetlab.select.apply import apply_file
+    from subsetlab.select.stored import apply_file
 
     others = ("command", "folder", "file", "out")
     flags = {name: value for name, value in vars(arguments).items() if name not in others}
     given = {name: value for name, value in flags.items() if value is not None}
-    apply_file(arguments.folder, arguments.file, arguments.out, given)
+    for notice in apply_file(arguments.folder, arguments.file, arguments.out, given):
+        print(notice, file=sys.stderr)
 
 
 _ACTIONS = {

@@ -90,7 +90,7 @@ def _add_select(command: argparse.ArgumentParser) -> None:
 
     add = command.add_argument_group("what a column is (each can be repeated)").add_argument
     add("--keep", **columns, help="choose it in any case")
-    add("--drop", **columns, help="never choose it")
+    add("--drop", **columns, help="never choose it; with --transpose, also a column as the file has it")
     add("--id", **columns, help="never choose it, but copy it to reduced.csv")
 
     add = command.add_argument_group("how a choice is judged").add_argument
@@ -112,7 +112,7 @@ def _add_select(command: argparse.ArgumentParser) -> None:
         metavar="MARK",
         help="the decimal mark, where the file leaves it open",
     )
-    command.set_defaults(transpose=False)
+    command.set_defaults(transpose=False, skip=[])
 
 
 def _add_apply(command: argparse.ArgumentParser) -> None:
@@ -120,13 +120,17 @@ def _add_apply(command: argparse.ArgumentParser) -> None:
     add("folder", type=Path, metavar="DIR", help="a folder that subsetlab select wrote")
     add("file", type=Path, metavar="FILE", help="a table with the chosen columns")
     add("--out", type=Path, metavar="FILE", help="the CSV file to write (default: standard output)")
-    _add_reading(command)
+    add = _add_reading(command).add_argument
+    add("--drop", action="append", metavar="COLUMN", help="a column to take out before transposing")
 
 
 def _add_reading(command: argparse.ArgumentParser) -> Any:
     group = command.add_argument_group("how the file is read")
     add = group.add_argument
     add("--header", type=_row_number, metavar="ROW", help="the row of the names, from 1; 0 if there is none")
+    add(
+        "--skip", type=_rows, action="extend", metavar="ROWS", help="rows to leave out, from 1, such as 2-3,7"
+    )
     add("--transpose", action=argparse.BooleanOptionalAction, help="the file has a row for each feature")
     add("--encoding", help="of a text file (default: UTF-8)")
     add("--sheet", help="of a workbook with several tables")
@@ -137,6 +141,11 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
     return int(text)
+
+
+def _rows(text: str) -> list[str]:
+    """No text names no row, which tells ``apply`` to skip none."""
+    return [text] if text else []
 
 
 def _row_number(text: str) -> int:

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from subsetlab.select import progress, trials
+from subsetlab.select import command, trials
 
 NASTY = ["<script>alert(1)</script>", "=SUM(A1)", "**bold** $x^$ {{ 1 }}"]
 
@@ -243,9 +244,9 @@ def test_progress_is_one_bar_or_a_few_lines(monkeypatch, terminal):
     stream = io.StringIO()
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
-    monkeypatch.setattr(progress, "_LOG_QUIET_SECONDS", -1)
-    with progress.Progress("Selecting", 100) as counter:
+    monkeypatch.setattr(command, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(command, "_LOG_QUIET_SECONDS", -1)
+    with closing(command.Progress("Selecting", 100)) as counter:
         for _ in range(100):
             counter.step()
     text = stream.getvalue()

@@ -25,7 +25,7 @@ from subsetlab.heldout.folds import Folds
 from subsetlab.heldout.ridge_forest import RidgeForest
 from subsetlab.select import TableSelector
 from subsetlab.select.check import fold_subsets
-from subsetlab.select.trials import rebuilt
+from subsetlab.select.stand_ins import rebuilt
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -1,22 +1,148 @@
-"""Signs that held-out scores mislead, which only the table's owner can settle. Each names the flag for that."""
+"""What would make held-out scores mislead.
 
+Rows that give each other away are kept together, with a notice. What only the table's owner can settle gets a warning.
+Each message names the flag that decides the matter.
+"""
+
+import shlex
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
+from subsetlab.datasets.dates import parse_times
 from subsetlab.heldout.folds import Folds
-from subsetlab.heldout.relatives import FEWEST_GROUPS
+from subsetlab.heldout.relatives import (
+    FEWEST_GROUPS,
+    Relatives,
+    agreement,
+    are_enough,
+    find_relatives,
+    join,
+    narrow_view,
+)
 from subsetlab.heldout.ridge_forest import RidgeForest
 from subsetlab.select.coding import Coding
-from subsetlab.select.related import flag
-from subsetlab.select.table import Table, group_codes
+from subsetlab.select.table import Options, Table, group_codes
 
 #: One column gives the target away if it explains this share of it. For two classes of equal size, that is
 #: the target with one row in twenty changed.
 _LEAK = {Task.CLASSES: 0.8, Task.MULTILABEL: 0.8, Task.NUMBER: 0.95}
+_UNDO = "If the rows are separate cases, pass --independent-rows."
+
+
+def _flag(name: str, value: str) -> str:
+    """A flag with its value, ready to paste into a shell."""
+    joint = "=" if value.startswith("-") else " "
+    return f"--{name}{joint}{shlex.quote(value)}"
+
+
+def named_groups(table: Table, options: Options) -> tuple[np.ndarray, list[str]]:
+    """The groups that the user gave or else that columns name, with a notice for each such column."""
+    if table.groups is not None:
+        return table.groups, []
+    groups = np.arange(len(table))
+    notices: list[str] = []
+    # To predict the future, a patient's own past is fair to use.
+    if options.independent_rows or table.times is not None:
+        return groups, notices
+    for name, codes, reason in _grouping_columns(table, options):
+        joined = join(groups, codes)
+        if len(np.unique(joined)) < len(np.unique(groups)) and are_enough(joined):
+            groups = joined
+            notices.append(
+                f"The column {name!r} {reason}: {len(table):,} rows have {len(np.unique(codes)):,} values. Rows "
+                f"with the same value never test each other, as with {_flag('group', name)}. {_UNDO}"
+            )
+    return groups, notices
+
+
+def _grouping_columns(table: Table, options: Options) -> Iterator[tuple[str, np.ndarray, str]]:
+    for name, column in table.labels.items():
+        if table.roles[str(name)] != "date":
+            yield str(name), group_codes(column), "repeats"
+    if table.target is None or options.unsupervised:
+        return
+    candidates, columns = table.candidates, dict(table.candidates.categories)
+    if not sparse.issparse(candidates.numbers):
+        targets = table.target.codes
+        for places, block in candidates.blocks():
+            for at in _repeating(block, targets):
+                columns[places[at]] = block[:, at]
+    suspects = [place for place in sorted(columns) if _fixes_target(columns[place], table.target)]
+    if not suspects:
+        return
+    # Among copies every column fixes the target, and copies are dealt with anyway.
+    distinct = np.unique(narrow_view(candidates.plain()), axis=0, return_index=True)[1]
+    for place in suspects:
+        name, values = table.names[place], columns[place]
+        if name not in options.keep and _fixes_target(values[distinct], table.target.take(distinct)):
+            yield name, group_codes(values), "has one target for each value, as a patient's name would"
+
+
+def _repeating(numbers: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The columns whose values repeat as names would, and in which rows with equal values have equal targets."""
+    n_values = 1 + np.count_nonzero(np.diff(np.sort(numbers, axis=0), axis=0), axis=0)
+    repeating = np.flatnonzero((n_values >= 8) & (n_values <= 0.7 * len(numbers)))
+    order = np.argsort(numbers[:, repeating], axis=0)
+    is_same_value = np.diff(np.take_along_axis(numbers[:, repeating], order, axis=0), axis=0) == 0
+    is_other_target = np.diff(targets[order], axis=0) != 0
+    return repeating[~np.any(is_same_value & is_other_target, axis=0)]
+
+
+def _fixes_target(values: np.ndarray, target: Target) -> bool:
+    """Whether each value has one target, as each patient has one diagnosis, and chance does not explain that."""
+    _, first, codes = np.unique(group_codes(values), return_index=True, return_inverse=True)
+    if np.any(target.y != target.y[first[codes]]):
+        return False
+    by_chance = agreement(codes, target)[1]
+    # A column with a value or two for each class is the target under another name.
+    is_target = target.task != Task.NUMBER and len(first) < 3 * len(np.unique(target.codes))
+    return not is_target and (len(codes) - len(first)) * (1 - by_chance) >= 10
+
+
+def make_folds(table: Table, groups: np.ndarray, options: Options) -> tuple[Folds, Relatives, list[str]]:
+    """Folds in which no row is tested by a copy, a near copy or a neighbour that resembles it."""
+    target = None if options.unsupervised else table.target
+    if options.independent_rows:
+        return Folds(groups, target, options.seed, times=table.times), Relatives(groups), []
+    if table.times is not None:
+        found = find_relatives(
+            table.candidates.plain(), table.target, groups, [np.argsort(table.times, kind="stable")]
+        )
+        return Folds(groups, target, options.seed, times=table.times), found, []
+
+    dates = _dates(table)
+    orders = [np.argsort(times, kind="stable") for times in (*dates.values(), np.arange(len(table)))]
+    found = find_relatives(table.candidates.plain(), table.target, groups, orders)
+    notices = [f"To test on later rows only, pass {_flag('time', name)}." for name in list(dates)[:1]]
+    if found.copies:
+        notices.append(
+            f"Rows that are copies or near copies of others ({found.copies:,} of {len(table):,}) are held out "
+            f"together with those, so that they do not test each other. {_UNDO}"
+        )
+    if found.sequence:
+        notices.append(
+            "Neighbouring rows are alike, as in a time series, so whole stretches of rows are held out, "
+            f"with a gap around each. {_UNDO}"
+        )
+    return found.folds(target, options.seed), found, notices
+
+
+def _dates(table: Table) -> dict[str, np.ndarray]:
+    """Each column of dates as numbers or, where its form is in doubt, in an order that keeps equal dates together."""
+    dates = {}
+    for name, column in table.labels.items():
+        if table.roles[str(name)] == "date":
+            try:
+                dates[str(name)] = parse_times(column)
+            except ValueError:
+                dates[str(name)] = pd.factorize(column, sort=True)[0]
+    return dates
 
 
 def wild_targets(table: Table, rows: np.ndarray) -> Iterator[str]:
@@ -25,7 +151,7 @@ def wild_targets(table: Table, rows: np.ndarray) -> Iterator[str]:
         value = f"{table.target.y[row]:.12g}"
         yield (
             f"Row {table.labels.index[row]} has the target {value}, so far from the others that it would decide "
-            f"every score. Held-out scores leave it out. If it marks a gap, pass {flag('missing', value)}."
+            f"every score. Held-out scores leave it out. If it marks a gap, pass {_flag('missing', value)}."
         )
 
 
@@ -41,14 +167,16 @@ def repeated_ids(table: Table, groups: np.ndarray, ordering: list[str]) -> Itera
         if column.nunique() > 1 and parted > 0.02 * len(rows):
             yield (
                 f"The ID {name!r} repeats: {len(rows):,} rows have {column.nunique():,} values, and such rows "
-                f"test each other. If you will predict for new values of it, pass {flag('group', str(name))}."
+                f"test each other. If you will predict for new values of it, pass {_flag('group', str(name))}."
             )
 
 
 def running_numbers(table: Table, places: np.ndarray) -> dict[int, str]:
     """Those of these candidates that count up through the table, as the number of a batch does."""
     candidates, found = table.candidates, {}
-    for at in np.flatnonzero(np.isin(candidates.number_places, places)):
+    first, last = dense(candidates.numbers[[0, -1]])
+    rises = last - first >= FEWEST_GROUPS - 1
+    for at in np.flatnonzero(rises & np.isin(candidates.number_places, places)):
         values, place = np.ravel(dense(candidates.numbers[:, [at]])), candidates.number_places[at]
         steps = np.diff(values)
         steps = steps[steps != 0]
@@ -61,14 +189,15 @@ def running_numbers(table: Table, places: np.ndarray) -> dict[int, str]:
             name = table.names[place]
             found[place] = (
                 f"The column {name!r} may be a running number, not a measurement. If it marks rows that belong "
-                f"together, pass {flag('group', name)}; if it only labels rows, {flag('id', name)}."
+                f"together, pass {_flag('group', name)}; if it only labels rows, {_flag('id', name)}."
             )
     return found
 
 
-def leaks(table: Table, coding: Coding, folds: Folds, places: list[int], seed: int) -> Iterator[str]:
+def leaks(table: Table, folds: Folds, places: list[int], seed: int) -> Iterator[str]:
     """Those of these candidates that alone all but fix the target."""
     assert table.target is not None
+    coding = Coding(table.candidates.only(np.array(places, int)), table.target, folds.groups, seed)
     outputs, parts = table.target.outputs, folds.parts(np.arange(len(table)))
     for place in places:
         model = RidgeForest(seed).fit(
@@ -84,5 +213,5 @@ def leaks(table: Table, coding: Coding, folds: Folds, places: list[int], seed: i
             name = table.names[place]
             yield (
                 f"The column {name!r} nearly gives the target away: alone it explains {explained:.0%} of it. "
-                f"If it is a leak, known only once the target is, pass {flag('drop', name)}."
+                f"If it is a leak, known only once the target is, pass {_flag('drop', name)}."
             )

@@ -6,17 +6,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from subsetlab.heldout.folds import Fold
+from subsetlab.basics.tasks import Task
+from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.judge import Score
 from subsetlab.heldout.sizes import by_block
 from subsetlab.names import listed
 from subsetlab.report.statistics import AHEAD, Estimate, estimate
 from subsetlab.select import verdict
 from subsetlab.select.choose import Choice
-from subsetlab.select.stand_ins import stand_ins
+from subsetlab.select.stand_ins import rebuilt, stand_ins
 from subsetlab.select.table import Table
 from subsetlab.select.tasks import standard_order
-from subsetlab.select.trials import Trials, rebuilt, usual_margin
+from subsetlab.select.trials import Trials, usual_margin
 
 MIN_ROWS = 15
 METHODS = ("selected", "all", "standard", "random", "none")
@@ -49,6 +50,14 @@ class Check:
     repeats: np.ndarray
 
     @property
+    def task(self) -> Task:
+        return self.choice.task
+
+    @property
+    def folds(self) -> Folds:
+        return self.choice.folds
+
+    @property
     def scores(self) -> pd.DataFrame:
         scores = self.records.rename(columns={"block": "seed", "value": "score"})
         scores["weight"] /= scores["weight"].mean()
@@ -76,7 +85,7 @@ class Check:
 
     @cached_property
     def measure(self) -> verdict.Measure:
-        table, metric = self.choice.table, self.choice.trials.options.metric
+        table, metric = self.choice.table, self.choice.options.metric
         return verdict.Measure.of(
             table.task, metric, usual_margin(table, metric, self._by_fold["none"].mean())
         )
@@ -86,11 +95,11 @@ class Check:
         values = self._by_fold[method]
         highest = 0.0 if self.measure.name.startswith("neg_") else 1.0
         bounds = (-np.inf, highest if values.mean() <= highest else np.inf)
-        return estimate(values, self.choice.trials.folds.test_share, bounds)
+        return estimate(values, self.folds.test_share, bounds)
 
     def lead(self, method: str) -> Estimate:
         """The selection's lead over another method, paired by fold."""
-        folds = self.choice.trials.folds
+        folds = self.folds
         if method == "all":
             return self._lead_over_all
         lead = estimate(self._by_fold["selected"] - self._by_fold[method], folds.test_share)
@@ -108,7 +117,7 @@ class Check:
     @cached_property
     def _lead_over_all(self) -> Estimate:
         """The folds may all decide on other sizes than the final one, so the interval spans that size's too."""
-        choice, folds = self.choice, self.choice.trials.folds
+        choice, folds = self.choice, self.folds
         records = []
         for fold in folds.outer:
             if fold.test in self._by_fold.index:
@@ -132,11 +141,11 @@ class Check:
         if choice.relatives.interpolated:
             return "That is withheld, as these rows cannot test each other."
         if choice.size == count:
-            return verdict.no_cost(self.measure, self.score("all").mean, choice.trials.options.size is None)
+            return verdict.no_cost(self.measure, self.score("all").mean, choice.options.size is None)
         sentences = [
             verdict.repeats(self.fold_sizes, choice.size),
             verdict.cost(self.measure, self.score().mean, self.lead("all"), count),
-            *lost_columns(choice),
+            *_lost_columns(choice),
         ]
         return " ".join(sentences)
 
@@ -199,7 +208,7 @@ def _guessing_variance(rows: Table, groups: np.ndarray) -> float:
     return float(variances.mean() / len(variances)) if len(variances) else 0.0
 
 
-def lost_columns(choice: Choice) -> list[str]:
+def _lost_columns(choice: Choice) -> list[str]:
     """Without a target, a sentence on the columns that the kept ones do not rebuild, if there are any.
 
     Many columns that resemble each other can outweigh those in the score.
@@ -207,11 +216,11 @@ def lost_columns(choice: Choice) -> list[str]:
     if choice.table.target is not None or choice.size == len(choice.order):
         return []
     variations = np.zeros((2, len(choice.order)))
-    for fold in choice.trials.folds.outer:
+    for fold in choice.folds.outer:
         fit = choice.trials.fit(fold.train)
         places = fit.coding.places
         coded = rebuilt(fit.coding.X, fit.tests[fold.test][0], np.flatnonzero(np.isin(places, choice.chosen)))
-        variations += [np.bincount(places, values) for values in coded]
+        variations += [np.bincount(places, values, len(choice.order)) for values in coded]
     explained, totals = variations
     lost = [choice.table.names[place] for place in choice.order if explained[place] < totals[place] / 2]
     return (
@@ -235,7 +244,7 @@ def quick_doubts(choice: Choice) -> list[str]:
             return [
                 "The columns explain next to nothing of one another, so a few cannot stand in for the rest."
             ]
-        return lost_columns(choice)
+        return _lost_columns(choice)
     records = []
     for fold in folds:
         # The best of many sizes looks good by luck, so each fold takes the size that the others decide on.
@@ -259,7 +268,7 @@ def check_choice(choice: Choice) -> Check:
     if reason := why_unchecked(choice):
         raise ValueError(f"The selection cannot be checked: {reason}")
     records, repeats = [], np.zeros(len(choice.order), int)
-    for fold in choice.trials.folds.outer:
+    for fold in choice.folds.outer:
         if choice.trials.orders(fold.train):
             subsets = fold_subsets(choice.trials, fold)
             scores = _records(choice.judging, fold, subsets)
@@ -278,7 +287,8 @@ def fold_subsets(trials: Trials, fold: Fold) -> list[tuple[str, np.ndarray]]:
     is_open = len(trials.sizes) > 1 or len(orders) > 1
     ranker, size = trials.decide(trials.folds.inner(fold) if is_open else [])
     order, fit = orders[ranker], trials.fit(fold.train)
-    standard = trials.kept_first(fit.coding.order(standard_order(fit.coding.X, fit.training.target)))
+    standard = fit.coding.order(standard_order(fit.coding.X, fit.training.target))
+    standard = trials.kept_first(standard, trials.screened(fold.train))
     subsets = [("selected", order[:size]), ("all", order), ("standard", standard[:size]), ("none", order[:0])]
     generator = np.random.default_rng([trials.options.seed, fold.test])
     for _ in range(_DRAWS):

@@ -2,38 +2,39 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from subsetlab.basics.extremes import wild_rows
-from subsetlab.heldout.folds import sample
+from subsetlab.basics.tasks import Task
+from subsetlab.heldout.folds import Folds, sample
 from subsetlab.heldout.judge import Judge
 from subsetlab.heldout.relatives import Relatives
 from subsetlab.heldout.sizes import by_block
 from subsetlab.select import cautions
 from subsetlab.select.coding import Coding
-from subsetlab.select.related import make_folds, named_groups
-from subsetlab.select.table import Table
+from subsetlab.select.table import Options, Table
 from subsetlab.select.tasks import make_judge
-from subsetlab.select.trials import Options, Trials
+from subsetlab.select.trials import Trials, ranked
 
 _LEAK_SUSPECTS = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Choice:
     """A choice of columns, with the trials behind it."""
 
     table: Table
+    options: Options
+    folds: Folds
     #: On the sample of rows that sizes are compared on.
     trials: Trials
     #: The same, but with the target also where the choice did not see it.
     judging: Trials
     relatives: Relatives
     #: The selector that ordered the columns, and its number among those that the trials tried.
-    ranker: Any
+    ranker_name: str
     ranker_number: int
     #: The places of all candidates, best first, and how many of them are kept.
     order: np.ndarray
@@ -42,12 +43,17 @@ class Choice:
     warnings: list[str]
 
     @property
+    def task(self) -> Task:
+        """That of the choice. A target that only judges it has a task of its own."""
+        return self.trials.table.task
+
+    @property
     def chosen(self) -> np.ndarray:
         return self.order[: self.size]
 
     def curve(self, sizes: list[int]) -> pd.Series:
         """The held-out score of the order that is used, at 0 and at each size."""
-        scores = self.trials.scores(self.trials.folds.outer, sizes)
+        scores = self.trials.scores(self.folds.outer, sizes)
         if scores.empty:
             return pd.Series(np.nan, pd.Index([0, *sizes], name="size"))
         return by_block(scores[scores["ranker"] == self.ranker_number], "size").mean()
@@ -61,49 +67,80 @@ def choose(table: Table, options: Options, on_step: Callable[[], None]) -> Choic
         judge = make_judge(table.target, options.model, options.metric, options.seed)
     seen = replace(table, target=None) if options.unsupervised else table
 
-    groups, notices = named_groups(table, options)
-    plain = table.candidates.plain()
-    rows = sample(plain, seen.target, options.seed, tops_up=options.metric is None)
+    groups, notices = cautions.named_groups(table, options)
+    rows, wild = _scored_rows(seen, options)
     if len(rows) < len(table):
         notices.append(
             f"Held-out scores come from a seeded sample of {len(rows):,} of the {len(table):,} rows."
         )
-    wild = wild_rows(plain, seen.target)
-    warnings = list(cautions.wild_targets(table, wild))
     rows = np.setdiff1d(rows, wild)
-    folds, relatives, fold_notices = make_folds(table.take(rows), groups[rows], options)
-
-    trials = Trials(seen.take(rows), folds, judge, options, on_step)
-    judging = trials if seen is table else Trials(table.take(rows), folds, judge, options, on_step)
-    ranker_number, size = trials.decide(folds.outer)
-    if len(rows) == len(table):  # copies are sought in the sample alone
+    is_whole = len(rows) == len(table)
+    scored = table if is_whole else table.take(rows)
+    folds, relatives, fold_notices = cautions.make_folds(scored, groups[rows], options)
+    if is_whole:  # copies are sought in the sample alone
         groups = folds.groups
-    coding = Coding(seen.candidates, seen.target, groups, options.seed)
+
+    judging = Trials(scored, folds, judge, options=options, on_step=on_step)
+    trials = replace(judging, table=replace(scored, target=None)) if options.unsupervised else judging
+    ranker_number, size = trials.decide(folds.outer)
+
+    screened = trials.screen(seen, np.arange(len(seen)))
+    coding = Coding(seen.candidates.only(screened[: trials.n_offered]), seen.target, groups, options.seed)
     ranker = trials.rankers(coding)[ranker_number]
-    order = trials.order(seen, coding, ranker)
+    order = trials.kept_first(ranked(ranker, coding, seen.target), screened)
     on_step()
 
+    warnings = list(cautions.wild_targets(table, wild))
     if table.target is not None and not options.independent_rows:
-        ordering = [*options.named.group, *options.named.time]
-        warnings += cautions.repeated_ids(judging.table, folds.groups, ordering)
+        warnings += cautions.repeated_ids(scored, folds.groups, options.ordering)
     if seen.target is not None:
         warnings += _column_warnings(table, trials, order, size)
-    notices = [*table.notices, *notices, *fold_notices]
-    return Choice(table, trials, judging, relatives, ranker, ranker_number, order, size, notices, warnings)
+    return Choice(
+        table=table,
+        options=options,
+        folds=folds,
+        trials=trials,
+        judging=judging,
+        relatives=relatives,
+        ranker_name=type(ranker).__name__,
+        ranker_number=ranker_number,
+        order=order,
+        size=size,
+        notices=[*table.notices, *notices, *fold_notices, *_screening_notices(trials)],
+        warnings=warnings,
+    )
+
+
+def _scored_rows(table: Table, options: Options) -> tuple[np.ndarray, np.ndarray]:
+    """A sample of the rows, and the wild rows that no score should count."""
+    plain = table.candidates.plain()
+    rows = sample(plain, table.target, options.seed, tops_up=options.metric is None)
+    return rows, wild_rows(plain, table.target)
+
+
+def _screening_notices(trials: Trials) -> list[str]:
+    count = trials.table.candidates.count
+    if trials.n_offered == count:
+        return []
+    which = (
+        "a seeded sample"
+        if trials.table.target is None
+        else "those most related to the target in its training rows"
+    )
+    return [f"Each selection looked at {trials.n_offered:,} of the {count:,} columns: {which}."]
 
 
 def _column_warnings(table: Table, trials: Trials, order: np.ndarray, size: int) -> list[str]:
     numbers = cautions.running_numbers(table, np.setdiff1d(order[:size], trials.keep))
     suspects = [place for place in order[: len(trials.keep) + _LEAK_SUSPECTS] if place not in numbers]
-    scored, seed = trials.table, trials.options.seed
-    coding = Coding(scored.candidates, scored.target, trials.folds.groups, seed)
-    return [*list(numbers.values())[:3], *cautions.leaks(scored, coding, trials.folds, suspects, seed)]
+    leaks = cautions.leaks(trials.table, trials.folds, suspects, trials.options.seed)
+    return [*list(numbers.values())[:3], *leaks]
 
 
 def _check_options(table: Table, options: Options) -> None:
     if table.target is None and (options.model is not None or options.metric is not None):
         raise ValueError("--model and --metric judge predictions of a target: name its column with --target.")
-    size, candidates, n_kept = options.size, table.candidates, len(set(options.named.keep))
+    size, candidates, n_kept = options.size, table.candidates, len(set(options.keep))
     if size is None:
         return
     if options.margin is not None:

@@ -1,5 +1,6 @@
 """Turn each candidate column into one or a few columns of numbers, which stay together."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from subsetlab.basics.preprocessing import has_mixed_units, moments
+from subsetlab.basics.preprocessing import has_mixed_units, moments, standardize
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import deal
 
@@ -18,6 +19,7 @@ _COMMON_VALUES = 20
 #: A value's mean target is shrunk as if so many average rows had that value too.
 _SHRINKAGE = 5
 _MOST_OUTPUTS = 3
+_BLOCK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,38 @@ class Candidates:
         categories = {place: codes[rows] for place, codes in self.categories.items()}
         return replace(self, numbers=self.numbers[rows], categories=categories)
 
+    def only(self, places: np.ndarray) -> "Candidates":
+        """Those at these places, which they keep."""
+        is_wanted = np.isin(self.number_places, places)
+        numbers = self.numbers if is_wanted.all() else self.numbers[:, np.flatnonzero(is_wanted)]
+        wanted = np.intersect1d(list(self.categories), places)
+        categories = {place: codes for place, codes in self.categories.items() if place in wanted}
+        return Candidates(numbers, self.number_places[is_wanted], categories)
+
+    def blocks(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The places and values of dense numbers, a few million cells at a time, so that copies stay small."""
+        width = max(1, _BLOCK_CELLS // len(self.numbers))
+        for start in range(0, len(self.number_places), width):
+            yield self.number_places[start : start + width], self.numbers[:, start : start + width]
+
+    def filled(self) -> Any:
+        """The numbers with 0 for gaps. Without a gap they are not copied."""
+        is_sparse = sparse.issparse(self.numbers)
+        gaps = np.isnan(self.numbers.data if is_sparse else self.numbers)
+        if not gaps.any():
+            return self.numbers
+        numbers = self.numbers.copy()
+        (numbers.data if is_sparse else numbers)[gaps] = 0
+        return numbers
+
     def plain(self) -> Any:
-        """The numbers with 0 for gaps, and then the categories' codes: enough to tell which rows are alike."""
+        """The filled numbers, and then the categories' codes: enough to tell which rows are alike."""
+        if not self.categories:
+            return self.filled()
         if not sparse.issparse(self.numbers):
-            return np.column_stack([np.nan_to_num(self.numbers), *self.categories.values()])
+            return np.column_stack([self.filled(), *self.categories.values()])
         codes = [sparse.csr_array(codes[:, None]) for codes in self.categories.values()]
-        matrix = sparse.hstack([self.numbers, *codes], "csr", float)
-        matrix.data = np.nan_to_num(matrix.data)
-        return matrix
+        return sparse.hstack([self.filled(), *codes], "csr", float)
 
 
 class Coding:
@@ -133,6 +159,43 @@ class Coding:
         scales[:n_numbers] = np.where(variances > 0, variances, 1)[:n_numbers] ** -0.5
         totals = np.bincount(self.places, variances * scales**2)[self.places]
         return scales / np.sqrt(np.where(totals > 0, totals, 1))
+
+
+def screening_order(candidates: Candidates, rows: np.ndarray, target: Target | None, seed: int) -> np.ndarray:
+    """All places, in the order in which a very wide table offers them to a selector. Only ``rows`` are looked at.
+
+    Categories come first. Numbers follow by their correlation with the target, in a straight line or in a U.
+    Without a target they come at random, so that the first ones are a fair sample of what is to be rebuilt.
+    """
+    if target is None:
+        strengths = np.random.default_rng(seed).random(len(candidates.number_places))
+    elif sparse.issparse(candidates.numbers):
+        numbers = candidates.take(rows).filled()
+        strengths = _strengths(numbers, moments(numbers)[1], standardize(target.outputs[rows]))
+    else:
+        outputs, parts = standardize(target.outputs[rows]), []
+        for _, block in candidates.blocks():
+            deviations = centered(block[rows])
+            variances = np.einsum("ij,ij->j", deviations, deviations) / len(rows)
+            straight = _strengths(deviations, variances, outputs)
+            bent = np.abs(deviations)
+            parts.append(np.maximum(straight, _strengths(bent, variances - bent.mean(axis=0) ** 2, outputs)))
+        strengths = np.concatenate(parts)
+    by_strength = candidates.number_places[np.argsort(-strengths, kind="stable")]
+    return np.concatenate([np.array(list(candidates.categories), int), by_strength])
+
+
+def _strengths(numbers: Any, variances: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+    return np.sum((numbers.T @ outputs) ** 2, axis=1) / np.where(variances > 0, variances, np.inf)
+
+
+def centered(numbers: np.ndarray) -> np.ndarray:
+    """Less each column's mean, which a gap takes."""
+    gaps = np.isnan(numbers)
+    filled = np.where(gaps, 0, numbers)
+    filled -= filled.sum(axis=0) / np.maximum(len(gaps) - gaps.sum(axis=0), 1)
+    filled[gaps] = 0
+    return filled
 
 
 def _gaps(numbers: Any) -> Any:

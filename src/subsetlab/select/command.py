@@ -1,12 +1,15 @@
 """``subsetlab select``: read a table, choose its columns, and write the results."""
 
 import sys
+import time
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import FOLDS
@@ -14,23 +17,26 @@ from subsetlab.names import listed
 from subsetlab.report.text import to_csv
 from subsetlab.select.check import Check, check_choice, why_unchecked
 from subsetlab.select.choose import Choice
-from subsetlab.select.folder import (
+from subsetlab.select.page import report_page
+from subsetlab.select.selector import TableSelector
+from subsetlab.select.settings import SelectSettings
+from subsetlab.select.stored import (
     CHOICE,
     StoredChoice,
     check_destination,
-    copy_cells,
     digest,
     numbered_columns,
+    reduced_table,
     write_selection,
 )
-from subsetlab.select.page import report_page
-from subsetlab.select.progress import Progress, say
-from subsetlab.select.selector import TableSelector
-from subsetlab.select.settings import SelectSettings, part_target
 
 # A choice orders the columns in each fold and then on all rows. A check scores each fold, after one more order
 # for each pair of folds.
 _SELECT_STEPS, _CHECK_STEPS = FOLDS + 1, FOLDS * (FOLDS + 1) // 2
+# Short work is silent, so that an error stays one line.
+_QUIET_SECONDS = 1
+_LOG_QUIET_SECONDS = 10
+_LOG_LINES = 4
 
 
 def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any]) -> list[str]:
@@ -41,13 +47,13 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
     check_destination(out, file)
     if settings.model and ":" in settings.model:
         sys.path.append(str(Path.cwd()))  # last, so that the user's files shadow no library
-    contents = settings.contents()
+    contents = settings.read()
     selector = settings.selector(contents)
-    frame, y = part_target(contents, settings.target, settings.task)
+    frame, y = settings.table(contents)
 
     check: Check | None = None
     steps = _SELECT_STEPS + _CHECK_STEPS if report else _SELECT_STEPS
-    with Progress("Selecting", steps) as progress, threadpool_limits(1):
+    with closing(Progress("Selecting", steps)) as progress, threadpool_limits(1):
         try:
             choice = selector.choose(frame, y, is_typed=True, on_step=progress.step)
         except ValueError as error:  # what the reader noticed, such as a transposed table, may be the cause
@@ -61,28 +67,29 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
     ids = [name for name, role in selector.roles_.items() if role == "id"]
     chosen = frame.columns[selector.get_support()].tolist()
     columns = [*ids, *chosen, *choice.table.target_names]
-    reduced, escaped = copy_cells(contents.written(columns))
-    files: dict[str, str | bytes] = {
-        "reduced.csv": reduced,
-        "ranking.csv": to_csv(_ranking(selector), float_format="%.6g"),
-    }
+    files, copying_notices = reduced_table(contents, columns)
+    files["ranking.csv"] = to_csv(_ranking(selector), float_format="%.6g")
     if check:
         files["columns.csv"] = to_csv(check.columns, float_format="%.7g")
-        files["report.html"] = report_page(check, selector, settings.file, settings.loading)
-    numbered = numbered_columns(contents.names)
+        files["report.html"] = report_page(check, selector, settings.file, settings.loading(contents))
     files[CHOICE] = StoredChoice(
-        chosen, columns, file.suffix.lower(), settings.reading, numbered, digest(file)
+        chosen=chosen,
+        columns=columns,
+        suffix=file.suffix.lower(),
+        reading=settings.reading(contents),
+        numbered=numbered_columns(contents.names),
+        digest=digest(file),
     ).json()
     write_selection(out, files)
 
-    for notice in [*choice.notices, *escaped, _task_notice(choice)]:
-        say(notice)
+    for notice in [*choice.notices, *copying_notices, _task_notice(choice)]:
+        _say(notice)
     if check:
-        say(f"Cost: {check.cost}")
-        say(check.trust)
+        _say(f"Cost: {check.cost}")
+        _say(check.trust)
     for warning in check.warnings if check else selector.warnings_:
-        say(f"Warning: {warning}")
-    say(f"Kept {len(chosen):,} of {len(choice.order):,} columns. Wrote {', '.join(files)} in {out}.")
+        _say(f"Warning: {warning}")
+    _say(f"Kept {len(chosen):,} of {len(choice.order):,} columns. Wrote {', '.join(files)} in {out}.")
     return selector.columns_
 
 
@@ -94,10 +101,43 @@ def _ranking(selector: TableSelector) -> pd.DataFrame:
 
 
 def _task_notice(choice: Choice) -> str:
-    task, judged = choice.trials.table.task, choice.table.task
+    task, judged = choice.task, choice.table.task
     text = "Task: unsupervised (label-free)" if task == Task.UNLABELLED else f"Task: {task.term}"
     if judged != task:
-        text += f", judged by {judged}"
+        text += f", judged by {judged.term}"
     if choice.table.target_names:
         text += f". Target: {listed(choice.table.target_names, 5)}"
     return f"{text}. Use --task for another."
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+class Progress:
+    """Steps toward a ``total``, on standard error: one bar on a terminal, and a few lines in a log."""
+
+    def __init__(self, work: str, total: int) -> None:
+        self.work, self.total, self.done = work, total, 0
+        self._start, self._logged = time.monotonic(), 0
+        # With disable=None, tqdm draws only on a terminal.
+        self._bar = tqdm(
+            desc=work,
+            total=total,
+            disable=None,
+            leave=False,
+            delay=_QUIET_SECONDS,
+            bar_format="{l_bar}{bar}| {elapsed}",
+        )
+
+    def step(self) -> None:
+        self.done += 1
+        self._bar.update()
+        part = _LOG_LINES * self.done // self.total
+        is_long = time.monotonic() - self._start > _LOG_QUIET_SECONDS
+        if self._bar.disable and is_long and self._logged < part < _LOG_LINES:
+            self._logged = part
+            _say(f"{self.work}: {self.done / self.total:.0%}")
+
+    def close(self) -> None:
+        self._bar.close()

@@ -14,7 +14,7 @@ from subsetlab.select.check import METHODS, Check
 from subsetlab.select.selector import TableSelector
 from subsetlab.select.tasks import MODELS
 
-_LISTED_ROWS = 200
+_LISTED_KEPT, _LISTED_DROPPED = 1000, 200
 _PURPOSES = {
     Task.CLASSES: "to predict the class in {}",
     Task.NUMBER: "to predict the number in {}",
@@ -43,9 +43,9 @@ def report_page(
     whole : bool, default=True
         If False, a part of a page, to display in a notebook.
     """
-    choice, trials = check.choice, check.choice.trials
+    choice = check.choice
     name = Path(file).name if file else None
-    most_columns = model_columns(len(trials.table))
+    most_columns = model_columns(len(choice.trials.table))
     columns = check.columns.iloc[choice.order].rename(columns={"stand-in": "stand_in"})
     dropped = columns[~columns["kept"]]
     values = {
@@ -55,16 +55,15 @@ def report_page(
         "measure": check.measure,
         "purpose": _purpose(check),
         "choice": choice,
-        "trials": trials,
+        "keep": choice.trials.keep,
         "target": choice.table.target,
         "model": _model_name(selector.model),
         "is_screened": choice.table.target is not None and len(choice.order) > most_columns,
         "most_columns": most_columns,
-        "ranker": type(choice.ranker).__name__,
         "comparison": _comparison(check),
         "sizes": _sizes(check),
-        "kept": list(columns[columns["kept"]].itertuples()),
-        "dropped": list(dropped.head(_LISTED_ROWS).itertuples()),
+        "kept": list(columns[columns["kept"]].head(_LISTED_KEPT).itertuples()),
+        "dropped": list(dropped.head(_LISTED_DROPPED).itertuples()),
         "n_dropped": len(dropped),
         "code": _code(selector, name, loading or {}),
     }
@@ -72,7 +71,7 @@ def report_page(
 
 
 def _purpose(check: Check) -> str:
-    task, targets = check.choice.trials.table.task, listed(check.choice.table.target_names, 3)
+    task, targets = check.task, listed(check.choice.table.target_names, 3)
     if task in _PURPOSES:
         return _PURPOSES[task].format(targets)
     if targets:
@@ -88,7 +87,7 @@ def _model_name(model: Any) -> str:
 
 def _comparison(check: Check) -> list[dict[str, Any]]:
     """A row for each method. The chart and the table are both drawn from these."""
-    is_label_free = check.choice.trials.table.target is None
+    is_label_free = check.task == Task.UNLABELLED
     labels = {
         "selected": "Kept columns",
         "all": "All columns",

@@ -14,11 +14,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from subsetlab.basics.samples import draw_seed
+from subsetlab.basics.tasks import Task
 from subsetlab.names import listed
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
-from subsetlab.select.table import Named, as_pandas, read_table
-from subsetlab.select.trials import Options
+from subsetlab.select.table import Options, as_pandas, read_table
 
 
 class TableSelector(SelectorMixin, BaseEstimator):
@@ -118,7 +118,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
 
     @property
     def uses_labels(self) -> bool:
-        return not self.unsupervised and self.task != "unsupervised"
+        return not self.unsupervised and self._task() != Task.UNLABELLED
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Choose columns of a pandas or polars frame, an array or a sparse matrix, from the rows with a target."""
@@ -138,12 +138,13 @@ class TableSelector(SelectorMixin, BaseEstimator):
         X: Any,
         y: Any,
         groups: Any = None,
+        *,
         is_typed: bool = False,
         on_step: Callable[[], None] = lambda: None,
     ) -> Choice:
         """Fit, and return the choice with its evidence. ``on_step`` is called after each fold, and at the end."""
         options = self._options()
-        table = read_table(X, y, groups, options.named, self.task, is_typed)
+        table = read_table(X, y, groups, options, is_typed=is_typed)
         validate_data(self, as_pandas(X), skip_check_array=True)
         # With one thread, sums are rounded alike on every run, and the many small fits are no slower.
         with threadpool_limits(1):
@@ -153,12 +154,15 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self.columns_ = self.ranking_[: choice.size]
         self.roles_ = table.roles
         self.support_ = pd.Index(list(table.roles)).isin(self.columns_)
-        self.task_ = choice.trials.table.task.term
+        self.task_ = choice.task.term
         self.scores_ = choice.curve(choice.trials.sizes)
         if choice.relatives.interpolated:  # they would be too high
             self.scores_[:] = np.nan
         self.notices_ = choice.notices
         return choice
+
+    def _task(self) -> Task | None:
+        return Task.read(self.task) if self.task else None
 
     def _options(self) -> Options:
         if self.n_features_to_select is not None:
@@ -166,10 +170,15 @@ class TableSelector(SelectorMixin, BaseEstimator):
         if self.margin is not None and not (isinstance(self.margin, Real) and 0 <= self.margin < np.inf):
             raise ValueError(f"The margin is a loss of score, so it is a number from 0; got {self.margin!r}.")
         return Options(
-            named=Named(*map(_names, (self.keep, self.drop, self.ids, self.group, self.time))),
             size=self.n_features_to_select,
             margin=self.margin,
+            task=None if self._task() == Task.UNLABELLED else self._task(),
             unsupervised=not self.uses_labels,
+            keep=_names(self.keep),
+            drop=_names(self.drop),
+            ids=_names(self.ids),
+            group=_one_name(self.group, "group"),
+            time=_one_name(self.time, "time"),
             independent_rows=self.independent_rows,
             model=self.model,
             metric=self.metric,
@@ -208,3 +217,10 @@ def _names(given: Any) -> list[str]:
     if given is None:
         return []
     return [str(name) for name in given] if pd.api.types.is_list_like(given) else [str(given)]
+
+
+def _one_name(given: Any, parameter: str) -> str | None:
+    names = _names(given)
+    if len(names) > 1:
+        raise ValueError(f"{parameter} names one column; got {listed(names)}.")
+    return names[0] if names else None

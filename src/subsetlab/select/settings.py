@@ -1,18 +1,18 @@
 """The flags of ``subsetlab select``, and the table and selector that they stand for."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from subsetlab.basics.tasks import Task
 from subsetlab.datasets.files import Contents, read_file
+from subsetlab.datasets.options import ReadOptions, as_tuple
 from subsetlab.protocols.settings import Count, Settings
 from subsetlab.select.selector import TableSelector
-
-#: The flags that say how a file is read.
-READING = ("header", "transpose", "missing", "decimal", "encoding", "sheet")
 
 
 class SelectSettings(Settings):
@@ -37,27 +37,39 @@ class SelectSettings(Settings):
     model: str | None = None
     header: Annotated[int, Field(ge=0)] | None = None
     transpose: bool = False
+    skip: str | int | list[str | int] = []
 
-    @property
-    def reading(self) -> dict[str, Any]:
-        """The reading flags that were given. A header of 0 is one."""
-        values = {name: getattr(self, name) for name in READING}
+    @field_validator("task")
+    @classmethod
+    def _known_task(cls, task: str | None) -> str | None:
+        return task and Task.read(task).term
+
+    def read(self) -> Contents:
+        return read_file(
+            self.file, **{option.name: getattr(self, option.name) for option in fields(ReadOptions)}
+        )
+
+    def reading(self, contents: Contents) -> dict[str, Any]:
+        """The reading flags that were given. Of ``drop``, only the names count that the reading used up."""
+        values = {option.name: getattr(self, option.name) for option in fields(ReadOptions)}
+        values["drop"] = list(contents.dropped)
         return {name: value for name, value in values.items() if value or (name, value) == ("header", 0)}
 
-    @property
-    def loading(self) -> dict[str, Any]:
+    def loading(self, contents: Contents) -> dict[str, Any]:
         """The arguments with which ``load_table`` reads the file."""
         targets = {"target": self.target, "task": self.task}
-        return {name: value for name, value in targets.items() if value} | self.reading
+        return {name: value for name, value in targets.items() if value} | self.reading(contents)
 
-    def contents(self) -> Contents:
-        return read_file(Path(self.file), **self.reading)
+    def table(self, contents: Contents) -> tuple[pd.DataFrame, Any]:
+        """The frame and the target, as ``load_table`` gives them."""
+        return _part_target(contents, self.target, self.task)
 
     def selector(self, contents: Contents) -> TableSelector:
         """Unfitted, with each column named as the file spells it."""
-        keep, drop, ids = (contents.find(names) for names in (self.keep, self.drop, self.id))
+        keep, ids = contents.find(self.keep), contents.find(self.id)
+        drop = _still_to_drop(contents, self.drop)
         group, time = (contents.find([name])[0] if name else None for name in (self.group, self.time))
-        targets = target_names(contents, self.target)
+        targets = _target_names(contents, self.target)
         for name in (*keep, *drop, *ids, group, time):
             if name in targets:
                 raise ValueError(f"The column {name!r} is the target, so it can have no other role.")
@@ -79,17 +91,22 @@ class SelectSettings(Settings):
         )
 
 
-def target_names(contents: Contents, target: Sequence[str]) -> list[str]:
+def _still_to_drop(contents: Contents, drop: Sequence[str]) -> list[str]:
+    """The features among these names. The reading took the others out before it transposed the file."""
+    return contents.find([name for name in drop if name not in contents.dropped])
+
+
+def _target_names(contents: Contents, target: Sequence[str]) -> list[str]:
     return contents.find(target) or list(contents.targets)
 
 
-def part_target(contents: Contents, target: Sequence[str], task: str | None) -> tuple[pd.DataFrame, Any]:
+def _part_target(contents: Contents, target: Sequence[str], task: str | None) -> tuple[pd.DataFrame, Any]:
     """The other columns and the target, with each row's number in the file as their index."""
-    names = target_names(contents, target)
+    names = _target_names(contents, target)
     frame = contents.frame.drop(columns=names).set_axis(contents.row_numbers)
     if not names:
         return frame, None
-    if task == "classification" and len(names) == 1:
+    if task and Task.read(task) == Task.CLASSES and len(names) == 1:
         targets = contents.classes(names[0]).to_frame(names[0])
     else:
         targets = pd.DataFrame({name: contents.target(name) for name in names})
@@ -110,7 +127,8 @@ def load_table(
     task : str, default=None
         With "classification", a target that looks like numbers keeps its spelling, so 1.1 and 1.10 differ.
     **reading
-        ``header``, ``transpose``, ``missing``, ``decimal``, ``encoding`` and ``sheet``, as the flags.
+        ``header``, ``skip``, ``transpose``, ``drop``, ``missing``, ``decimal``, ``encoding`` and ``sheet``,
+        as the flags.
 
     Returns
     -------
@@ -118,5 +136,9 @@ def load_table(
         Every column but the target.
     y : Series, DataFrame or None
     """
-    contents = read_file(Path(path).expanduser(), **reading)
-    return part_target(contents, [target] if isinstance(target, str) else target, task)
+    contents = read_file(path, **reading)
+    frame, y = _part_target(contents, as_tuple(target), task)
+    drop = _still_to_drop(contents, as_tuple(reading.get("drop")))
+    if targets := [name for name in drop if name not in frame]:
+        raise ValueError(f"The column {targets[0]!r} is the target, so it cannot be dropped.")
+    return frame.drop(columns=drop), y

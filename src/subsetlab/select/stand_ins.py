@@ -1,4 +1,4 @@
-"""For each column, the kept column that tells most about it."""
+"""How well the kept columns stand in for the others: each alone, and all together."""
 
 from typing import Any
 
@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from subsetlab.basics.preprocessing import dense, moments
-from subsetlab.select.coding import Candidates
+from subsetlab.heldout.ridge_forest import PENALTIES
+from subsetlab.select.coding import Candidates, centered
 
-#: So many kept columns are compared with all others at once, which bounds the memory.
-_BATCH = 100
+#: So many kept columns are compared with so many dropped ones at once, which bounds the memory.
+_KEPT_BATCH, _DROPPED_BATCH = 100, 20_000
 
 
 def stand_ins(candidates: Candidates, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -19,19 +20,24 @@ def stand_ins(candidates: Candidates, kept: np.ndarray) -> tuple[np.ndarray, np.
     has no sign: it is the root of the share of the column that its stand-in explains, less what chance explains.
     That is the correlation ratio for a number, and close to Cramér's V for two categories.
     """
-    n_rows, count = candidates.numbers.shape[0], candidates.count
-    best, links = np.arange(count), np.isin(np.arange(count), kept).astype(float)
-    dropped = np.setdiff1d(np.arange(count), kept)
-    if not len(dropped):
-        return best, links
+    nearest, correlations = np.arange(candidates.count), np.ones(candidates.count)
+    dropped = np.setdiff1d(nearest, kept)
+    for start in range(0, len(dropped), _DROPPED_BATCH):
+        batch = dropped[start : start + _DROPPED_BATCH]
+        nearest[batch], correlations[batch] = _nearest(candidates.only(np.union1d(kept, batch)), kept, batch)
+    return nearest, correlations
+
+
+def _nearest(candidates: Candidates, kept: np.ndarray, dropped: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    n_rows = candidates.numbers.shape[0]
     basis, places = _unit_columns(candidates)
     means = np.ravel(basis.sum(axis=0)) / np.sqrt(n_rows)
     owners = sparse.csr_array((np.ones(len(places)), (places, np.arange(len(places)))))
-    is_number = np.isin(np.arange(count), candidates.number_places)
+    is_number = np.isin(np.arange(places.max() + 1), candidates.number_places)
     freedom = np.where(is_number, 1, np.bincount(places) - 1)
 
-    best[dropped] = kept[0]
-    for batch in np.split(kept, np.arange(_BATCH, len(kept), _BATCH)):
+    best, links = np.full(len(dropped), kept[0]), np.zeros(len(dropped))
+    for batch in np.split(kept, np.arange(_KEPT_BATCH, len(kept), _KEPT_BATCH)):
         columns = np.flatnonzero(np.isin(places, batch))
         products = basis.T @ dense(basis[:, columns]) - np.outer(means, means[columns])
         batch_owners = owners[batch][:, columns].T
@@ -42,9 +48,9 @@ def stand_ins(candidates: Candidates, kept: np.ndarray) -> tuple[np.ndarray, np.
         found = np.where(np.outer(is_number[dropped], is_number[batch]), signed, unsigned)
         nearest = np.abs(found).argmax(axis=1)
         strongest = found[np.arange(len(dropped)), nearest]
-        is_closer = np.abs(strongest) > np.abs(links[dropped])
-        best[dropped[is_closer]] = batch[nearest[is_closer]]
-        links[dropped[is_closer]] = strongest[is_closer]
+        is_closer = np.abs(strongest) > np.abs(links)
+        best[is_closer] = batch[nearest[is_closer]]
+        links[is_closer] = strongest[is_closer]
     return best, links
 
 
@@ -53,12 +59,8 @@ def _unit_columns(candidates: Candidates) -> tuple[Any, np.ndarray]:
 
     Also returns the candidate of each. A dense number is centred here, so that a gap can take the mean.
     """
-    numbers, places = candidates.numbers, [candidates.number_places]
-    if sparse.issparse(numbers):
-        numbers = candidates.plain()[:, : numbers.shape[1]]
-    else:
-        means = np.nansum(numbers, axis=0) / np.maximum(np.sum(~np.isnan(numbers), axis=0), 1)
-        numbers = np.nan_to_num(numbers - means)
+    places = [candidates.number_places]
+    numbers = candidates.filled() if sparse.issparse(candidates.numbers) else centered(candidates.numbers)
     squares = numbers.shape[0] * moments(numbers)[1]
     blocks = [numbers * np.where(squares > 0, squares, np.inf) ** -0.5]
     for place, codes in candidates.categories.items():
@@ -68,3 +70,32 @@ def _unit_columns(candidates: Candidates) -> tuple[Any, np.ndarray]:
     if len(blocks) == 1 and not sparse.issparse(numbers):
         return blocks[0], places[0]
     return sparse.hstack([sparse.csc_array(block) for block in blocks], "csc"), np.concatenate(places)
+
+
+def rebuilt(X: Any, X_test: Any, columns: np.ndarray) -> np.ndarray:
+    """Two rows: how much of each column's variation in the test rows a ridge regression on ``columns`` explains,
+    and how much there is. It is computed from cross products, so a sparse table is never filled in.
+    """
+    means, variances = moments(X)
+    test_means, test_variances = moments(X_test)
+    totals = X_test.shape[0] * (test_variances + (test_means - means) ** 2)
+    if len(columns) in (0, X.shape[1]):
+        return np.array([totals * (len(columns) > 0), totals])
+    scales = np.where(variances[columns] > 0, np.sqrt(variances[columns]), np.inf)
+    known, known_test = ((dense(part[:, columns]) - means[columns]) / scales for part in (X, X_test))
+    spectrum, axes = np.linalg.eigh(known.T @ known)
+    spectrum, n_rows = np.maximum(spectrum, 0), len(known)
+    cross = (X.T @ (known @ axes)).T
+
+    # Generalised cross-validation picks the penalty.
+    inverses = 1 / (spectrum + PENALTIES[:, None] * n_rows)
+    errors = n_rows * variances.sum() - (2 * inverses - spectrum * inverses**2) @ np.sum(cross**2, axis=1)
+    freedom = n_rows - 1 - inverses @ spectrum
+    criterion = np.where(freedom > 0.5, errors / np.maximum(freedom, 0.5) ** 2, np.inf)
+    coefficients = inverses[criterion.argmin()][:, None] * cross
+
+    rotated = known_test @ axes
+    test_cross = (X_test.T @ rotated).T - np.outer(rotated.sum(axis=0), means)
+    explained = np.sum(coefficients * (2 * test_cross - rotated.T @ rotated @ coefficients), axis=0)
+    explained[columns] = totals[columns]  # a kept column needs no rebuilding
+    return np.array([explained, totals])

@@ -31,18 +31,32 @@ _HUGE = 1e19
 _FEWEST_ROWS = 4
 
 
-@dataclass(frozen=True)
-class Named:
-    """The columns that the user named, by what is to become of them."""
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What the user asked for. ``TableSelector`` describes each."""
 
+    size: int | None
+    margin: float | None
+    #: How the target is to be read; None to guess.
+    task: Task | None
+    unsupervised: bool
     keep: Sequence[str]
     drop: Sequence[str]
     ids: Sequence[str]
-    group: Sequence[str]
-    time: Sequence[str]
+    group: str | None
+    time: str | None
+    independent_rows: bool
+    model: Any
+    metric: Any
+    seed: int
 
-    def check(self, names: list[str]) -> None:
-        for name in (*self.keep, *self.drop, *self.ids, *self.group, *self.time):
+    @property
+    def ordering(self) -> list[str]:
+        """The columns of groups and times."""
+        return [name for name in (self.group, self.time) if name is not None]
+
+    def check_names(self, names: list[str]) -> None:
+        for name in (*self.keep, *self.drop, *self.ids, *self.ordering):
             if name not in names:
                 raise ValueError(f"There is no column {name!r}.{suggestion(name, names)}")
         for name, count in Counter([*set(self.keep), *set(self.drop), *set(self.ids)]).items():
@@ -75,6 +89,9 @@ class Table:
     def task(self) -> Task:
         return self.target.task if self.target else Task.UNLABELLED
 
+    def only(self, places: np.ndarray) -> "Table":
+        return replace(self, candidates=self.candidates.only(places))
+
     def take(self, rows: np.ndarray) -> "Table":
         return replace(
             self,
@@ -91,7 +108,7 @@ def as_pandas(X: Any) -> Any:
     return X.to_pandas() if hasattr(X, "to_pandas") else X
 
 
-def read_table(X: Any, y: Any, groups: Any, named: Named, task: str | None, is_typed: bool = False) -> Table:
+def read_table(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool = False) -> Table:
     """The roles of a frame's columns are guessed. A numeric matrix has the columns x0, x1, ..., all numbers.
 
     A frame that ``is_typed`` was read from a file, under flags that a second reading of its text would lack.
@@ -106,20 +123,20 @@ def read_table(X: Any, y: Any, groups: Any, named: Named, task: str | None, is_t
     refuse_survival(y)
     targets = _target_frame(as_pandas(y))
     check_consistent_length(X, targets, groups)
-    if groups is not None and named.group:
+    if groups is not None and options.group is not None:
         raise ValueError("Give the groups once: by the name of their column, or to fit.")
     if isinstance(X, pd.DataFrame):
-        roles, candidates, others = _read_frame(X, named, is_typed)
+        roles, candidates, others = _read_frame(X, options, is_typed)
     else:
-        roles, candidates, others = _read_matrix(X, named)
-    ordering = [name for name in (*named.group, *named.time) if name not in named.ids]
+        roles, candidates, others = _read_matrix(X, options)
+    ordering = [name for name in options.ordering if name not in options.ids]
     notices = role_notices({name: role for name, role in roles.items() if name not in ordering})
     if notices:
         notices[-1] += " --keep overrides a guess."
     if not candidates.count:
         raise ValueError(f"No column is left to select from. {' '.join(notices)}")
 
-    times = np.asarray(parse_times(others[named.time[0]]), float) if named.time else None
+    times = np.asarray(parse_times(others[options.time]), float) if options.time is not None else None
     unusable = {"any value": _blank_rows(candidates)}
     if targets is not None:
         unusable["a target"] = targets.isna().any(axis=1).to_numpy()
@@ -135,11 +152,11 @@ def read_table(X: Any, y: Any, groups: Any, named: Named, task: str | None, is_t
             f"Selection needs at least {_FEWEST_ROWS} usable rows, but n_samples = {len(rows)}. {' '.join(notices)}"
         )
 
-    if named.group:
-        groups = others[named.group[0]]
+    if options.group is not None:
+        groups = others[options.group]
     names = [name for name, role in roles.items() if role in ("number", "category")]
     candidates = candidates if len(rows) == len(others) else candidates.take(rows)
-    target = read_target(None if targets is None else targets.iloc[rows], task)
+    target = read_target(None if targets is None else targets.iloc[rows], options.task)
     candidates, huge = _without_huge_numbers(candidates)
     if len(huge):
         examples = listed([names[place] for place in huge])
@@ -169,29 +186,29 @@ def _target_frame(y: Any) -> pd.DataFrame | None:
 
 
 def _read_frame(
-    X: pd.DataFrame, named: Named, is_typed: bool
+    X: pd.DataFrame, options: Options, is_typed: bool
 ) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
     names = [str(label) for label in X.columns]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
-    named.check(names)
+    options.check_names(names)
     raw = X.set_axis(names, axis=1)
-    ids = [name for name in (*named.ids, *named.group, *named.time) if name not in named.keep]
-    ids = [name for name in ids if name not in named.drop]
-    typed = raw.drop(columns=[*named.drop, *ids])
+    ids = [name for name in (*options.ids, *options.ordering) if name not in options.keep]
+    ids = [name for name in ids if name not in options.drop]
+    typed = raw.drop(columns=[*options.drop, *ids])
     if typed.shape[1] and not is_typed:
         typed = parse_frame(typed)
     row_numbers = X.index.to_numpy() if X.index.dtype.kind in "iu" else None
     roles: dict[str, Role] = dict.fromkeys(ids, "id")
-    roles |= dict.fromkeys(named.drop, "dropped")
-    roles |= guess_roles(typed, keep=named.keep, row_numbers=row_numbers)
-    for name in set(filter(_PERSON.match, typed.columns)) - set(named.keep):
+    roles |= dict.fromkeys(options.drop, "dropped")
+    roles |= guess_roles(typed, keep=options.keep, row_numbers=row_numbers)
+    for name in set(filter(_PERSON.match, typed.columns)) - set(options.keep):
         if _names_people(typed[name]):
             roles[name] = "id"
     usable = [name for name in names if roles[name] in ("number", "category")]
     places = [place for place, name in enumerate(usable) if roles[name] == "number"]
     numeric = [usable[place] for place in places]
-    numbers = encode(typed[numeric], dict.fromkeys(numeric, "number")).X
+    numbers = encode(typed, dict.fromkeys(numeric, "number")).X
     categories = {
         place: pd.factorize(typed[name], sort=True)[0] + 1
         for place, name in enumerate(usable)
@@ -207,15 +224,15 @@ def _names_people(column: pd.Series) -> bool:
     return not (is_measured or is_count) and column.nunique() >= FEWEST_GROUPS
 
 
-def _read_matrix(X: Any, named: Named) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
+def _read_matrix(X: Any, options: Options) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
     names = [f"x{column}" for column in range(X.shape[1])]
-    named.check(names)
+    options.check_names(names)
     X = sparse.csr_array(X) if sparse.issparse(X) else X
     roles: dict[str, Role] = dict.fromkeys(names, "number")
-    ids = [*named.ids, *named.group, *named.time]
+    ids = [*options.ids, *options.ordering]
     roles |= dict.fromkeys(ids, "id")
-    roles |= dict.fromkeys(named.drop, "dropped")
-    roles |= dict.fromkeys(named.keep, "number")
+    roles |= dict.fromkeys(options.drop, "dropped")
+    roles |= dict.fromkeys(options.keep, "number")
     others = pd.DataFrame(index=range(X.shape[0]))
     for name in ids:
         others[name] = np.ravel(dense(X[:, [names.index(name)]]))
@@ -235,7 +252,8 @@ def _blank_rows(candidates: Candidates) -> np.ndarray:
 
 def _without_huge_numbers(candidates: Candidates) -> tuple[Candidates, np.ndarray]:
     """Columns with a huge number get a logarithm that keeps signs and zeros. Also returns their places."""
-    huge = np.flatnonzero(np.ravel((abs(candidates.numbers) > _HUGE).sum(axis=0)))
+    is_huge = (candidates.numbers > _HUGE) + (candidates.numbers < -_HUGE)
+    huge = np.flatnonzero(np.ravel(is_huge.sum(axis=0)))
     if len(huge):
         numbers = candidates.numbers.copy()
         if sparse.issparse(numbers):

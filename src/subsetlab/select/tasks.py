@@ -11,11 +11,11 @@ from sklearn.feature_selection import VarianceThreshold, f_classif, f_regression
 from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.utils import get_tags
 
-from subsetlab.basics.targets import Target, guess_task
+from subsetlab.basics.targets import Target, guess_task, label_columns
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.frames import parse_frame
 from subsetlab.heldout.judge import Judge
-from subsetlab.names import check_name, listed
+from subsetlab.names import check_name
 from subsetlab.selectors import (
     BlendClasses,
     BlendNumber,
@@ -38,7 +38,7 @@ _MAX_CLASSES = 1000
 _POSITIVE = ("1", "1.0", "+1", "true", "yes", "y")
 
 
-def rankers(task: str, size: int, seed: int, own_judge: bool) -> list[Ranker]:
+def rankers(task: Task, size: int, *, seed: int, own_judge: bool) -> list[Ranker]:
     """The selectors whose orders are tried for a task.
 
     A model or metric that the user names also gets, to choose from, the order that suits a linear model.
@@ -120,19 +120,16 @@ def standard_order(X: Any, target: Target | None) -> np.ndarray:
     return np.argsort(-np.nan_to_num(scores), kind="stable")
 
 
-def read_target(targets: pd.DataFrame | None, task: str | None) -> Target | None:
+def read_target(targets: pd.DataFrame | None, asked: Task | None) -> Target | None:
     """Check a target without gaps against the task that was asked for, if any."""
-    asked = Task.read(task) if task else None
-    if asked == Task.UNLABELLED:
-        asked = None
     if targets is None:
         if asked:
-            raise ValueError(f"The task {task!r} needs a target: name its column with --target.")
+            raise ValueError(f"The task {asked.term!r} needs a target: name its column with --target.")
         return None
     several = targets.shape[1] > 1
     if asked and (asked == Task.MULTILABEL) != several:
         needed = "one target column" if several else "several target columns"
-        raise ValueError(f"The task {task!r} needs {needed}.")
+        raise ValueError(f"The task {asked.term!r} needs {needed}.")
     readers = {Task.CLASSES: _classes, Task.NUMBER: _numbers, Task.MULTILABEL: _labels}
     if np.all(targets.nunique() == 1):
         raise ValueError(
@@ -169,13 +166,4 @@ def _numbers(targets: pd.DataFrame) -> Target:
 
 
 def _labels(targets: pd.DataFrame) -> Target:
-    labels = []
-    for name, column in parse_frame(targets.astype(object)).items():
-        values = set(column.tolist())
-        if not (values <= {0, 1} or values <= {-1, 1}):
-            raise ValueError(
-                "Several targets are labels, so each is 0/1, -1/+1 or yes/no; "
-                f"{name!r} has {listed(sorted(values, key=str), 4)}."
-            )
-        labels.append(column.to_numpy(float) > 0)
-    return Target(Task.MULTILABEL, np.column_stack(labels).astype(int))
+    return Target(Task.MULTILABEL, label_columns(parse_frame(targets.astype(object))))

@@ -7,35 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subsetlab.basics.preprocessing import dense, moments
+from subsetlab.basics.preprocessing import moments
+from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.judge import Judge, Score
-from subsetlab.heldout.ridge_forest import PENALTIES
 from subsetlab.heldout.sizes import MARGIN, PICKS, enough, ladder
-from subsetlab.select.coding import Coding
-from subsetlab.select.table import Named, Table
+from subsetlab.select.coding import Coding, screening_order
+from subsetlab.select.stand_ins import rebuilt
+from subsetlab.select.table import Options, Table
 from subsetlab.select.tasks import rankers
 
 #: Without a target, the score is a share of all columns' variance, of which a little is always noise.
 _LABEL_FREE_MARGIN = 0.05
-
-
-@dataclass(frozen=True)
-class Options:
-    """What the user asked for. ``TableSelector`` describes each."""
-
-    named: Named
-    size: int | None
-    margin: float | None
-    unsupervised: bool
-    independent_rows: bool
-    model: Any
-    metric: Any
-    seed: int
+#: Of more columns of numbers than ``_WIDE``, a selector is offered only ``_SCREENED``.
+_WIDE, _SCREENED = 100_000, 10_000
 
 
 class FoldFit:
-    """One set of training rows, coded once, on which any columns can be fitted and scored."""
+    """One set of training rows, coded once, on which any of the table's candidates can be fitted and scored."""
 
     def __init__(self, table: Table, folds: Folds, train: frozenset[int], judge: Judge) -> None:
         rows = folds.training_rows(train)
@@ -56,7 +45,15 @@ class FoldFit:
         if not self.usable:
             scores = [Score(np.nan, np.nan) for _ in self.tests]
         elif target is None:
-            variations = [rebuilt(self.coding.X, X, columns).sum(axis=1) for X, _ in self.tests.values()]
+            # Of a screened table, the other columns here are a sample of all others.
+            n_others = max(self.training.candidates.count - len(places), 1)
+            weights = np.full(
+                len(self.coding.places), max(len(self.training.names) - len(places), 1) / n_others
+            )
+            weights[columns] = 1
+            variations = [
+                np.sum(rebuilt(self.coding.X, X, columns) * weights, axis=1) for X, _ in self.tests.values()
+            ]
             shares = [explained / total if total else np.nan for explained, total in variations]
             scores = [Score(share, share) for share in shares]
         else:
@@ -65,61 +62,86 @@ class FoldFit:
         return dict(zip(self.tests, scores, strict=True))
 
 
+@dataclass
 class Trials:
     """Orders and scores for sets of training rows, each computed once. ``on_step`` is called after each new set."""
 
-    def __init__(
-        self, table: Table, folds: Folds, judge: Judge, options: Options, on_step: Callable[[], None]
-    ) -> None:
-        self.table, self.folds, self.judge, self.options, self.on_step = table, folds, judge, options, on_step
+    table: Table
+    folds: Folds
+    judge: Judge
+    options: Options
+    on_step: Callable[[], None]
+
+    def __post_init__(self) -> None:
+        table, options = self.table, self.options
         #: The places of the columns that are kept in any case.
-        self.keep = np.array([table.names.index(name) for name in dict.fromkeys(options.named.keep)], int)
+        self.keep = np.array([table.names.index(name) for name in dict.fromkeys(options.keep)], int)
         self.ladder = ladder(table.candidates.count, max(len(self.keep), 1))
+        #: How many candidates a selector is offered.
+        self.n_offered = table.candidates.count
+        if len(table.candidates.number_places) > _WIDE:
+            n_screened = len(self.keep) + len(table.candidates.categories) + _SCREENED
+            self.n_offered = min(max(n_screened, options.size or 0), table.candidates.count)
         #: The sizes that a decision has to choose from.
         self.sizes = [options.size] if options.size else self.ladder
+        self._screened: dict[frozenset[int], np.ndarray] = {}
         self._orders: dict[frozenset[int], list[np.ndarray]] = {}
         self._scores: dict[tuple[frozenset[int], bytes], dict[int, Score]] = {}
         self._fits: dict[frozenset[int], FoldFit] = {}
 
+    def screen(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        """All places, with those first that a selector is offered for these training rows."""
+        if self.n_offered == table.candidates.count:
+            return np.arange(self.n_offered)
+        return self.kept_first(screening_order(table.candidates, rows, table.target, self.options.seed))
+
+    def screened(self, train: frozenset[int]) -> np.ndarray:
+        if train not in self._screened:
+            self._screened[train] = self.screen(self.table, self.folds.training_rows(train))
+        return self._screened[train]
+
     def fit(self, train: frozenset[int]) -> FoldFit:
         if train not in self._fits:  # only the last is kept, as each holds a copy of the table
-            self._fits = {train: FoldFit(self.table, self.folds, train, self.judge)}
+            offered = self.table.only(self.screened(train)[: self.n_offered])
+            self._fits = {train: FoldFit(offered, self.folds, train, self.judge)}
         return self._fits[train]
 
     def rankers(self, coding: Coding) -> list[Any]:
         """Unfitted, and asked for enough coded columns to cover the candidates that they are to pick."""
-        options, count = self.options, self.table.candidates.count
+        options, count = self.options, self.n_offered
         own_judge = options.model is not None or options.metric is not None
 
         def asked_for(size: int) -> list[Any]:
             coded = int(np.ceil(size * len(coding.places) / count))
-            return rankers(self.table.task, coded, options.seed, own_judge)
+            return rankers(self.table.task, coded, seed=options.seed, own_judge=own_judge)
 
         picks = max(min(PICKS, count, len(self.table) // 2), options.size or 1)
         pairs = zip(asked_for(picks), asked_for(options.size or picks), strict=True)
         return [for_all if for_all.nested else for_one for for_all, for_one in pairs]
 
-    def order(self, table: Table, coding: Coding, ranker: Any) -> np.ndarray:
-        """The places of all candidates, best first."""
-        ranker.fit(coding.X, table.target and table.target.y)
-        return self.kept_first(coding.order(ranker.order_))
-
-    def kept_first(self, order: np.ndarray) -> np.ndarray:
-        return pd.unique(np.concatenate([self.keep, order]))
+    def kept_first(self, *orders: np.ndarray) -> np.ndarray:
+        """The places that are kept in any case, and then one order after the other, without repeats."""
+        return pd.unique(np.concatenate([self.keep, *orders]))
 
     def orders(self, train: frozenset[int]) -> list[np.ndarray]:
-        """Each selector's order on these training rows; none if nothing can be learnt there."""
+        """Each selector's order of all places on these training rows; none if nothing can be learnt there."""
         if train not in self._orders:
             fit = self.fit(train)
             tried = self.rankers(fit.coding) if fit.usable else []
-            self._orders[train] = [self.order(fit.training, fit.coding, ranker) for ranker in tried]
+            orders = [ranked(ranker, fit.coding, fit.training.target) for ranker in tried]
+            self._orders[train] = [self.kept_first(order, self.screened(train)) for order in orders]
             self.on_step()
         return self._orders[train]
 
     def score(self, fold: Fold, places: np.ndarray) -> Score:
         key = fold.train, np.sort(places).tobytes()
         if key not in self._scores:
-            self._scores[key] = self.fit(fold.train).scores(places)
+            fit = self.fit(fold.train)
+            # Random columns lie outside the screen. For all columns, the screened ones stand.
+            if len(places) < self.table.candidates.count and not np.isin(places, fit.coding.places).all():
+                widened = self.table.only(np.union1d(places, fit.coding.places))
+                fit = FoldFit(widened, self.folds, fold.train, self.judge)
+            self._scores[key] = fit.scores(places)
         return self._scores[key][fold.test]
 
     def scores(self, folds: list[Fold], sizes: Iterable[int]) -> pd.DataFrame:
@@ -146,38 +168,14 @@ class Trials:
         return enough(scores, margin)
 
 
+def ranked(ranker: Any, coding: Coding, target: Target | None) -> np.ndarray:
+    """The places of the coded candidates, best first."""
+    return coding.order(ranker.fit(coding.X, target and target.y).order_)
+
+
 def usual_margin(table: Table, metric: Any, without_columns: float) -> float:
     """A difference of scores that is too small to matter. An error has units, so there it is a share."""
     if table.target is None:
         return _LABEL_FREE_MARGIN
     is_error = without_columns < 0 and (callable(metric) or str(metric).startswith("neg_"))
     return MARGIN * abs(without_columns) if is_error else MARGIN
-
-
-def rebuilt(X: Any, X_test: Any, columns: np.ndarray) -> np.ndarray:
-    """Two rows: how much of each column's variation in the test rows a ridge regression on ``columns`` explains,
-    and how much there is. It is computed from cross products, so a sparse table is never filled in.
-    """
-    means, variances = moments(X)
-    test_means, test_variances = moments(X_test)
-    totals = X_test.shape[0] * (test_variances + (test_means - means) ** 2)
-    if len(columns) in (0, X.shape[1]):
-        return np.array([totals * (len(columns) > 0), totals])
-    scales = np.where(variances[columns] > 0, np.sqrt(variances[columns]), np.inf)
-    known, known_test = ((dense(part[:, columns]) - means[columns]) / scales for part in (X, X_test))
-    spectrum, axes = np.linalg.eigh(known.T @ known)
-    spectrum, n_rows = np.maximum(spectrum, 0), len(known)
-    cross = (X.T @ (known @ axes)).T
-
-    # Generalised cross-validation picks the penalty.
-    inverses = 1 / (spectrum + PENALTIES[:, None] * n_rows)
-    errors = n_rows * variances.sum() - (2 * inverses - spectrum * inverses**2) @ np.sum(cross**2, axis=1)
-    freedom = n_rows - 1 - inverses @ spectrum
-    criterion = np.where(freedom > 0.5, errors / np.maximum(freedom, 0.5) ** 2, np.inf)
-    coefficients = inverses[criterion.argmin()][:, None] * cross
-
-    rotated = known_test @ axes
-    test_cross = (X_test.T @ rotated).T - np.outer(rotated.sum(axis=0), means)
-    explained = np.sum(coefficients * (2 * test_cross - rotated.T @ rotated @ coefficients), axis=0)
-    explained[columns] = totals[columns]  # a kept column needs no rebuilding
-    return np.array([explained, totals])

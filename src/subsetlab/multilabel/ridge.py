@@ -41,11 +41,12 @@ class LabelRidge(LabelClassifier):
         if len(X) < 2:
             raise ValueError(f"Leaving one row out needs at least 2 rows; got n_samples={len(X)}.")
         centered, shares = center(X), Y.mean(axis=0)
-        deviations = centered.std(axis=0)
+        targets, deviations = Y - shares, np.sqrt(np.einsum("ij,ij->j", centered, centered) / len(X))
         best = np.inf
         for standardized in (False, True):
-            scales = np.where(deviations > 0, deviations, 1.0) if standardized else np.ones_like(deviations)
-            error, penalty, weights = _best_ridge(centered / scales, Y - shares)
+            scales = np.where(deviations > 0, deviations, 1.0) if standardized else 1.0
+            centered /= scales
+            error, penalty, weights = _best_ridge(centered, targets)
             if error < best:
                 best, self.penalty_, self.standardized_ = error, penalty, standardized
                 self.coef_ = weights.T / scales
@@ -67,9 +68,10 @@ def _best_ridge(X: np.ndarray, Y: np.ndarray) -> tuple[float, float, np.ndarray]
     unit = np.einsum("ij,ij->", X, X) / X.shape[1] or 1.0
     path = RidgePath(X, Y, unit * PENALTIES)
     # One penalty at a time, as all the misses of hundreds of labels would fill the memory.
-    errors = [
-        np.mean(((Y - path.rotated @ path.slopes(place)) / freedom[:, None]) ** 2)
-        for place, freedom in enumerate(path.freedom().T)
-    ]
+    errors = []
+    for place, freedom in enumerate(path.freedom().T):
+        misses = path.rotated @ path.slopes(place)
+        misses -= Y
+        errors.append(np.sum(np.einsum("ij,ij->i", misses, misses) / freedom**2) / Y.size)
     best = int(np.argmin(errors))
     return float(errors[best]), float(PENALTIES[best]), path.coefficients(best)

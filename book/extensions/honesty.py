@@ -7,16 +7,10 @@ import numpy as np
 import pandas as pd
 from honesty_tables import KINDS, draw
 
-from subsetlab.basics.samples import sample_rows
-from subsetlab.basics.targets import Target
-from subsetlab.basics.tasks import Task
 from subsetlab.datasets import TABLES, load
-from subsetlab.heldout.folds import deal
-from subsetlab.heldout.judge import Judge
-from subsetlab.heldout.sizes import ladder
 from subsetlab.select import TableSelector
 from subsetlab.selectors import recommend
-from subsetlab.template import Count, Settings
+from subsetlab.template import Count, Judge, Settings, Target, deal, ladder, sample_rows
 
 
 class HonestySettings(Settings):
@@ -48,10 +42,7 @@ def fresh_scores(
 
 
 def as_target(y: np.ndarray, is_number: bool) -> Target:
-    if is_number:
-        return Target(Task.NUMBER, y)
-    classes, codes = np.unique(y, return_inverse=True)
-    return Target(Task.CLASSES, codes, tuple(map(str, classes)))
+    return Target.of_number(y) if is_number else Target.of_classes(y)
 
 
 def places(selector: TableSelector) -> np.ndarray:

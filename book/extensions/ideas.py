@@ -4,17 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.basics.preprocessing import center, standardize
-from subsetlab.basics.ranks import rank_columns
-from subsetlab.basics.targets import Target
-from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.objectives import LeastSquaresLoss
-from subsetlab.objectives.pca_loss import principal_scores
 from subsetlab.selectors import GreedyNeighbors, ParetoSelector, Ranker
-from subsetlab.selectors.base import descending
-from subsetlab.selectors.blend.elimination import elimination_order
-from subsetlab.selectors.greedy.forward_loss import ForwardLoss
-from subsetlab.selectors.greedy.order import greedy_order
+from subsetlab.template import (
+    ForwardLoss,
+    Target,
+    center,
+    descending,
+    elimination_order,
+    greedy_order,
+    nearest_neighbors,
+    principal_scores,
+    rank_columns,
+    standardize,
+)
 
 
 def _with_rest(head: Any, n_features: int) -> np.ndarray:
@@ -58,9 +61,9 @@ class TreesAlone(Ranker):
         self.regression = regression
 
     def _target(self, y: Any) -> Target:
-        return (
-            Target.of_number(standardize(np.reshape(y, (-1, 1)))) if self.regression else Target.of_classes(y)
-        )
+        if self.regression:
+            return Target.of_number(standardize(np.reshape(y, (-1, 1))))
+        return Target.of_classes(y)
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
         return elimination_order(rank_columns(X), self._target(y), 50, 2000, np.random.default_rng(0))

@@ -17,10 +17,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import l1_min_c
 from sklearn.utils.extmath import randomized_svd
 
-from subsetlab.basics.preprocessing import center, standardize
-from subsetlab.basics.targets import Target
 from subsetlab.selectors import Ranker
-from subsetlab.selectors.base import Selector, descending, fit_input
+from subsetlab.template import Selector, Target, center, descending, fit_input, standardize
 
 
 def _completed(head: Any, X: np.ndarray) -> np.ndarray:

@@ -3,11 +3,17 @@
 These names stay where they are from one release to the next, whichever room of the package they live in.
 """
 
-from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.preprocessing import center, standardize
+from subsetlab.basics.ranks import rank_columns
 from subsetlab.basics.samples import sample_rows
+from subsetlab.basics.targets import Target
 from subsetlab.compiled.neighbors import nearest_neighbors
+from subsetlab.heldout.folds import deal
+from subsetlab.heldout.judge import Judge
+from subsetlab.heldout.sizes import ladder
 from subsetlab.names import resolve
 from subsetlab.objectives import make_objective
+from subsetlab.objectives.pca_loss import principal_scores
 from subsetlab.protocols.baseline import BaselineSettings
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.protocols.cost import CostSettings, Job
@@ -28,7 +34,11 @@ from subsetlab.report.tables import estimates, grid
 from subsetlab.search.fronts import hypervolume
 from subsetlab.select import TableSelector, report_page
 from subsetlab.selectors import SELECTORS, ParetoSelector
+from subsetlab.selectors.base import Selector, descending, fit_input
+from subsetlab.selectors.blend.elimination import elimination_order
 from subsetlab.selectors.graphs import unit_scale
+from subsetlab.selectors.greedy.forward_loss import ForwardLoss
+from subsetlab.selectors.greedy.order import greedy_order
 from subsetlab.study.notebook import read_parameters, save
 
 # In the order of the manual's reference.
@@ -37,7 +47,9 @@ __all__ = [
     "RankingSettings", "MultilabelSettings", "BenchmarkSettings", "FrontSettings", "BaselineSettings",
     "CostSettings", "Job", "Protocol", "Trial", "Reduction",
     "Split", "stratified_split", "make_judge", "accuracy", "neighbor_accuracy", "label_scores",
-    "standardize", "unit_scale", "sample_rows", "nearest_neighbors", "make_objective", "hypervolume",
+    "Selector", "fit_input", "Target", "center", "standardize", "unit_scale", "rank_columns", "principal_scores",
+    "sample_rows", "descending", "nearest_neighbors", "greedy_order", "ForwardLoss", "elimination_order",
+    "make_objective", "hypervolume", "Judge", "deal", "ladder",
     "ParetoSelector", "TableSelector", "report_page",
     "summarize", "estimates", "grid", "curves", "panels", "pixel_map", "show_figure", "show_table", "show_text",
     "SELECTORS", "KINDS", "TEST_SHARE", "Count",

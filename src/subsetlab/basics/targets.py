@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.tasks import Task
+from subsetlab.names import listed
 
 #: Up to so many different whole numbers are classes, however they are numbered.
 _FEW_VALUES = 20
@@ -192,10 +193,9 @@ def label_columns(targets: pd.DataFrame) -> np.ndarray:
     for name, column in targets.items():
         values = set(column.tolist())
         if not (values <= {0, 1} or values <= {-1, 1}):
-            shown = ", ".join(map(repr, sorted(values, key=None if column.dtype.kind in "iuf" else str)[:4]))
-            more = f" and {len(values) - 4:,} more" if len(values) > 4 else ""
+            shown = listed(sorted(values, key=None if column.dtype.kind in "iuf" else str), 4)
             raise ValueError(
-                f"Several targets are labels, so each is 0/1, -1/+1 or yes/no; {name!r} has {shown}{more}."
+                f"Several targets are labels, so each is 0/1, -1/+1 or yes/no; {name!r} has {shown}."
             )
         labels.append(column.to_numpy(float) > 0)
     return np.column_stack(labels).astype(int)

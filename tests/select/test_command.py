@@ -49,6 +49,12 @@ def test_the_task_is_recognised_and_the_planted_columns_found(frame, select, tas
     assert ranking["held_out_score"][1] > ranking["held_out_score"][0]
 
 
+@pytest.mark.parametrize(("spelling", "term"), [("number", "regression"), ("unlabelled", "unsupervised")])
+def test_a_task_may_have_the_benchmarks_name(noise, select, spelling, term):
+    done = select(noise(40, 3).assign(y=[0, 1] * 20), "--target=y", "--task", spelling, "--features=1")
+    assert f"Task: {term}" in done.notices
+
+
 def test_unsupervised_does_not_look_at_the_target(frame, select):
     frame = frame.assign(k=frame.a + frame.b, plan=np.resize(list("xyz"), 300))
     without = select(frame)
@@ -78,6 +84,7 @@ def test_the_report_is_self_contained_and_names_stay_text(frame, select):
         ([0, 1] * 150, ["--features", "11"], "only 10 numeric columns"),
         ([0, 1] * 150, ["--margin=-0.1"], "a number from 0"),
         ([0, 1] * 150, ["--margin", "0.1", "--features", "2"], "Give one"),
+        ([0, 1] * 150, ["--task", "regresion"], "Did you mean 'regression'"),
         ([0, 1] * 150, ["--seed", "-1"], "'seed'"),
         ([0, 1] * 150, ["--out", "table.csv"], "must name a folder"),
         ([0, 1] * 150, ["--group", "idd"], "Did you mean 'id'"),

@@ -72,13 +72,14 @@ def _unit_columns(candidates: Candidates) -> tuple[Any, np.ndarray]:
     return sparse.hstack([sparse.csc_array(block) for block in blocks], "csc"), np.concatenate(places)
 
 
-def rebuilt(X: Any, X_test: Any, columns: np.ndarray) -> np.ndarray:
+def rebuilt(X: Any, X_test: Any, columns: np.ndarray, weights: Any = 1.0) -> np.ndarray:
     """Two rows: how much of each column's variation in the test rows a ridge regression on ``columns`` explains,
     and how much there is. It is computed from cross products, so a sparse table is never filled in.
+    A column counts as if it were there ``weights`` times.
     """
     means, variances = moments(X)
     test_means, test_variances = moments(X_test)
-    totals = X_test.shape[0] * (test_variances + (test_means - means) ** 2)
+    totals = weights * X_test.shape[0] * (test_variances + (test_means - means) ** 2)
     if len(columns) in (0, X.shape[1]):
         return np.array([totals * (len(columns) > 0), totals])
     scales = np.where(variances[columns] > 0, np.sqrt(variances[columns]), np.inf)
@@ -89,7 +90,8 @@ def rebuilt(X: Any, X_test: Any, columns: np.ndarray) -> np.ndarray:
 
     # Generalised cross-validation picks the penalty.
     inverses = 1 / (spectrum + PENALTIES[:, None] * n_rows)
-    errors = n_rows * variances.sum() - (2 * inverses - spectrum * inverses**2) @ np.sum(cross**2, axis=1)
+    gains = (2 * inverses - spectrum * inverses**2) @ np.sum(weights * cross**2, axis=1)
+    errors = n_rows * np.sum(weights * variances) - gains
     freedom = n_rows - 1 - inverses @ spectrum
     criterion = np.where(freedom > 0.5, errors / np.maximum(freedom, 0.5) ** 2, np.inf)
     coefficients = inverses[criterion.argmin()][:, None] * cross
@@ -97,5 +99,6 @@ def rebuilt(X: Any, X_test: Any, columns: np.ndarray) -> np.ndarray:
     rotated = known_test @ axes
     test_cross = (X_test.T @ rotated).T - np.outer(rotated.sum(axis=0), means)
     explained = np.sum(coefficients * (2 * test_cross - rotated.T @ rotated @ coefficients), axis=0)
+    explained *= weights
     explained[columns] = totals[columns]  # a kept column needs no rebuilding
     return np.array([explained, totals])

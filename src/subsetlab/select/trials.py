@@ -45,14 +45,9 @@ class FoldFit:
         if not self.usable:
             scores = [Score(np.nan, np.nan) for _ in self.tests]
         elif target is None:
-            # Of a screened table, the other columns here are a sample of all others.
-            n_others = max(self.training.candidates.count - len(places), 1)
-            weights = np.full(
-                len(self.coding.places), max(len(self.training.names) - len(places), 1) / n_others
-            )
-            weights[columns] = 1
+            weights = self._weights(columns, len(places))
             variations = [
-                np.sum(rebuilt(self.coding.X, X, columns) * weights, axis=1) for X, _ in self.tests.values()
+                rebuilt(self.coding.X, X, columns, weights).sum(axis=1) for X, _ in self.tests.values()
             ]
             shares = [explained / total if total else np.nan for explained, total in variations]
             scores = [Score(share, share) for share in shares]
@@ -60,6 +55,13 @@ class FoldFit:
             tests: list[Any] = [(X[:, columns], truth) for X, truth in self.tests.values()]
             scores = self.judge.scores(self.coding.X[:, columns], target, self.parts, tests)
         return dict(zip(self.tests, scores, strict=True))
+
+    def _weights(self, columns: np.ndarray, size: int) -> np.ndarray:
+        """How many columns each coded one stands for. In a screened table, the dropped ones are only a sample."""
+        n_dropped, n_sampled = len(self.training.names) - size, self.training.candidates.count - size
+        weights = np.full(len(self.coding.places), n_dropped / n_sampled if n_sampled > 0 else 1.0)
+        weights[columns] = 1
+        return weights
 
 
 @dataclass

@@ -66,7 +66,7 @@ def _add_compare(command: argparse.ArgumentParser) -> None:
 
 
 def _add_select(command: argparse.ArgumentParser) -> None:
-    columns = _REPEATED | {"metavar": "COLUMN"}
+    columns: dict[str, Any] = _REPEATED | {"metavar": "COLUMN"}
     add = command.add_argument
     formats = (
         "CSV, TSV, xlsx, xls, ods, Parquet, ARFF, MATLAB, npz, sav, dta, sas7bdat, or a zip of one table"

@@ -53,6 +53,10 @@ def test_drop_names_a_column_of_the_file_or_a_feature_of_its_transpose(noise, ru
     assert reading == {"transpose": True, "drop": ["taxonomy"]}
     expected = samples.drop(columns="n2").to_csv(index_label="sample").splitlines()
     assert run("apply", "table-selection", "table.csv").names == expected
+    assert (
+        "no such column"
+        in run("apply", "table-selection", "table.csv", "--drop=taxonomy", "--drop=n2").notices
+    )
 
     made = {}
     page = Path("table-selection/report.html").read_text("utf-8")

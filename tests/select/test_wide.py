@@ -49,10 +49,13 @@ def test_the_screen_never_sees_the_held_out_rows(noise, random):
         assert ours.tolist() == theirs.tolist()
 
 
-def test_without_a_target_the_share_rebuilt_is_that_of_the_whole_table(noise, monkeypatch):
+def test_without_a_target_the_share_rebuilt_is_not_flattered(noise, monkeypatch):
+    monkeypatch.setattr(trials, "_SCREENED", 100)
     frame = noise(200, 400)
     screened = TableSelector(10).check(frame)
     monkeypatch.setattr(trials, "_WIDE", 1000)
     whole = TableSelector(10).check(frame)
-    for method in ("selected", "random", "all"):
+    # Unweighted, the kept columns alone would be a tenth of the sample. So small a sample errs on the low side.
+    assert -0.02 < screened.score().mean - whole.score().mean < 0.005
+    for method in ("random", "all"):
         assert screened.score(method).mean == pytest.approx(whole.score(method).mean, abs=0.01)

@@ -122,11 +122,7 @@ def _screening_notices(trials: Trials) -> list[str]:
     count = trials.table.candidates.count
     if trials.n_offered == count:
         return []
-    which = (
-        "a seeded sample"
-        if trials.table.target is None
-        else "those most related to the target in its training rows"
-    )
+    which = "a seeded sample" if trials.table.target is None else "those most related to the target"
     return [f"Each selection looked at {trials.n_offered:,} of the {count:,} columns: {which}."]
 
 

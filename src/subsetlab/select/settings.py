@@ -45,14 +45,14 @@ class SelectSettings(Settings):
         return task and Task.read(task).term
 
     def read(self) -> Contents:
-        return read_file(
-            self.file, **{option.name: getattr(self, option.name) for option in fields(ReadOptions)}
-        )
+        return read_file(self.file, **self._read_options())
+
+    def _read_options(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in fields(ReadOptions)}
 
     def reading(self, contents: Contents) -> dict[str, Any]:
         """The reading flags that were given. Of ``drop``, only the names count that the reading used up."""
-        values = {option.name: getattr(self, option.name) for option in fields(ReadOptions)}
-        values["drop"] = list(contents.dropped)
+        values = self._read_options() | {"drop": list(contents.dropped)}
         return {name: value for name, value in values.items() if value or (name, value) == ("header", 0)}
 
     def loading(self, contents: Contents) -> dict[str, Any]:

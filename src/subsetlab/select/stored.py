@@ -140,6 +140,10 @@ def apply_file(folder: Path, file: Path, out: Path | None, reading: dict[str, An
     stored = choice.reading if file.suffix.lower() == choice.suffix else {}
     reused = {name: stored[name] for name in _LAYOUT if name in stored and name not in reading}
     contents = read_file(file, **reused, **reading)
+    if unused := [name for name in reading.get("drop", ()) if name not in contents.dropped]:
+        raise ValueError(
+            f"--drop takes a column out before transposing, and {listed(unused)} is no such column."
+        )
     flags = ", ".join(flag for name, value in reused.items() for flag in _spell_flags(name, value))
     notices = [f"Read with the selection's {flags}."] if reused else []
     if (reused | reading).get("header") == 0 or file.suffix.lower() in (".mat", ".npz"):

@@ -40,6 +40,11 @@ def test_rows_of_descriptions_under_the_names(write, answers, question):
     assert len(kept.frame) == 42 and "--skip" in kept.notices[0]
 
 
+def test_a_first_row_of_rare_values_is_data(write):
+    path = write("land,zone,income\nPeru,south,$1 200\n" + "Fiji,east,$2 500\nChad,west,$1 900\n" * 9)
+    assert len(read_file(path).frame) == 19
+
+
 def test_a_unit_above_the_only_column_of_numbers(write):
     path = write("name,dose\n,mg\nAl,1.5\nBo,2.5\nCy,3.5\n")
     assert load(path, skip=advice("skip", path)).X.ravel().tolist() == [1.5, 2.5, 3.5]

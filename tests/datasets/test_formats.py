@@ -55,6 +55,15 @@ def test_a_formula_without_a_value_is_no_gap(book, tmp_path):
     assert read_file(saved(book, tmp_path), skip=3).frame["dose"].tolist() == [1.5, 3, 4.5]
 
 
+def test_a_formula_that_gave_an_empty_text_is_a_gap(book, tmp_path):
+    book.active["B3"] = '=""'
+    with zipfile.ZipFile(saved(book, tmp_path)) as archive:
+        members = {
+            name: archive.read(name).replace(b'r="B3"', b'r="B3" t="str"') for name in archive.namelist()
+        }
+    assert read_file(zipped(tmp_path / "u.xlsx", members)).frame["dose"].tolist() == [1.5, 3, 4.5]
+
+
 def test_an_error_cell_is_no_gap(book, tmp_path):
     book.active["B3"] = "#DIV/0!"
     with pytest.raises(ValueError, match="Row 3, column 'dose': '#DIV/0!'"):

@@ -289,14 +289,19 @@ def _are_descriptions(columns: list[list[str]], n_rows: int) -> bool:
     n_new = np.zeros(n_rows)
     for column in columns:
         below = list(filter(None, column[n_rows:]))
-        are_numbers = 2 * sum(map(bool, map(NUMBER.fullmatch, below))) > len(below)
+        are_numbers = 2 * sum(map(_has_only_figures, below)) > len(below)
         if not below or not (are_numbers or 3 * len(set(below)) <= len(below)):
             continue
-        if any(NUMBER.fullmatch(cell) or cell in below for cell in column[:n_rows]):
+        if any(_has_only_figures(cell) or cell in below for cell in column[:n_rows]):
             return False
-        # Among numbers, $5 or 1 200 is no word.
-        n_new += [bool(re.search(r"[^\W\d]|^\D+$", cell)) for cell in column[:n_rows]]
+        n_new += [bool(cell) for cell in column[:n_rows]]
     return bool(np.all(n_new >= 2))
+
+
+def _has_only_figures(cell: str) -> bool:
+    """As a number or a date has, however it is written."""
+    has_digits_and_no_letter = re.search(r"\d", cell) and not any(map(str.isalpha, cell))
+    return bool(has_digits_and_no_letter or NUMBER.fullmatch(cell))
 
 
 def _rows_before_total(grid: Grid, row_numbers: array, notices: list[str]) -> int:

@@ -105,8 +105,9 @@ def _check_formulas(path: Path, sheet: str, rows: list[list[str]], options: Read
     blanks = set()
     for number, cells in enumerate(_xlsx_cells(path, sheet, data_only=False), start=1):
         if number >= (options.header or 0) and not options.skips(number):
-            texts = itertools.zip_longest(cells, rows[number - 1], fillvalue="")
-            blanks |= {cell.coordinate for cell, text in texts if not text and cell.data_type == "f"}
+            filled = {place for place, text in enumerate(rows[number - 1]) if text}
+            empty = (cell for place, cell in enumerate(cells) if place not in filled)
+            blanks |= {cell.coordinate for cell in empty if cell.data_type == "f"}
     if not blanks:
         return
     for cell in itertools.chain.from_iterable(_xlsx_cells(path, sheet, data_only=True)):

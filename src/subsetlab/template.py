@@ -33,6 +33,7 @@ from subsetlab.report.style import KINDS
 from subsetlab.report.tables import estimates, grid
 from subsetlab.search.fronts import hypervolume
 from subsetlab.select import TableSelector, report_page
+from subsetlab.select.settings import SelectSettings
 from subsetlab.selectors import SELECTORS, ParetoSelector
 from subsetlab.selectors.base import Selector, descending, fit_input
 from subsetlab.selectors.blend.elimination import elimination_order
@@ -49,7 +50,7 @@ __all__ = [
     "Split", "stratified_split", "make_judge", "accuracy", "neighbor_accuracy", "label_scores",
     "Selector", "fit_input", "Target", "center", "standardize", "unit_scale", "rank_columns", "principal_scores",
     "sample_rows", "descending", "nearest_neighbors", "greedy_order", "ForwardLoss", "elimination_order",
-    "make_objective", "hypervolume", "Judge", "deal", "ladder",
+    "make_objective", "hypervolume", "SelectSettings", "Judge", "deal", "ladder",
     "ParetoSelector", "TableSelector", "report_page",
     "summarize", "estimates", "grid", "curves", "panels", "pixel_map", "show_figure", "show_table", "show_text",
     "SELECTORS", "KINDS", "TEST_SHARE", "Count",

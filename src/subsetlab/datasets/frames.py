@@ -66,9 +66,8 @@ def float_columns(frame: pd.DataFrame) -> dict[Any, np.ndarray]:
     arrays: dict[Any, np.ndarray] = {}
     is_float = [dtype == np.float64 for dtype in frame.dtypes]
     step = max(1, BLOCK_CELLS // max(len(frame), 1))
-    for start in range(
-        0, frame.shape[1], step
-    ):  # pandas can give most parts without a copy, but not the whole
+    # pandas can give most parts without a copy, but not the whole.
+    for start in range(0, frame.shape[1], step):
         part = frame.iloc[:, start : start + step].loc[:, is_float[start : start + step]]
         arrays.update(zip(part.columns.tolist(), part.to_numpy().T, strict=True))
     return arrays

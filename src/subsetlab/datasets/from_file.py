@@ -75,11 +75,9 @@ def _feature_roles(
     roles = guess_roles(contents.frame, keep, [*drop, *targets], contents.ids, contents.row_numbers)
     for name, role in roles.items():
         # Here each value becomes a feature, so a category of very many is used only on request.
-        if (
-            role == "category"
-            and name not in keep
-            and (not encode or contents.frame[name].nunique() > MAX_LEVELS)
-        ):
+        if role != "category" or name in keep:
+            continue
+        if not encode or contents.frame[name].nunique() > MAX_LEVELS:
             roles[name] = "text"
     return roles
 

@@ -16,6 +16,8 @@ from subsetlab.select.selector import TableSelector
 
 
 class SelectSettings(Settings):
+    """The parameters of the template ``select``, which are the flags of the command."""
+
     file: str
     target: list[str]
     task: str | None
@@ -45,6 +47,7 @@ class SelectSettings(Settings):
         return task and Task.read(task).term
 
     def read(self) -> Contents:
+        """The file, read with these flags."""
         return read_file(self.file, **self._read_options())
 
     def _read_options(self) -> dict[str, Any]:

@@ -42,13 +42,14 @@ def in_a_callback_that_swallows_errors(_):
 
 @pytest.mark.parametrize("work", [in_a_compiled_kernel, in_a_callback_that_swallows_errors])
 def test_ctrl_c_is_a_plain_stop(work, monkeypatch, capsys, ctrl_c_works):
-    monkeypatch.setattr(cli, "_list", work)
+    monkeypatch.setitem(cli._ACTIONS, "list", work)
     assert cli.main(["list"]) == 130
     assert capsys.readouterr().err.strip() == "subsetlab: Stopped."
 
 
 def test_names_survive_an_output_that_cannot_spell_them():
-    code = "import sys; from subsetlab import cli; cli._list = lambda _: print('größe\\n温度'); sys.exit(cli.main())"
+    action = "cli._ACTIONS['list'] = lambda _: print('größe\\n温度')"
+    code = f"import sys; from subsetlab import cli; {action}; sys.exit(cli.main())"
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run([sys.executable, "-c", code, "list"], env=environment, capture_output=True)
     assert (done.returncode, done.stdout.decode().split()) == (0, ["größe", "温度"])

@@ -27,7 +27,8 @@ class Reduction:
     fitted : estimator or None
     columns : ndarray or None
         None for a projection.
-    seconds, cpu_seconds : float
+    seconds : float
+    cpu_seconds : float
     size : int or None
         The size that was asked for; None if the method found its own.
     """

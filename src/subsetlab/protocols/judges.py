@@ -122,7 +122,7 @@ class JudgedSettings(DataSettings):
 
     @property
     def predicted(self) -> Task:
-        """What the judges predict: classes, unless a subclass says "number" or "multilabel"."""
+        """What the judges predict. That is "classes", unless a subclass says "number" or "multilabel"."""
         return Task.CLASSES
 
     @model_validator(mode="after")

@@ -31,8 +31,11 @@ class Trial:
         Unfitted. The baselines "all" and "none" have none.
     part : Split
     sizes : list of int
-    seed, draw, fold : int
-        Only random subsets have several draws. ``fold`` counts the seed's splits.
+    seed : int
+    draw : int
+        Only random subsets have several draws.
+    fold : int
+        Which of the seed's splits this is.
     reductions : list of Reduction
         What the fits gave, one for each size.
     tuning : Tuning or None

@@ -77,6 +77,10 @@ def test_a_study_of_the_first_release_runs_to_the_same_scores_and_its_chapter_bu
     done = command(copy.root, "build", "--only", "mine")
     assert done.returncode == 0, done.stderr
     assert "data:image/png" in (copy.root / "_build" / "html" / "chapters" / "mine.html").read_text("utf-8")
+    done = command(copy.root, "build", "--only", "runs/mine/spread/notebook.ipynb")
+    assert done.returncode == 0, done.stderr
+    downloads = {path.name for path in copy.root.glob("_build/html/_downloads/*/*")}
+    assert {"notebook.ipynb", "scores.csv"} <= downloads
 
 
 def test_a_study_of_the_second_release_runs_to_the_same_tables_with_its_own_template(tmp_path, command):
@@ -94,5 +98,5 @@ def test_a_copy_that_was_not_brought_along_says_so(tmp_path, command):
 
 def test_the_old_script_prints_what_it_printed():
     script = RELEASES / "0.1.0" / "script.py"
-    done = subprocess.run([sys.executable, script], capture_output=True, encoding="utf-8")
+    done = subprocess.run([sys.executable, script], cwd=script.parent, capture_output=True, encoding="utf-8")
     assert done.stdout == script.with_suffix(".out").read_text("utf-8"), done.stderr

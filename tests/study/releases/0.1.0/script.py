@@ -1,8 +1,9 @@
-"""A program that keeps to the manual of subsetlab 0.1.0. What it printed then is in script.out."""
+"""A program written for subsetlab 0.1.0, with documented imports. What it printed then is in script.out."""
 
 import numpy as np
 from sklearn.preprocessing import scale
 
+from subsetlab.chapter import Results, estimate
 from subsetlab.datasets import load, make_taxonomy, make_topics
 from subsetlab.multilabel import MLkNN, scores
 from subsetlab.objectives import PCALoss
@@ -19,3 +20,5 @@ print(make_taxonomy(random_state=0).X.shape)
 topics = make_topics(200, n_features=60, random_state=0)
 votes = MLkNN(n_neighbors=10, smoothing=1.0).fit(topics.X[:150], topics.y[:150]).predict_proba(topics.X[150:])
 print(round(scores(topics.y[150:], votes)["average_precision"], 4))
+print(estimate([0.7, 0.8, 0.75]))
+print(Results("mine").table("scores", template="ranking").groupby("selector")["accuracy"].mean().round(4).to_dict())

@@ -22,7 +22,7 @@ from subsetlab.protocols.splits import Split
 from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, cpu_limit, wall_limit
 from subsetlab.selectors import ParetoSelector
 
-_DONE, _TIME_LIMIT = "done", "time limit"
+_DONE, _TIME_LIMIT, _FAILED = "done", "time limit", "failed"
 # The wall clock allows this many times the CPU seconds, so that it stops a method that waits, not a busy machine.
 _WALL_FACTOR = 5
 # How a judge is scored, and which of its scores counts toward the mean of the judges.
@@ -31,6 +31,10 @@ _SCORING = {
     Task.NUMBER: (number_scores, "r2"),
     Task.MULTILABEL: (label_scores, "average_precision"),
 }
+
+
+class _SelectorError(Exception):
+    """The selector itself raised an error, and not a judge."""
 
 
 class BenchmarkSettings(Protocol):
@@ -43,7 +47,8 @@ class BenchmarkSettings(Protocol):
     measure. ``stability`` compares the folds' subsets, and ``folds`` is a checksum that is equal in two runs only
     if they met the same rows. A method that finds its own size has ``size`` 0, and ``random_score`` for as many
     random features. A setting that passes either time limit in any fold has the ``status`` "time limit", and no
-    scores in any.
+    scores in any. With ``record_failures``, one that raises an error has the ``status`` "failed" and the message
+    as ``error``. Random subsets are drawn afresh in each fold.
 
     ``timings`` has the CPU seconds that a fold's largest subset took. Later settings of ``vary`` may reuse
     steps of the first, and then seem faster. Tuning counts toward the limits.
@@ -57,6 +62,7 @@ class BenchmarkSettings(Protocol):
     max_rows: Count
     max_columns: Count | None
     limit_seconds: Annotated[float, Field(gt=0)]
+    record_failures: bool = False
 
     @model_validator(mode="after")
     def _parts_fit_the_task(self) -> Self:
@@ -113,20 +119,30 @@ class BenchmarkSettings(Protocol):
 
     def first_fit(self, selector: Any, X: np.ndarray, y: np.ndarray, size: int) -> np.ndarray:
         """The features of a fit that is not timed, and may have to compile; none if even this takes too long."""
-        with contextlib.suppress(TimeLimitError), wall_limit(max(self.wall_seconds, FIRST_FIT_SECONDS)):
+        survived = Exception if self.record_failures else TimeLimitError
+        with contextlib.suppress(TimeLimitError, survived), wall_limit(max(self.wall_seconds, FIRST_FIT_SECONDS)):
             return np.asarray(self.select(selector, X, y, [size])[0].columns)
         return np.arange(0)
 
     def fit(self, trial: Trial) -> Trial:
-        with cpu_limit(self.limit_seconds), wall_limit(self.wall_seconds):
-            return super().fit(trial)
+        if self.selector == "random":
+            trial = replace(trial, selector=_drawn_afresh(trial))
+        try:
+            with cpu_limit(self.limit_seconds), wall_limit(self.wall_seconds):
+                return super().fit(trial)
+        except Exception as error:
+            if isinstance(error, TimeLimitError) or not self.record_failures:
+                raise
+            raise _SelectorError(f"{type(error).__name__}: {error}") from error
 
     def evaluate(self, trials: list[Trial]) -> Iterator[Row]:
         self._warm_up(trials[0].selector)
         try:
             yield from super().evaluate(trials)
         except TimeLimitError:
-            yield from _without_scores(trials)
+            yield from _without_scores(trials, {"status": _TIME_LIMIT})
+        except _SelectorError as error:
+            yield from _without_scores(trials, {"status": _FAILED, "error": str(error)})
 
     def _warm_up(self, selector: Any) -> None:
         """Pay for imports and compilation on a tiny table, so that they are in no timing."""
@@ -193,9 +209,15 @@ def _key(trial: Trial, size: int) -> dict[str, Any]:
     return {"draw": trial.draw, "fold": trial.fold, "size": size, "folds": checksum}
 
 
-def _without_scores(trials: list[Trial]) -> Iterator[Row]:
-    """Empty cells, so that a method that ran out of time is shown and not dropped."""
-    empty = {"status": _TIME_LIMIT, "n_chosen": np.nan, "score": np.nan, "columns": ""}
+def _drawn_afresh(trial: Trial) -> Any:
+    """The random selector with a seed for this fold alone, so that one lucky draw does not count in all."""
+    seeds = np.random.SeedSequence([trial.seed, trial.draw, trial.fold])
+    return clone(trial.selector).set_params(random_state=int(seeds.generate_state(1)[0]))
+
+
+def _without_scores(trials: list[Trial], reason: dict[str, str]) -> Iterator[Row]:
+    """Empty cells, so that a method that did not finish is shown and not dropped."""
+    empty = reason | {"n_chosen": np.nan, "score": np.nan, "columns": ""}
     for size in trials[0].sizes if size_parameter(trials[0].selector) else [0]:
         for trial in trials:
             yield "scores", _key(trial, size) | empty

@@ -67,7 +67,7 @@ class SelectorSettings(JudgedSettings):
         """Each setting's name, draw and unfitted selector, which is None for a baseline.
 
         Only random subsets are drawn more than once. If ``y`` holds classes, a selector with ``n_clusters`` is
-        told their number, unless ``selector_params`` set it.
+        told their number, and for a number, one with ``regression`` is told so, unless ``selector_params`` set them.
         """
         for setting in ParameterGrid(self.vary):
             name = setting_name(setting)
@@ -78,6 +78,8 @@ class SelectorSettings(JudgedSettings):
                 offered = {"random_state": (seed + 1000 * draw) % 2**32}
                 if y is not None and self.predicted == Task.CLASSES:
                     offered["n_clusters"] = len(np.unique(y))
+                if self.predicted == Task.NUMBER:
+                    offered["regression"] = True
                 yield name, draw, make_selector(self.selector, self.selector_params | setting, offered)
 
 

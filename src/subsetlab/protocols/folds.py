@@ -4,9 +4,11 @@ import hashlib
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import Dataset
+from subsetlab.heldout.relatives import join
 from subsetlab.protocols.splits import Split, split
 
 
@@ -19,7 +21,7 @@ class Folds:
     fold_of_row: np.ndarray
     #: The target of those rows. Classes are numbered from 0, so that a selector need not handle text.
     y: np.ndarray
-    #: The classes that have fewer rows than there are folds.
+    #: The classes that have fewer unrelated rows than there are folds.
     left_out: list[str]
 
     def split(self, data: Dataset, fold: int) -> "Fold":
@@ -43,7 +45,7 @@ class Fold(Split):
 def draw_folds(
     data: Dataset, n_folds: int, max_rows: int, max_columns: int | None, seed: int, predicted: Task
 ) -> Folds:
-    """Sample the rows and the columns, and deal the rows into folds; classes are dealt one by one."""
+    """Sample the rows and the columns, and deal the rows into folds. Related rows share one, or they would leak."""
     needs_labels = predicted == Task.MULTILABEL
     if data.y is None or (data.y.ndim == 2) != needs_labels:
         needed = "a list of 0/1 columns" if needs_labels else "one column"
@@ -53,25 +55,66 @@ def draw_folds(
     generator = np.random.RandomState(seed)
     rows = generator.permutation(len(data.X))[:max_rows]
     columns = np.sort(generator.permutation(data.X.shape[1])[:max_columns])
+    units = _units(data, rows)
 
     left_out = []
-    grouped = np.arange(len(rows))
+    strata = np.zeros(len(rows), int)
     if stratified:
-        classes, codes, counts = np.unique(data.y[rows], return_inverse=True, return_counts=True)
+        classes, strata = np.unique(data.y[rows], return_inverse=True)
+        counts = pd.Series(units).groupby(strata).nunique().to_numpy()
         if np.count_nonzero(counts >= n_folds) < 2:
             raise ValueError(
                 f"Fewer than two of the {len(classes)} classes have a row for each of the {n_folds} folds. "
                 "If the target is a number, set `task` to 'number'."
             )
         left_out = [str(name) for name in classes[counts < n_folds]]
-        kept = counts[codes] >= n_folds
-        rows = rows[kept]
-        grouped = np.argsort(codes[kept], kind="stable")
+        kept = counts[strata] >= n_folds
+        rows, strata, units = rows[kept], strata[kept], units[kept]
+    n_units = len(np.unique(units))
     if len(rows) < 4 * n_folds:
         raise ValueError(f"{n_folds} folds need at least {4 * n_folds} rows; got {len(rows)}.")
+    if n_units < n_folds:
+        raise ValueError(
+            f"Equal rows, and those of one group, share a fold. That leaves {n_units} sets for {n_folds} folds."
+        )
 
     # The rows stay shuffled, so that a tie between neighbours favours no class.
-    fold_of_row = np.empty(len(rows), int)
-    fold_of_row[grouped] = np.arange(len(rows)) % n_folds
+    if n_units == len(rows):
+        fold_of_row = _deal_rows(strata, n_folds)
+    else:
+        fold_of_row = _deal_units(units, strata, n_folds)
     y = np.unique(data.y[rows], return_inverse=True)[1] if stratified else data.y[rows]
     return Folds(rows, columns, fold_of_row, y, left_out)
+
+
+def _units(data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """A code for each row, which it shares with its exact copies and with the rest of its group."""
+    copies = pd.factorize(np.array([data.X[row].tobytes() for row in rows], object))[0]
+    if data.groups is None:
+        return copies
+    return join(copies, pd.factorize(data.groups[rows])[0])
+
+
+def _deal_rows(strata: np.ndarray, n_folds: int) -> np.ndarray:
+    """Each row's fold, dealt in turn, one class after the other."""
+    fold_of_row = np.empty(len(strata), int)
+    fold_of_row[np.argsort(strata, kind="stable")] = np.arange(len(strata)) % n_folds
+    return fold_of_row
+
+
+def _deal_units(units: np.ndarray, strata: np.ndarray, n_folds: int) -> np.ndarray:
+    """Each row's fold. The largest unit goes first, to the fold that holds the least of its classes.
+
+    scikit-learn has such splitters, but they change between its versions, and stored folds must be met again.
+    """
+    units = pd.factorize(units)[0]
+    counts = pd.crosstab(units, strata).to_numpy()
+    totals = counts.sum(axis=0)
+    held = np.zeros((n_folds, len(totals)), int)
+    fold_of_unit = np.empty(len(counts), int)
+    for unit in np.argsort(-counts.sum(axis=1), kind="stable"):
+        overlaps = np.sum(held * counts[unit] / totals**2, axis=1)
+        fold = np.lexsort([held.sum(axis=1), overlaps.round(12)])[0]
+        held[fold] += counts[unit]
+        fold_of_unit[unit] = fold
+    return fold_of_unit[units]

@@ -20,6 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from subsetlab.basics.tasks import Task
 from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.multilabel import LabelRidge, MLkNN
+from subsetlab.multilabel.boosting import SMALL_TREES, LabelBoosting
 from subsetlab.names import check_name, resolve
 from subsetlab.protocols.discriminant import ShrunkDiscriminant
 from subsetlab.protocols.settings import DataSettings
@@ -45,6 +46,14 @@ def _scaled(model: Any) -> Pipeline:
     return make_pipeline(StandardScaler(), model)
 
 
+def _boosted(regression: bool) -> Any:
+    """Half of LightGBM's default rounds, with a larger step and smaller trees, as befits a few thousand rows."""
+    from lightgbm import LGBMClassifier, LGBMRegressor
+
+    model = LGBMRegressor if regression else LGBMClassifier
+    return model(n_estimators=50, learning_rate=0.15, num_leaves=8, **SMALL_TREES)
+
+
 #: The judges, by what they predict.
 #: The linear judge of classes is a discriminant with a shrunk covariance. It is one linear solve however many
 #: classes there are, and unlike ridge regression on indicators it does not lose a class between two others.
@@ -55,15 +64,18 @@ JUDGES: dict[Task, dict[str, Callable[[], Any]]] = {
         "linear": lambda: _scaled(ShrunkDiscriminant()),
         "logistic": lambda: _scaled(LogisticRegression(max_iter=1000)),
         "forest": RandomForestClassifier,
+        "boosting": lambda: _boosted(regression=False),
     },
     Task.NUMBER: {
         "neighbors": lambda: _scaled(KNeighborsRegressor(5)),
         "linear": lambda: _scaled(RidgeCV(_PENALTIES)),
         "forest": RandomForestRegressor,
+        "boosting": lambda: _boosted(regression=True),
     },
     Task.MULTILABEL: {
         "mlknn": lambda: MLkNN(n_neighbors=10, smoothing=1.0),
         "ridge": LabelRidge,
+        "boosting": LabelBoosting,
     },
 }
 

@@ -18,6 +18,7 @@ from sklearn.utils import get_tags
 
 from subsetlab.basics.auc import mean_auc
 from subsetlab.multilabel import LabelRidge, MLkNN, scores
+from subsetlab.multilabel.boosting import LabelBoosting
 from subsetlab.protocols.splits import Split
 
 
@@ -58,7 +59,7 @@ def label_probabilities(judge: Any, part: Split) -> np.ndarray:
     X, Y, X_test = deepcopy((part.X, part.y, part.X_test))
     if not X.shape[1]:
         return np.tile((1 + Y.sum(axis=0)) / (2 + len(Y)), (len(X_test), 1))
-    if isinstance(judge, MLkNN):
+    if isinstance(judge, MLkNN | LabelBoosting):
         return clone(judge).fit(X, Y).predict_proba(X_test)
     if isinstance(judge, LabelRidge):
         return clone(judge).fit(X, Y).decision_function(X_test) + 0.5

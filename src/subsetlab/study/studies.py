@@ -48,7 +48,9 @@ class _StudyFile(BaseModel):
     title: str | None = None
     template: str = ""
     exclusive: bool = False
+    sets: dict[str, list[Any]] = {}
     parameters: dict[str, Any] = {}
+    when: dict[str, dict[str, dict[str, Any]]] = {}
     grid: _Grids = []
     quick: _Grids = []
 
@@ -101,14 +103,32 @@ def _validate(content: dict[str, Any]) -> _StudyFile:
     key = [part for part in error["loc"] if isinstance(part, str)][-1]
     if error["type"] == "extra_forbidden":
         check_name(key, _StudyFile.model_fields, "key")
-    kind = _KINDS.get(error["type"], f"one or more [[{key}]] tables")
+    kind = _KINDS.get(error["type"], "a list" if error["loc"][0] == "sets" else f"one or more [[{key}]] tables")
     raise ValueError(f"`{key}` must be {kind}; got {error['input']!r}.")
 
 
-def _axes(grid: _Grid, template: Template) -> dict[str, list[Any]]:
-    axes = {
-        key: value if isinstance(value, list) else [value] for key, value in (grid.model_extra or {}).items()
-    }
+def _spelled_out(value: Any, sets: dict[str, list[Any]]) -> list[Any]:
+    """One value or a list, as a list in which each "@name" has given way to that set's members."""
+    values = []
+    for entry in value if isinstance(value, list) else [value]:
+        if sets and isinstance(entry, str) and entry.startswith("@"):
+            check_name(entry[1:], sets, "set")
+            values += sets[entry[1:]]
+        else:
+            values.append(entry)
+    return values
+
+
+def _read_sets(file: _StudyFile) -> dict[str, list[Any]]:
+    """A set may hold those that stand above it."""
+    sets: dict[str, list[Any]] = {}
+    for name, members in file.sets.items():
+        sets[name] = _spelled_out(members, sets)
+    return sets
+
+
+def _axes(grid: _Grid, template: Template, sets: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    axes = {key: _spelled_out(value, sets) for key, value in (grid.model_extra or {}).items()}
     for key, values in axes.items():
         takes_a_list = isinstance(template.defaults.get(key), list)
         if not values or (takes_a_list and not isinstance(values[0], list)):
@@ -120,29 +140,49 @@ def _axes(grid: _Grid, template: Template) -> dict[str, list[Any]]:
 
 def _expand(project: Project, study: str, file: _StudyFile) -> list[Run]:
     read_template = cache(lambda name: Template.read(project.book, name))
-    runs, unused = [], set(file.parameters)
+    runs, unused, sets = [], set(file.parameters), _read_sets(file)
     grids = [(False, grid) for grid in file.grid or [_Grid()]] + [(True, grid) for grid in file.quick]
     for quick, grid in grids:
         template = read_template(grid.template or file.template)
         unused -= set(template.defaults)
         shared = {key: value for key, value in file.parameters.items() if key in template.defaults}
-        axes = _axes(grid, template)
+        axes = _axes(grid, template, sets)
         for cell in itertools.product(*axes.values()):
             words = [word for word in (grid.group, *map(_describe, cell)) if word] or [template.name]
             name, title = " ".join(words), f"{file.title or study}: {', '.join(words)}"
             if quick:
                 name, title = f"quick {name}", f"{title} (quick)"
-            parameters = template.resolve(shared | grid.parameters | dict(zip(axes, cell, strict=True)))
+            own = grid.parameters | dict(zip(axes, cell, strict=True))
+            facts = template.defaults | shared | own | {"group": grid.group}
+            parameters = template.resolve(shared | _conditional(file, facts) | own)
             exclusive = file.exclusive and not quick
             runs.append(Run(study, _slug(name), title, template, parameters, grid.group, quick, exclusive))
             if len(runs) > MAX_RUNS:
                 raise ValueError(f"A study has at most {MAX_RUNS:,} runs.")
     for key in sorted(unused):
         check_name(key, {name for run in runs for name in run.parameters}, "parameter")
+    _check_conditions(file, runs)
     for name, count in Counter(run.name for run in runs).items():
         if count > 1:
             raise ValueError(f"{count} runs would be named {name!r}. Give their grids different `group`s.")
     return runs
+
+
+def _conditional(file: _StudyFile, facts: dict[str, Any]) -> dict[str, Any]:
+    """The parameters of the ``[when.KEY.VALUE]`` tables that a run meets. A later key wins."""
+    parameters: dict[str, Any] = {}
+    for key, tables in file.when.items():
+        parameters |= tables.get(str(facts.get(key)), {})
+    return parameters
+
+
+def _check_conditions(file: _StudyFile, runs: list[Run]) -> None:
+    """A condition that no run meets is a typing error, which would silently change the protocol."""
+    described = [run.parameters | {"group": run.group} for run in runs]
+    for key, tables in file.when.items():
+        check_name(key, {name for facts in described for name in facts}, "parameter")
+        for value in tables:
+            check_name(value, {str(facts[key]) for facts in described if key in facts}, key)
 
 
 def _describe(value: Any) -> str:

@@ -25,7 +25,7 @@ from subsetlab.study.project import Project
 from subsetlab.study.run.kernels import KernelManager, Launcher
 from subsetlab.study.studies import Run
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "numba", "pymoo", "papermill")
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "numba", "lightgbm", "pymoo", "papermill")
 _live: set[KernelManager] = set()
 stopping = threading.Event()
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.datasets.catalogue import CATALOGUE, TABLES, TableInfo, dataset_files, fetch_dataset
+from subsetlab.datasets.catalogue import CATALOGUE, TABLES, TableInfo, fetch_dataset
+from subsetlab.datasets.catalogue import dataset_files as dataset_files
 from subsetlab.datasets.dataset import Dataset
 from subsetlab.datasets.generators.taxonomy import make_taxonomy
 from subsetlab.datasets.generators.topics import make_topics
@@ -88,40 +89,6 @@ def load(source: str | Path, target: str | Sequence[str] | None = None, **option
         bunch = getattr(datasets, f"load_{name}")()
         grid = np.arange(64).reshape(8, 8) if name == "digits" else None
         return Dataset(bunch.data, bunch.target, list(bunch.feature_names), pixel_grid=grid)
-    return _load_public(name)
+    from subsetlab.datasets.public import load_public
 
-
-def _load_public(name: str) -> Dataset:
-    from subsetlab.datasets import images
-    from subsetlab.datasets.from_file import load_file
-
-    entry, files = CATALOGUE[name], dataset_files(name)
-    if entry["reader"] == "file":
-        return load_file(files[0])
-    if entry["reader"] == "table":
-        data = load_file(files[0], entry["target"], encode=True, drop=entry.get("drop", ()))
-        if entry["task"] == "number":
-            data.y = np.asarray(data.y, dtype=float)
-        return data
-    if entry["reader"] == "mulan":
-        return _load_mulan(*files)
-    if entry["reader"] == "coil100":
-        return images.read_coil100(files[0], entry["pixels_sha256"])
-    readers: dict[str, Callable[[Path], Dataset]] = {
-        "coil20": images.read_coil20,
-        "usps": images.read_usps,
-        "cbcl": images.read_cbcl,
-    }
-    return readers[entry["reader"]](files[0])
-
-
-def _load_mulan(xml: Path, train_file: Path, test_file: Path) -> Dataset:
-    from subsetlab.datasets.formats.arff import label_names
-    from subsetlab.datasets.from_file import load_file
-
-    labels = label_names(xml)
-    train, test = load_file(train_file, labels), load_file(test_file, labels)
-    assert train.y is not None and test.y is not None
-    X, y = np.vstack([train.X, test.X]), np.vstack([train.y, test.y])
-    test_rows = np.arange(len(X)) >= len(train.X)
-    return Dataset(X, y, train.feature_names, test_rows, feature_sources=train.feature_sources)
+    return load_public(name)

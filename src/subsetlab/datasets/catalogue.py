@@ -19,26 +19,31 @@ class TableInfo:
 
     Attributes
     ----------
-    task : {"classes", "number"}
+    task : {"classes", "number", "multilabel"}
         What the target is.
-    kind : {"measurements", "mixed", "categories", "spectra", "genes", "text", "images", "synthetic"}
-        What the features are. A mixed table has both numbers and categories.
+    kind : str
+        What the features are: "genes", "images", "molecules", "radiomics", "spectra", "synthetic" or "text".
+        Any other table has "measurements", "categories", or both, which makes it "mixed".
     role : {"development", "confirmation"}
         Methods are designed and tuned on development tables. Confirmation tables only test the result.
+    family : str
+        Tables of one family share a source, so they are not independent evidence. In ``TABLES``, a table
+        without relatives has its own name here.
     """
 
     task: str
     kind: str
     role: str
+    family: str = ""
 
 
-#: Every real table with one target, by the name that ``load`` takes.
+#: Every table of the benchmark, by the name that ``load`` takes.
 TABLES = {
-    "digits": TableInfo("classes", "images", "development"),
-    "wine": TableInfo("classes", "measurements", "development"),
-    "breast_cancer": TableInfo("classes", "measurements", "development"),
+    "digits": TableInfo("classes", "images", "development", "digits"),
+    "wine": TableInfo("classes", "measurements", "development", "wine"),
+    "breast_cancer": TableInfo("classes", "measurements", "development", "breast_cancer"),
 } | {
-    name: TableInfo(entry["task"], entry["kind"], entry["role"])
+    name: TableInfo(entry["task"], entry["kind"], entry["role"], entry.get("family", name))
     for name, entry in CATALOGUE.items()
     if "task" in entry
 }

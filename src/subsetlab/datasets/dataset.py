@@ -29,6 +29,8 @@ class Dataset:
         What was set aside or converted while a file was read.
     feature_sources : list of str
         For each feature, the table's column that it came from: ``plan`` for ``plan=gold``, else its own name.
+    groups : ndarray of int or None
+        A code for each row. Rows with one code, such as those of one patient, belong in the same fold.
     """
 
     X: np.ndarray
@@ -41,6 +43,7 @@ class Dataset:
     angles: np.ndarray | None = None
     notices: list[str] = field(default_factory=list)
     feature_sources: list[str] = field(default_factory=list)
+    groups: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         self.X = np.ascontiguousarray(self.X, dtype=float)
@@ -50,11 +53,11 @@ class Dataset:
         self.feature_sources = self.feature_sources or list(self.feature_names)
 
     def checksum(self) -> str:
-        """SHA-256 of the values, the labels and the split.
+        """SHA-256 of the values, the labels, the split and the groups.
 
         Values count as float32, as generated ones differ between machines in their last digits.
         """
         digest = hashlib.sha256(self.X.astype("<f4").tobytes())
-        for part in (self.y, self.test_rows):
+        for part in (self.y, self.test_rows, self.groups):
             digest.update(b"" if part is None else repr(part.tolist()).encode())
         return digest.hexdigest()

@@ -25,9 +25,22 @@ def load_file(
     keep: str | Sequence[str] = (),
     **reading: Any,
 ) -> Dataset:
-    """Type the columns, and give each its role. Nothing is left out or converted without a notice."""
+    """Read a file with the options of ``read_file``, and make a dataset of it."""
     contents = read_file(path, **reading)
     drop = [name for name in as_tuple(reading.get("drop")) if name not in contents.dropped]
+    return make_dataset(contents, target, encode, keep, drop)
+
+
+def make_dataset(
+    contents: Contents,
+    target: str | Sequence[str] = (),
+    encode: bool = False,
+    keep: str | Sequence[str] = (),
+    drop: Sequence[str] = (),
+    group: str | None = None,
+) -> Dataset:
+    """Type the columns, and give each its role. Nothing is left out or converted without a notice."""
+    drop = [*drop, *as_tuple(group)]
     target_names = contents.find(as_tuple(target)) or contents.targets
     roles = _feature_roles(contents, target_names, encode, contents.find(drop), contents.find(as_tuple(keep)))
     targets = pd.DataFrame({name: contents.target(name) for name in target_names}, index=contents.frame.index)
@@ -60,7 +73,18 @@ def load_file(
 
     y = _target_array(targets[usable].apply(_whole_numbers))
     test_rows = None if contents.table.test_rows is None else contents.table.test_rows[usable]
-    return Dataset(X, y, features.names, test_rows, notices=notices, feature_sources=features.sources)
+    groups = None if group is None else _group_codes(contents.classes(group)[usable])
+    return Dataset(
+        X, y, features.names, test_rows, notices=notices, feature_sources=features.sources, groups=groups
+    )
+
+
+def _group_codes(column: pd.Series) -> np.ndarray:
+    """Codes from 0. A row whose group is missing is a group of its own."""
+    codes, names = pd.factorize(column)
+    is_missing = codes < 0
+    codes[is_missing] = len(names) + np.arange(is_missing.sum())
+    return codes
 
 
 def _feature_roles(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subsetlab.datasets import CATALOGUE, TABLES, dataset_files
+from subsetlab.datasets import CATALOGUE, TABLES, TableInfo, dataset_files
 
 # Rows, columns besides the target and those dropped, and features once the categories are encoded.
 SHAPES = {
@@ -57,8 +57,19 @@ def test_shape_and_target(public, name):
 
 
 def test_the_roles_are_fixed():
-    assert Counter(TABLES[name].role for name in SHAPES) == {"development": 15, "confirmation": 18}
-    assert {TABLES[name].role for name in TABLES if name not in SHAPES} == {"development"}
+    confirmation = Counter(table.task for table in TABLES.values() if table.role == "confirmation")
+    assert confirmation == {"classes": 40, "number": 25, "multilabel": 6}
+    assert {TABLES[name].role for name in SHAPES} == {"development"}
+
+
+def test_each_kind_is_documented():
+    assert all(f'"{table.kind}"' in TableInfo.__doc__ for table in TABLES.values())
+
+
+def test_a_table_is_its_own_family_unless_it_has_relatives():
+    assert TABLES["coil20"].family == TABLES["coil100"].family != TABLES["usps"].family
+    sizes = Counter(table.family for table in TABLES.values())
+    assert all((table.family == name) == (sizes[table.family] == 1) for name, table in TABLES.items())
 
 
 def test_an_encoded_table_agrees_with_pandas(public):

@@ -154,11 +154,13 @@ def _floats(column: pd.Series) -> np.ndarray:
 
 
 def _kept_role(column: pd.Series, row_numbers: np.ndarray | None) -> Role:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return "category"
     if not _has_few_codes(column):
         check_numbers(column, row_numbers)
     if column.dtype.kind in "biufM":
         return "number"
-    if isinstance(column.dtype, pd.CategoricalDtype) or not _are_dates(column):
+    if not _are_dates(column):
         return "category"
     try:
         parse_times(column)

@@ -1,6 +1,8 @@
 """Read a user's file, both as typed values and as it is written."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -102,11 +104,17 @@ def _near_spellings(frame: pd.DataFrame) -> list[str]:
     """Notices of values such as ill, Ill and "ill.", which may or may not be meant as one."""
     notices = []
     for name, dtype in frame.dtypes.items():
-        if dtype.kind != "O" or frame[name].nunique() > MAX_LEVELS:
+        if dtype.kind != "O":
             continue
-        values = pd.Series(frame[name].dropna().unique(), dtype="str")
-        folded = values.str.normalize("NFKC").str.casefold().str.rstrip(".")
-        alike = values[folded.duplicated(keep=False)].tolist()
+        values = frame[name].unique().dropna()
+        if len(values) > MAX_LEVELS:
+            continue
+        # On so few values, pandas' text methods would take most of the time that a wide table needs.
+        folded = {
+            value: unicodedata.normalize("NFKC", value).casefold().rstrip(".") for value in map(str, values)
+        }
+        counts = Counter(folded.values())
+        alike = [value for value in folded if counts[folded[value]] > 1]
         if alike:
             notices.append(f"In {name!r}, these count as different values: {listed(alike)}.")
     return notices

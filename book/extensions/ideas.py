@@ -1,22 +1,22 @@
 """Selectors that were tried and did not earn a place. The studies `ideas` and `benchmark` score them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from subsetlab.objectives import LeastSquaresLoss
-from subsetlab.selectors import GreedyNeighbors, ParetoSelector, Ranker
+from subsetlab.selectors import BlendClasses, BlendNumber, GreedyNeighbors, ParetoSelector, Ranker
 from subsetlab.template import (
     ForwardLoss,
     Target,
     center,
     descending,
-    elimination_order,
     greedy_order,
     nearest_neighbors,
     principal_scores,
     rank_columns,
-    standardize,
 )
 
 
@@ -50,31 +50,54 @@ class Margins(Ranker):
         return _with_rest(order, X.shape[1])
 
 
-class TreesAlone(Ranker):
-    """One half of the blend: recursive elimination with extremely randomised trees, on the columns' ranks."""
+class ClassesWithoutPairs(BlendClasses):
+    """``BlendClasses`` without its scan for pairs."""
 
-    uses_labels = True
+    def _blend(self, table: Any, size: int, generator: np.random.Generator) -> np.ndarray:
+        return super()._blend(replace(table, pairs=[]), size, generator)
+
+
+class NumberWithoutPairs(BlendNumber):
+    """``BlendNumber`` without its scan for pairs."""
+
+    def _blend(self, table: Any, size: int, generator: np.random.Generator) -> np.ndarray:
+        return super()._blend(replace(table, pairs=[]), size, generator)
+
+
+class NumberWithoutTrees(BlendNumber):
+    """``BlendNumber`` whose search is offered the screen's order in place of the trees'."""
+
+    def _by_trees(self, table: Any, generator: np.random.Generator) -> np.ndarray:
+        return table.screened
+
+
+class ClassesWithRidge(BlendClasses):
+    """``BlendClasses`` with a second order, from greedy ridge regression. A high place in either is enough."""
+
+    def _blend(self, table: Any, size: int, generator: np.random.Generator) -> np.ndarray:
+        by_trees = _with_rest(super()._blend(table, size, generator), len(table.screened))
+        return descending(1 / (3 + np.argsort(by_trees)) + 1 / (3 + np.argsort(table.screened)))
+
+
+class WeightedRanks(Ranker):
+    """``GreedyRanks`` with components of more equal length, or with a ridge penalty on the fit."""
+
     nested = True
 
-    def __init__(self, n_features_to_select: int | None = None, *, regression: bool = False) -> None:
+    def __init__(
+        self, n_features_to_select: int | None = None, *, whitening: float = 0.0, ridge: float = 0.0
+    ) -> None:
         self.n_features_to_select = n_features_to_select
-        self.regression = regression
-
-    def _target(self, y: Any) -> Target:
-        if self.regression:
-            return Target.of_number(standardize(np.reshape(y, (-1, 1))))
-        return Target.of_classes(y)
+        self.whitening = whitening
+        self.ridge = ridge
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        return elimination_order(rank_columns(X), self._target(y), 50, 2000, np.random.default_rng(0))
-
-
-class RidgeOnRanks(TreesAlone):
-    """The other half: greedy ridge regression on the columns' ranks."""
-
-    def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        outputs = standardize(self._target(y).outputs)
-        return greedy_order(ForwardLoss(rank_columns(X), outputs), size, ridge=0.3)
+        ranks = rank_columns(X)
+        ranks = ranks.toarray() if sparse.issparse(ranks) else ranks
+        components = principal_scores(ranks, min(30, len(X) // 3, X.shape[1]))
+        lengths = np.maximum(np.linalg.norm(components, axis=0), 1e-6)
+        loss = ForwardLoss(ranks, components / lengths**self.whitening)
+        return greedy_order(loss, size, ridge=self.ridge * loss.variances.mean() / loss.variances)
 
 
 class AccuracySearch(Ranker):

@@ -7,7 +7,6 @@ import numpy as np
 from subsetlab.compiled.cache import kernel
 from subsetlab.compiled.lanes import (
     aligned,
-    head,
     lane_sum,
     load,
     splat,
@@ -32,16 +31,14 @@ def add_column(distances: np.ndarray, columns: np.ndarray, column: int, grown: n
 
 
 @kernel(error_model="numpy")
-def neighbor_means(
-    distances: np.ndarray, columns: np.ndarray, column: int, group_ends: np.ndarray, values: np.ndarray
-) -> np.ndarray:
-    """For each row and group, the other rows' values, weighted by how far within a radius they lie.
+def neighbor_means(distances: np.ndarray, columns: np.ndarray, column: int, values: np.ndarray) -> np.ndarray:
+    """For each row, the mean of the other rows' values, weighted by how far within a radius they lie.
 
     Sorting for the k-th neighbour would cost most of the time. So the rows are dealt into buckets, and the
     radius comes from the nearest row of each. It then holds a few dozen rows, however dense they lie.
     """
     n_rows, width = distances.shape
-    means = np.zeros((n_rows, len(group_ends)))
+    means = np.zeros(n_rows)
     squares = aligned(1, width, np.float32)
     zero = splat(np.float32(0))
     for row in range(n_rows):
@@ -53,19 +50,13 @@ def neighbor_means(
             nearest = where_at_most(square, nearest, square, nearest)
         radius = splat(_radius(nearest))
 
-        weight_sums, start = zero, 0
-        for group, end in enumerate(group_ends):
-            value_sums = zero
-            for other in range(start, end, BUCKETS):
-                weights = head(radius - load(squares, 0, other), end - other, zero)
-                weights = where_at_most(weights, zero, zero, weights)
-                weight_sums = weight_sums + weights
-                value_sums = value_sums + weights * load(values, 0, other)
-            means[row, group] = lane_sum(value_sums)
-            start = end
-        total = lane_sum(weight_sums)
-        for group in range(len(group_ends)):
-            means[row, group] /= total
+        weight_sums = value_sums = zero
+        for other in range(0, width, BUCKETS):
+            weights = radius - load(squares, 0, other)
+            weights = where_at_most(weights, zero, zero, weights)
+            weight_sums = weight_sums + weights
+            value_sums = value_sums + weights * load(values, 0, other)
+        means[row] = lane_sum(value_sums) / lane_sum(weight_sums)
     return means
 
 

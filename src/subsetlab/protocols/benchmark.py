@@ -120,7 +120,10 @@ class BenchmarkSettings(Protocol):
     def first_fit(self, selector: Any, X: np.ndarray, y: np.ndarray, size: int) -> np.ndarray:
         """The features of a fit that is not timed, and may have to compile; none if even this takes too long."""
         survived = Exception if self.record_failures else TimeLimitError
-        with contextlib.suppress(TimeLimitError, survived), wall_limit(max(self.wall_seconds, FIRST_FIT_SECONDS)):
+        with (
+            contextlib.suppress(TimeLimitError, survived),
+            wall_limit(max(self.wall_seconds, FIRST_FIT_SECONDS)),
+        ):
             return np.asarray(self.select(selector, X, y, [size])[0].columns)
         return np.arange(0)
 
@@ -172,7 +175,10 @@ class BenchmarkSettings(Protocol):
         row |= self._judge(reduction.of(trial.part), trial.seed)
         if not size:
             generator = np.random.default_rng([trial.seed, trial.fold])
-            drawn = generator.choice(len(folds.columns), len(subset), replace=False)
+            # Constant columns come last, as they do for the selector "random".
+            shuffled = generator.permutation(len(folds.columns))
+            constant = np.ptp(trial.part.X[:, shuffled], axis=0) == 0
+            drawn = shuffled[np.argsort(constant, kind="stable")][: len(subset)]
             row["random_score"] = self.headline_score(trial.part.keep(drawn), trial.seed)
         row["columns"] = "" if trial.selector is None else spell(folds.columns[subset])
         yield "scores", row

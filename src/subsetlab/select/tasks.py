@@ -47,10 +47,11 @@ def rankers(task: Task, size: int, *, seed: int, own_judge: bool) -> list[Ranker
         return [GreedyRanks(size, random_state=seed)]
     if task == Task.MULTILABEL:
         first: Ranker = GreedyLabels(size, random_state=seed)
+    elif task == Task.NUMBER:
+        # Both blends get less effort than by default, as a report fits the selector sixteen times.
+        first = BlendNumber(size, n_steps=10, max_rows=800, random_state=seed)
     else:
-        # With less effort than by default, as a report fits the selector sixteen times.
-        blend = BlendNumber if task == Task.NUMBER else BlendClasses
-        first = blend(size, n_steps=10, max_rows=800, random_state=seed)
+        first = BlendClasses(size, n_trees=100, max_rows=800, random_state=seed)
     if own_judge:
         return [first, GreedyLeastSquares(size, regression=task == Task.NUMBER)]
     return [first]

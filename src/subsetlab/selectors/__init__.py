@@ -6,7 +6,8 @@ whether they look at ``y``.
 
 from subsetlab.selectors.advice import recommend
 from subsetlab.selectors.base import Ranker
-from subsetlab.selectors.blend.estimators import BlendClasses, BlendNumber
+from subsetlab.selectors.blend.classes import BlendClasses
+from subsetlab.selectors.blend.number import BlendNumber
 from subsetlab.selectors.fisher import FisherScore
 from subsetlab.selectors.greedy.labels import GreedyLabels
 from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares

@@ -4,7 +4,8 @@ from typing import Any
 
 from subsetlab.basics.tasks import Task
 from subsetlab.selectors.base import Selector
-from subsetlab.selectors.blend.estimators import BlendClasses, BlendNumber
+from subsetlab.selectors.blend.classes import BlendClasses
+from subsetlab.selectors.blend.number import BlendNumber
 from subsetlab.selectors.greedy.labels import GreedyLabels
 from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares
 from subsetlab.selectors.greedy.ranks import GreedyRanks

@@ -103,7 +103,9 @@ def _validate(content: dict[str, Any]) -> _StudyFile:
     key = [part for part in error["loc"] if isinstance(part, str)][-1]
     if error["type"] == "extra_forbidden":
         check_name(key, _StudyFile.model_fields, "key")
-    kind = _KINDS.get(error["type"], "a list" if error["loc"][0] == "sets" else f"one or more [[{key}]] tables")
+    kind = _KINDS.get(
+        error["type"], "a list" if error["loc"][0] == "sets" else f"one or more [[{key}]] tables"
+    )
     raise ValueError(f"`{key}` must be {kind}; got {error['input']!r}.")
 
 

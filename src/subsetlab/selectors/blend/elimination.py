@@ -22,6 +22,9 @@ def elimination_order(
     max_rows: int,
     generator: np.random.Generator,
     spared: np.ndarray | None = None,
+    *,
+    memory: float = 0.0,
+    smallest_node: int = 5,
 ) -> np.ndarray:
     """Columns by how long they survive, when trees are grown again and again without the least important.
 
@@ -41,6 +44,10 @@ def elimination_order(
         Draws the samples and the trees.
     spared : ndarray of bool of shape (n_samples,), default=None
         Rows that the samples take first.
+    memory : float, default=0.0
+        How much the earlier rounds count, where the present one counts 1.
+    smallest_node : int, default=5
+        A node with fewer rows is not split. Above 500 rows, the limit grows in step with them.
 
     Returns
     -------
@@ -51,7 +58,9 @@ def elimination_order(
     columns = np.ascontiguousarray(dense(X).T, dtype=np.float32)
     order, alive = np.arange(len(columns)), len(columns)
     groups, values = groups_of(target), values_of(target)
+    scores = np.zeros(len(columns))
     while alive > 2:
+        living = order[:alive].copy()
         rows = sample_by_group(groups, max_rows, generator, spared)
         # Halfway to balance: a rare class is heard, but its few rows do not decide every split.
         weights = np.bincount(groups[rows])[groups[rows]] ** -0.5
@@ -59,15 +68,27 @@ def elimination_order(
         if target.is_one_number:
             tries = max(tries, min(alive // 3, 60))
         importances = tree_importances(
-            np.ascontiguousarray(columns[order[:alive]][:, rows]),
+            np.ascontiguousarray(columns[living][:, rows]),
             groups[rows],
             values[rows],
             weights / weights.mean(),
             n_trees,
             tries,
-            max(5, len(rows) // 100),
+            max(smallest_node, smallest_node * len(rows) // 500),
             generator,
         )
-        order[:alive] = order[descending(importances)]
-        alive = int(alive * (0.6 if alive < 100 else 0.4))
+        scores[living] = _shares(importances) + memory * _shares(scores[living])
+        order[:alive] = living[descending(scores[living])]
+        alive = int(alive * _surviving_share(alive))
     return order
+
+
+def _shares(values: np.ndarray) -> np.ndarray:
+    return values / (values.sum() or 1.0)
+
+
+def _surviving_share(alive: int) -> float:
+    """The steps grow finer towards the end, where they are cheap and decide the picks."""
+    if alive < 30:
+        return 0.75
+    return 0.6 if alive < 100 else 0.4

@@ -1,4 +1,4 @@
-"""Two models that predict each row from all the others, and that can try one more column cheaply."""
+"""Two models that predict each row's number from all the others, and that can try one more column cheaply."""
 
 import copy
 
@@ -6,23 +6,16 @@ import numpy as np
 from sklearn.linear_model import RidgeCV
 
 from subsetlab.basics.preprocessing import standardize
-from subsetlab.basics.targets import Target
 from subsetlab.basics.ties import merge_ties
 from subsetlab.compiled.lanes import padded
 from subsetlab.compiled.neighbor_means import BUCKETS, FAR, add_column, neighbor_means
-from subsetlab.selectors.blend.targets import groups_of, values_of
 
 
-def agreement(predicted: np.ndarray, truth: np.ndarray, squared: bool) -> float:
-    """The mean correlation of predictions with standardised true columns; if ``squared``, with its sign kept.
-
-    Like ROC AUC, and unlike accuracy, it ignores how predictions are calibrated and how rare a class is.
-    """
-    covariances = np.einsum("ij,ij->j", predicted, truth) / len(truth)
-    correlations = covariances / (predicted.std(axis=0) + 1e-9)
-    mean = np.mean(correlations * np.abs(correlations) if squared else correlations)
+def agreement(predicted: np.ndarray, truth: np.ndarray) -> float:
+    """The squared correlation of predictions with a standardised number, with its sign kept."""
+    correlation = predicted @ truth / len(truth) / (predicted.std() + 1e-9)
     # Copies of a column must score alike, whatever the processor makes of the last digits.
-    return round(float(mean), 9)
+    return round(float(correlation * abs(correlation)), 9)
 
 
 def best_ridge(X: np.ndarray, values: np.ndarray) -> float:
@@ -33,10 +26,10 @@ def best_ridge(X: np.ndarray, values: np.ndarray) -> float:
 class RidgeModel:
     """Ridge regression on a growing set of the standardised columns of ``X``, by rank-one updates."""
 
-    def __init__(self, X: np.ndarray, target: Target, ridge: float) -> None:
+    def __init__(self, X: np.ndarray, y: np.ndarray, ridge: float) -> None:
         n_rows, n_columns = X.shape
         self.X = np.asfortranarray(X)
-        self.truth, self.is_number = standardize(target.outputs), target.is_one_number
+        self.truth = standardize(y[:, None]).ravel()
         self.errors = self.truth
         self.leverages = np.full(n_rows, 1 / n_rows)
         # The chosen columns made orthogonal, and every column's coordinates along them.
@@ -48,54 +41,52 @@ class RidgeModel:
 
     def gains(self) -> np.ndarray:
         """How much each column would lower the penalised training error."""
-        return merge_ties(np.sum(self.cross**2, axis=1) / self.squares)
+        return merge_ties(self.cross**2 / self.squares)
 
-    def _step(self, column: int) -> tuple[np.ndarray, np.ndarray]:
-        """The new direction that a column adds, and the target's coordinates along it."""
+    def _step(self, column: int) -> tuple[np.ndarray, float]:
+        """The new direction that a column adds, and the target's coordinate along it."""
         length = np.sqrt(self.squares[column])
         direction = (self.X[:, column] - self.basis @ self.coordinates[:, column]) / length
         return direction, self.cross[column] / length
 
     def adding(self, column: int) -> "RidgeModel":
         """The model with one more column. This one is unchanged."""
-        direction, slopes = self._step(column)
+        direction, slope = self._step(column)
         overlaps = self.X[:, column] @ self.X - self.coordinates[:, column] @ self.coordinates
         overlaps /= np.sqrt(self.squares[column])
         grown = copy.copy(self)
-        grown.errors = self.errors - np.outer(direction, slopes)
+        grown.errors = self.errors - slope * direction
         grown.leverages = self.leverages + direction**2
         grown.basis = np.column_stack([self.basis, direction])
         grown.coordinates = np.vstack([self.coordinates, overlaps])
-        grown.cross = self.cross - np.outer(overlaps, slopes)
+        grown.cross = self.cross - slope * overlaps
         grown.squares = np.maximum(self.squares - overlaps**2, 1e-9)
         return grown
 
     def predictions_with(self, column: int) -> np.ndarray:
         """Each row's prediction by a model with one more column, fitted to the other rows."""
-        direction, slopes = self._step(column)
-        errors = self.errors - np.outer(direction, slopes)
+        direction, slope = self._step(column)
+        errors = self.errors - slope * direction
         leverages = np.minimum(self.leverages + direction**2, 0.999)
-        return self.truth - errors / (1 - leverages[:, None])
+        return self.truth - errors / (1 - leverages)
 
     def score_with(self, column: int) -> float:
         # Leaving a row out moves the mean away from it, which would make a useless column look harmful.
         predicted = self.predictions_with(column) + self.truth / (len(self.truth) - 1)
-        return agreement(predicted, self.truth, self.is_number)
+        return agreement(predicted, self.truth)
 
 
 class NeighborModel:
-    """A weighted mean over each row's neighbours, in a growing set of columns. Rows come group by group."""
+    """A weighted mean over each row's neighbours, in a growing set of columns."""
 
-    def __init__(self, X: np.ndarray, target: Target) -> None:
+    def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
         n_rows = len(X)
-        # Lanes run up to 15 places past a group's end.
-        width = padded(n_rows + BUCKETS, BUCKETS)
+        width = padded(n_rows, BUCKETS)
         self.columns = np.zeros((X.shape[1], width), np.float32)
         self.columns[:, :n_rows] = X.T
         self.values = np.zeros((1, width), np.float32)
-        self.values[0, :n_rows] = values_of(target)
-        self.truth, self.is_number = standardize(target.outputs), target.is_one_number
-        self.group_ends = np.cumsum(np.bincount(groups_of(target)))
+        self.values[0, :n_rows] = y
+        self.truth = standardize(y[:, None]).ravel()
         # Squared. Neither the padding nor a row itself is ever a neighbour.
         self.distances = np.zeros((n_rows, width), np.float32)
         self.distances[:, n_rows:] = FAR
@@ -110,8 +101,7 @@ class NeighborModel:
 
     def predictions_with(self, column: int) -> np.ndarray:
         """Each row's prediction from its neighbours, when one more column counts towards the distance."""
-        means = neighbor_means(self.distances, self.columns, column, self.group_ends, self.values)
-        return means[:, -self.truth.shape[1] :]
+        return neighbor_means(self.distances, self.columns, column, self.values)
 
     def score_with(self, column: int) -> float:
-        return agreement(self.predictions_with(column), self.truth, self.is_number)
+        return agreement(self.predictions_with(column), self.truth)

@@ -1,6 +1,6 @@
 """A label-free selector for tables of any kind: counts, categories, mixed units or pixels."""
 
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -34,15 +34,16 @@ def leading_components(ranks: Any, count: int, seed: int) -> tuple[np.ndarray, n
 
 
 class GreedyRanks(Ranker):
-    """Greedy reconstruction of the ranks' principal components. It needs no labels.
+    """Rank each column, and then select greedily on PCA loss. It needs no labels.
 
     Every column is replaced by its ranks, which removes its unit and its outliers. The ranks are not
     standardised: ties lower their variance, so a rare word or category counts for less than a column that
-    tells many rows apart. Forward selection then adds, at each step, the column that best improves a ridge
-    regression on the leading principal components of the ranks.
+    tells many rows apart. Forward selection then adds, at each step, the column that best improves a linear
+    fit of the leading principal components of the ranks.
 
-    The method is this project's own. Like any selector without labels, it finds what many columns share,
-    which need not be what you will later want to predict. Sparse input stays sparse.
+    That loss is the PCA loss of the book's first paper, so this is ``GreedyPCA`` on ranks, in a form that keeps
+    sparse input sparse. Like any selector without labels, it finds what many columns share, which need not be
+    what you will later want to predict.
 
     Parameters
     ----------
@@ -50,12 +51,6 @@ class GreedyRanks(Ranker):
         How many columns to keep; half of them if None.
     n_components : int, default=30
         How many principal components are to be reconstructed; at most one for every three rows.
-    whitening : float, default=0.5
-        Each component is divided by its length to this power. At 0 the largest components dominate, and at 1
-        all count alike.
-    ridge : float, default=0.3
-        The regression's penalty, in units of the ranks' mean variance. A larger one favours columns with
-        few ties, and minds less that a column resembles those already chosen.
     random_state : int, default=0
         Seeds the approximation of the principal components.
 
@@ -75,23 +70,16 @@ class GreedyRanks(Ranker):
         n_features_to_select: int | None = None,
         *,
         n_components: int = 30,
-        whitening: float = 0.5,
-        ridge: float = 0.3,
         random_state: Any = 0,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_components = n_components
-        self.whitening = whitening
-        self.ridge = ridge
         self.random_state = random_state
 
     def _order(self, X: Any, y: Any, size: int) -> np.ndarray:
         check_scalar(self.n_components, "n_components", Integral, min_val=1)
-        check_scalar(self.whitening, "whitening", Real, min_val=0)
-        check_scalar(self.ridge, "ridge", Real, min_val=0)
         ranks = rank_columns(X)
         count = min(self.n_components, max(1, X.shape[0] // 3))
         components, lengths = leading_components(ranks, count, draw_seed(self.random_state))
-        loss = ForwardLoss(ranks, components * lengths ** (1 - self.whitening))
-        ridge = self.ridge * loss.variances.mean() / loss.variances
-        return greedy_order(loss, size, ridge=ridge)
+        loss = ForwardLoss(ranks, components * lengths)
+        return greedy_order(loss, size)

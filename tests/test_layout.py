@@ -55,7 +55,7 @@ def test_a_template_imports_from_one_module(path):
 
 
 def test_the_book_imports_only_what_the_reference_describes():
-    pages = [*NOTEBOOKS, *PROJECT.book.glob("extensions/*.py"), *PROJECT.book.glob("chapters/*.md")]
+    pages = [*NOTEBOOKS, *PROJECT.book.glob("extensions/**/*.py"), *PROJECT.book.glob("chapters/*.md")]
     taken = {pair for path in [*pages, PROJECT.book / "index.md"] for pair in taken_from_us(path)}
     assert ("subsetlab.selectors", "MCFS") in taken
     assert sorted(pair for pair in taken if not is_documented(*pair)) == []

@@ -1,6 +1,5 @@
-"""The benchmark's folds, scores, time limit and rivals."""
+"""The benchmark's folds, scores and time limit."""
 
-import importlib.util
 import time
 from pathlib import Path
 
@@ -275,44 +274,3 @@ def test_the_linear_judge_is_scikit_learns_discriminant(shape):
 def test_bad_settings_are_named(settings, changes, message):
     with pytest.raises(ValueError, match=message):
         settings(**changes).run()
-
-
-@pytest.fixture(scope="module")
-def rivals():
-    found = importlib.util.spec_from_file_location("rivals", BOOK / "extensions" / "rivals.py")
-    module = importlib.util.module_from_spec(found)
-    found.loader.exec_module(module)
-    return module
-
-
-LIBRARIES = {"MRMR": "fast_select", "ReliefF": "fast_select", "FastCan": "fastcan", "Abess": "abess"}
-FOR_BOTH = ["MutualInformation", "ForestImportance", "ForestRFE", "FastCan", "Abess"]
-
-
-@pytest.mark.parametrize(
-    ("name", "regression"),
-    [(name, False) for name in [*FOR_BOTH, "Anova", "L1Path", "LinearRFE", "MRMR", "ReliefF"]]
-    + [(name, True) for name in [*FOR_BOTH, "Correlation", "Lars"]],
-)
-def test_a_rival_finds_planted_columns(rivals, name, regression):
-    pytest.importorskip(LIBRARIES.get(name, "sklearn"))
-    X = np.random.default_rng(0).normal(size=(200, 8))
-    y = X[:, 3] - X[:, 6]
-    X[:, 0] = 1
-    X[:, 3] *= 1000
-    labels = y if regression else np.array(["low", "middle", "high"])[np.digitize(y, [-0.6, 0.6])]
-    selector = getattr(rivals, name)(2, regression=regression).fit(X, labels)
-    assert selector.get_support(indices=True).tolist() == [3, 6]
-
-
-def test_boruta_finds_its_own_size(rivals):
-    pytest.importorskip("boruta")
-    X = np.random.default_rng(0).normal(size=(200, 8))
-    boruta = rivals.Boruta(n_trees=20, max_iter=12).fit(X, X[:, 3] > X[:, 6])
-    assert boruta.get_support(indices=True).tolist() == [3, 6]
-
-
-def test_leverage_scores_match_a_full_decomposition(rivals):
-    X = np.random.default_rng(0).normal(size=(50, 8))
-    axes = np.linalg.svd(X - X.mean(axis=0))[2][:3]
-    np.testing.assert_allclose(rivals.LeverageScores(n_components=3).fit(X).scores_, np.sum(axes**2, axis=0))

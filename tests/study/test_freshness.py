@@ -71,6 +71,17 @@ def executed(monkeypatch):
     return names
 
 
+def test_resume_notices_an_edit_inside_an_extension_that_is_a_package(summing, executed, capsys):
+    package = summing.book / "extensions" / "mine"
+    package.mkdir()
+    package.with_suffix(".py").rename(package / "inner.py")
+    (package / "__init__.py").write_text("from .inner import method\n")
+    assert main(["run", "mine"]) == 0
+    edit(package / "inner.py", "first.TERM", "first.TERM + 1")
+    assert main(["run", "mine", "--resume"]) == 0
+    assert "book/extensions/mine/inner.py has changed" in capsys.readouterr().err
+
+
 def test_an_edit_and_resume_publish_the_new_numbers(summing, capsys):
     assert main(["run", "mine", "--publish"]) == 0
     assert Results("mine").table("scores")["total"].tolist() == [111]

@@ -137,7 +137,7 @@ def test_saving_a_chapter_as_a_notebook_keeps_its_front_matter_and_cells():
 
 
 def test_every_chapter_imports_from_its_own_folder_with_no_path_set():
-    extensions = {module.stem for module in (SOURCE.book / "extensions").glob("*.py")}
+    extensions = {module.stem for module in (SOURCE.book / "extensions").iterdir()}
     for page in [SOURCE.book / "index.md", *(SOURCE.book / "chapters").glob("*.md")]:
         imported = re.findall(r"^(?:from|import) ([\w.]+)", page.read_text("utf-8"), re.MULTILINE)
         in_order = [name for name in imported if name in extensions or name == "subsetlab.chapter"]

@@ -41,6 +41,7 @@ _STYLES = {
     # rankers
     "utsnefs": ("UtSNEFS", RED, "o"),
     "fisher": ("Fisher score", ORANGE, "s"),
+    "jmi": ("JMI", GREEN, "h"),
     "rfs": ("RFS", WINE, "P"),
     "udfs": ("UDFS", PINK, "v"),
     "mcfs": ("MCFS", GREEN, "^"),
@@ -56,6 +57,7 @@ _STYLES = {
     # multi-label
     "lasso_fmi": ("Lasso + FMI", RED, "o"),
     "pmu": ("PMU", ORANGE, "s"),
+    "scls": ("SCLS", OLIVE, "h"),
     "mfnmi": ("MFNMI", GREEN, "^"),
     "mddm": ("MDDM", PINK, "v"),
     "frequency": ("document frequency", OLIVE, "<"),
@@ -98,18 +100,27 @@ _NAMES = {
     "pareto": "Pareto search",
     "rivals:Abess": "abess",
     "rivals:Anova": "ANOVA",
+    "rivals:BoostedShap": "boosted trees by SHAP",
     "rivals:Boruta": "Boruta",
     "rivals:Correlation": "correlation",
+    "rivals:ElasticNet": "elastic net",
+    "rivals:ExtraTreesRFE": "extra-trees RFE",
     "rivals:FastCan": "fastcan",
     "rivals:ForestImportance": "forest importance",
     "rivals:ForestRFE": "forest RFE",
     "rivals:L1Path": "L1 path",
     "rivals:Lars": "LARS",
+    "rivals:LassoCV": "cross-validated Lasso",
     "rivals:LeverageScores": "leverage scores",
     "rivals:LinearRFE": "linear RFE",
     "rivals:MRMR": "mRMR",
     "rivals:MutualInformation": "mutual information",
+    "rivals:PermutationImportance": "permutation importance",
+    "rivals:RankedPCA": "greedy PCA loss on ranks",
+    "rivals:RankedQR": "pivoted QR on ranks",
+    "rivals:Recommended": "recommended, own size",
     "rivals:ReliefF": "ReliefF",
+    "rivals:RFECV": "cross-validated RFE",
     **{
         name: name.title()
         for name in ("isolet", "madelon", "arts", "business", "computers", "education", "science", "society")

@@ -13,11 +13,13 @@ from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares
 from subsetlab.selectors.greedy.neighbors import GreedyNeighbors
 from subsetlab.selectors.greedy.pca import GreedyPCA
 from subsetlab.selectors.greedy.ranks import GreedyRanks
+from subsetlab.selectors.jmi import JMI
 from subsetlab.selectors.lasso_fmi import LassoFMI
 from subsetlab.selectors.multilabel.mddm import MDDM
 from subsetlab.selectors.multilabel.mfnmi import MFNMI
 from subsetlab.selectors.multilabel.multitask_lasso import MultiTaskLassoPath
 from subsetlab.selectors.multilabel.pmu import PMU
+from subsetlab.selectors.multilabel.scls import SCLS
 from subsetlab.selectors.pareto import ParetoSelector
 from subsetlab.selectors.rfs import RFS
 from subsetlab.selectors.simple import DocumentFrequency, PivotedQR, RandomSubset, SummedChi2, Variance
@@ -37,6 +39,7 @@ SELECTORS = {
     "greedy_labels": GreedyLabels,
     "utsnefs": UtSNEFS,
     "fisher": FisherScore,
+    "jmi": JMI,
     "rfs": RFS,
     "udfs": UDFS,
     "mcfs": MCFS,
@@ -48,6 +51,7 @@ SELECTORS = {
     "random": RandomSubset,
     "lasso_fmi": LassoFMI,
     "pmu": PMU,
+    "scls": SCLS,
     "mfnmi": MFNMI,
     "mddm": MDDM,
     "frequency": DocumentFrequency,
@@ -63,6 +67,7 @@ __all__ = [
     "BlendClasses",
     "BlendNumber",
     "GreedyLeastSquares",
+    "JMI",
     "FisherScore",
     "RFS",
     # Without labels
@@ -80,6 +85,7 @@ __all__ = [
     "GreedyLabels",
     "LassoFMI",
     "PMU",
+    "SCLS",
     "MFNMI",
     "MDDM",
     "MultiTaskLassoPath",

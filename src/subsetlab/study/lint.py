@@ -37,7 +37,9 @@ def code_cells(text: str) -> list[tuple[int, str]]:
 
 def _extensions(page: Path) -> list[str]:
     """The book's own modules. They are sorted last, as ``subsetlab.chapter`` must be imported to find them."""
-    return [module.stem for folder in page.resolve().parents[:2] for module in folder.glob("extensions/*.py")]
+    folders = [folder / "extensions" for folder in page.resolve().parents[:2]]
+    modules = [module.stem for folder in folders for module in folder.glob("*.py")]
+    return modules + [marker.parent.name for folder in folders for marker in folder.glob("*/__init__.py")]
 
 
 def lint(page: Path) -> list[str]:

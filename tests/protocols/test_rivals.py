@@ -1,0 +1,133 @@
+"""The benchmark's rivals, on planted answers and awkward tables."""
+
+import importlib
+
+import numpy as np
+import pytest
+from scipy.stats import rankdata
+from sklearn.feature_selection import f_classif
+from sklearn.linear_model import LogisticRegression
+
+from subsetlab.protocols.fitting import size_parameter
+from subsetlab.selectors import GreedyPCA, PivotedQR
+from subsetlab.study.project import Project
+from subsetlab.template import Target, standardize
+
+LIBRARIES = {
+    "MRMR": "fast_select",
+    "ReliefF": "fast_select",
+    "FastCan": "fastcan",
+    "Abess": "abess",
+    "Boruta": "boruta",
+    "BoostedShap": "lightgbm",
+}
+OWN_SIZE = ["LassoCV", "RFECV", "Boruta", "Recommended"]
+FOR_BOTH = [
+    "MutualInformation", "MRMR", "ElasticNet", "FastCan", "Abess",
+    "ForestImportance", "BoostedShap", "ForestRFE", "ExtraTreesRFE", *OWN_SIZE,
+]  # fmt: skip
+FOR_CLASSES = [*FOR_BOTH, "Anova", "L1Path", "LinearRFE", "ReliefF", "PermutationImportance"]
+FOR_A_NUMBER = [*FOR_BOTH, "Correlation", "Lars"]
+with_labels = pytest.mark.parametrize(
+    ("name", "regression"), [(name, False) for name in FOR_CLASSES] + [(name, True) for name in FOR_A_NUMBER]
+)
+
+
+@pytest.fixture
+def rivals(monkeypatch):
+    monkeypatch.syspath_prepend(Project.packaged().book / "extensions")
+    return importlib.import_module("rivals")
+
+
+@pytest.fixture
+def make(rivals):
+    def make(name, size, regression=False):
+        pytest.importorskip(LIBRARIES.get(name, "sklearn"))
+        settings = {"n_trees": 15, "max_iter": 12} if name == "Boruta" else {}
+        sizes = [] if name in OWN_SIZE else [size]
+        return getattr(rivals, name)(*sizes, regression=regression, **settings)
+
+    return make
+
+
+def test_every_rival_is_tested_and_only_those_of_their_own_size_lack_one(rivals):
+    assert set(rivals.__all__) == {*FOR_CLASSES, *FOR_A_NUMBER, "LeverageScores", "RankedPCA", "RankedQR"}
+    assert [name for name in rivals.__all__ if not size_parameter(getattr(rivals, name)())] == OWN_SIZE
+
+
+@with_labels
+def test_a_rival_finds_planted_columns(make, name, regression):
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(200, 8))
+    y = X[:, 3] - X[:, 6] + 0.1 * generator.normal(size=200)
+    X[:, 0] = 1
+    X[:, 3] *= 1000
+    labels = y if regression else np.array(["low", "middle", "high"])[np.digitize(y, [-0.6, 0.6])]
+    chosen = set(make(name, 2, regression).fit(X, labels).get_support(indices=True))
+    # A penalty that is chosen for prediction lets some noise in.
+    spare = {"LassoCV": 4, "RFECV": 2}.get(name, 0)
+    assert {3, 6} <= chosen and 0 not in chosen and len(chosen) <= 2 + spare
+
+
+@with_labels
+def test_a_rival_repeats_itself_on_forty_rows_with_a_tiny_class_and_copies(make, name, regression):
+    X = np.random.default_rng(1).normal(size=(40, 8))
+    y = np.repeat([0, 1, 2], [19, 19, 2])
+    X[:, 5] += 6 * y
+    X[:, 0], X[:, 2], X[:, 7] = 1, X[:, 1], X[:, 5]
+    first, second = (make(name, 5, regression).fit(X, y) for _ in range(2))
+    assert first.get_support()[[5, 7]].any() and not first.get_support()[0]
+    np.testing.assert_array_equal(first.get_support(), second.get_support())
+    if hasattr(first, "order_"):
+        assert sorted(first.order_) == list(range(8))
+
+
+@pytest.mark.parametrize("name", ["BoostedShap", "PermutationImportance"])
+def test_trees_see_on_forty_rows_what_a_linear_screen_cannot(make, name):
+    X = np.random.default_rng(0).normal(size=(40, 8))
+    X[:, 4] = np.linspace(-1, 1, 40)
+    assert make(name, 1).fit(X, np.abs(X[:, 4]) > 0.5).order_[0] == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "width"),
+    [("PermutationImportance", 120), ("BoostedShap", 3100), ("MRMR", 1100), ("MutualInformation", 200)],
+)
+def test_a_screened_column_keeps_its_place_in_the_table(make, name, width):
+    X = np.random.default_rng(0).normal(size=(84, width))
+    y = np.arange(84) % (14 if name == "MutualInformation" else 2)
+    X[:, -3] += 5 * y
+    assert make(name, 1).fit(X, y).order_[0] == width - 3
+
+
+def test_the_screen_is_the_order_of_anova(rivals):
+    X = np.random.default_rng(0).normal(size=(50, 30))
+    y = np.repeat([0, 1, 2], [30, 15, 5])
+    kept = rivals.base.screen(X, Target.of_classes(y), 10)
+    assert kept.tolist() == np.argsort(-f_classif(X, y)[0])[:10].tolist()
+
+
+def test_the_logistic_path_is_that_of_a_fit_to_all_columns(rivals):
+    X = standardize(np.random.default_rng(0).normal(size=(150, 200)))
+    members = Target.of_classes(X[:, :3].argmax(axis=1)).outputs
+    *_, (weights, _) = rivals.logistic_path.logistic_path(X, members, [0.05, 3.0], 0, tol=1e-7)
+    whole = LogisticRegression(C=3.0, l1_ratio=1, solver="liblinear", intercept_scaling=10, tol=1e-7)
+    for label in range(3):
+        np.testing.assert_allclose(weights[:, label], whole.fit(X, members[:, label]).coef_[0], atol=2e-3)
+
+
+@pytest.mark.parametrize("zeros", [0, 0.95])
+@pytest.mark.parametrize(("name", "plain"), [("RankedPCA", GreedyPCA), ("RankedQR", PivotedQR)])
+def test_a_ranked_rival_is_the_plain_method_on_ranks(rivals, name, plain, zeros):
+    generator = np.random.default_rng(0)
+    X = generator.lognormal(sigma=3, size=(200, 40)) * (generator.random((200, 40)) >= zeros)
+    X[:, 1] = X[:, 0] ** 2
+    order = getattr(rivals, name)(39).fit(X).order_
+    assert order[-1] == 1
+    assert order[:10].tolist() == plain(10).fit(rankdata(X, axis=0)).order_[:10].tolist()
+
+
+def test_leverage_scores_match_a_full_decomposition(rivals):
+    X = np.random.default_rng(0).normal(size=(50, 8))
+    axes = np.linalg.svd(X - X.mean(axis=0))[2][:3]
+    np.testing.assert_allclose(rivals.LeverageScores(n_components=3).fit(X).scores_, np.sum(axes**2, axis=0))

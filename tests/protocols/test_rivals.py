@@ -64,8 +64,8 @@ def test_a_rival_finds_planted_columns(make, name, regression):
     X[:, 3] *= 1000
     labels = y if regression else np.array(["low", "middle", "high"])[np.digitize(y, [-0.6, 0.6])]
     chosen = set(make(name, 2, regression).fit(X, labels).get_support(indices=True))
-    # A penalty that is chosen for prediction lets some noise in.
-    spare = {"LassoCV": 4, "RFECV": 2}.get(name, 0)
+    # A size that is chosen for prediction lets some noise in; the Lasso's has a test of its own.
+    spare = {"LassoCV": 5, "RFECV": 2}.get(name, 0)
     assert {3, 6} <= chosen and 0 not in chosen and len(chosen) <= 2 + spare
 
 
@@ -98,6 +98,25 @@ def test_a_screened_column_keeps_its_place_in_the_table(make, name, width):
     y = np.arange(84) % (14 if name == "MutualInformation" else 2)
     X[:, -3] += 5 * y
     assert make(name, 1).fit(X, y).order_[0] == width - 3
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_the_lasso_drops_most_of_the_noise(make, regression):
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(200, 100))
+    y = X[:, 3] - X[:, 6] + generator.normal(size=200)
+    support = make("LassoCV", None, regression).fit(X, y if regression else y > 0).get_support()
+    assert support[[3, 6]].all() and support.sum() < 25
+
+
+def test_abess_survives_a_column_that_is_constant_in_its_sample(make, monkeypatch):
+    X = np.random.default_rng(0).normal(size=(60, 8))
+    y = np.arange(60) % 3
+    X[:, 5] += 3 * y
+    X[1:, 0] = 0
+    abess = make("Abess", 1)
+    monkeypatch.setattr(abess, "_even_sample", lambda classes: np.arange(1, 60))
+    assert abess.fit(X, y).order_[0] == 5
 
 
 def test_the_screen_is_the_order_of_anova(rivals):

@@ -46,7 +46,7 @@ class Lars(Rival):
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of dependent columns
-            _, active, _ = lars_path(standardize(X), standardize(y[:, None]).ravel(), max_iter=2 * size)
+            _, active, _ = lars_path(standardize(X), read_target(y, True).y, max_iter=2 * size)
         return completed(active, X)
 
 
@@ -110,8 +110,12 @@ class Abess(Rival):
         kinds = {0: linear.LinearRegression, 2: linear.LogisticRegression}
         kind = kinds.get(len(target.classes), linear.MultinomialRegression)
         rows = self._even_sample(target.y) if len(target.classes) > 2 else slice(None)
-        model = kind(support_size=[size], alpha=[0.001]).fit(standardize(X[rows]), target.y[rows])
-        return np.abs(model.coef_).reshape(X.shape[1], -1).sum(axis=1)
+        varying = np.ptp(X[rows], axis=0) > 0  # abess refuses a column that is constant in the sample
+        model = kind(support_size=[min(size, int(varying.sum()))], alpha=[0.001])
+        model.fit(standardize(X[rows][:, varying]), target.y[rows])
+        scores = np.zeros(X.shape[1])
+        scores[varying] = np.abs(model.coef_).reshape(varying.sum(), -1).sum(axis=1)
+        return scores
 
     def _even_sample(self, classes: np.ndarray) -> np.ndarray:
         n_classes = classes.max() + 1

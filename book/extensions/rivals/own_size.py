@@ -1,11 +1,11 @@
 """Rivals that find their own number of columns."""
 
+import math
 import warnings
 from typing import Any
 
 import numpy as np
 from sklearn import feature_selection, linear_model
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss, make_scorer
 from sklearn.model_selection import PredefinedSplit
@@ -16,6 +16,7 @@ from subsetlab.template import Selector, Target, fit_input, standardize
 
 from .base import read_target, screen
 from .logistic_path import logistic_path
+from .shallow_forest import ShallowForest
 from .trees import for_trees
 
 
@@ -108,37 +109,42 @@ def _log_loss(X: np.ndarray, members: np.ndarray, weights: np.ndarray, intercept
 
 
 class RFECV(_OwnSize):
-    """DOC"""
+    """scikit-learn's recursive feature elimination, with the size that does best in five folds.
 
-    C, accuracy = 0.1, False
+    The model is a logistic regression with ``C`` of 0.1, as in ``LinearRFE``, or for a number a ridge regression with
+    ``alpha`` of 10, on standardised columns. Classes are scored by log loss, as accuracy hardly moves where one class
+    is rare. A round drops a thirtieth of the table's columns, not one. A large table is first cut to its best
+    columns by ANOVA or correlation: 1,500 of them at 1,333 rows, more with fewer rows, and fewer with many classes.
+    """
 
     def _choose(self, X: np.ndarray, target: Target) -> np.ndarray:
-        cells = 4_000_000 / np.sqrt(target.outputs.shape[1]) / 2
+        cells = 2_000_000 / np.sqrt(target.outputs.shape[1])
         kept = np.sort(screen(X, target, max(300, int(cells / len(X)))))
         if len(kept) == 1:
             return kept
         if self.regression:
-            model, scoring = linear_model.Ridge(alpha=1 / self.C), "neg_mean_squared_error"
+            model, scoring = linear_model.Ridge(alpha=10), "neg_mean_squared_error"
         else:
-            model = linear_model.LogisticRegression(C=self.C, tol=1e-3, max_iter=1000)
+            model = linear_model.LogisticRegression(C=0.1, tol=1e-3, max_iter=1000)
             labels = np.arange(len(target.classes))
             scoring = make_scorer(
                 log_loss, greater_is_better=False, response_method="predict_proba", labels=labels
             )
-            if self.accuracy:
-                scoring = "accuracy"
-        step = -(-len(kept) // 30)
+        step = math.ceil(len(kept) / 30)
         search = feature_selection.RFECV(model, step=step, cv=self._folds(target, 5), scoring=scoring)
         return kept[search.fit(standardize(X[:, kept]), target.y).support_]
 
 
 class Boruta(_OwnSize):
-    """DOC"""
+    """Boruta: the columns that a forest prefers to shuffled copies of them, or that are still in doubt at the end.
 
-    rows, patience = 400, 10
+    The forest has depth 5 and balanced classes. To save time, a round has 100 trees, not 1,000, and a tree draws at
+    most 400 rows. It stops after 50 rounds, not 100, or once ten rounds have decided nothing. A large table is first
+    cut to its best columns by ANOVA or correlation: 750 of them at 1,333 rows, and more in proportion with fewer rows.
+    """
 
     def __init__(
-        self, *, n_trees: int = 100, max_iter: int = 100, regression: bool = False, random_state: Any = 0
+        self, *, n_trees: int = 100, max_iter: int = 50, regression: bool = False, random_state: Any = 0
     ) -> None:
         self.n_trees = n_trees
         self.max_iter = max_iter
@@ -149,20 +155,15 @@ class Boruta(_OwnSize):
         from boruta import BorutaPy
 
         kept = np.sort(screen(X, target, max(500, 1_000_000 // len(X))))
-        kind = RandomForestRegressor if self.regression else RandomForestClassifier
-        forest = kind(max_depth=5, max_features="sqrt", max_samples=min(len(X), self.rows))
-        if not self.regression:
-            forest.set_params(class_weight="balanced")
         boruta = BorutaPy(
-            forest,
+            ShallowForest(regression=self.regression),
             self.n_trees,
             max_iter=self.max_iter,
             early_stopping=True,
-            n_iter_no_change=self.patience,
+            n_iter_no_change=10,
             random_state=self.random_state,
         )
         boruta.fit(for_trees(X[:, kept]), target.y)
-        self.n_iter_ = len(boruta.importance_history_) - 1
         return kept[boruta.support_ | boruta.support_weak_]
 
 

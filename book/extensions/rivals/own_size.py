@@ -17,7 +17,6 @@ from subsetlab.template import Selector, Target, fit_input, standardize
 from .base import read_target, screen
 from .logistic_path import logistic_path
 from .shallow_forest import ShallowForest
-from .trees import for_trees
 
 
 class _OwnSize(Selector):
@@ -138,9 +137,10 @@ class RFECV(_OwnSize):
 class Boruta(_OwnSize):
     """Boruta: the columns that a forest prefers to shuffled copies of them, or that are still in doubt at the end.
 
-    The forest has depth 5 and balanced classes. To save time, a round has 100 trees, not 1,000, and a tree draws at
-    most 400 rows. It stops after 50 rounds, not 100, or once ten rounds have decided nothing. A large table is first
-    cut to its best columns by ANOVA or correlation: 750 of them at 1,333 rows, and more in proportion with fewer rows.
+    Its forest is LightGBM's, of depth 5 and with balanced classes, which takes about a third of the time of
+    scikit-learn's. To save more, a round has 100 trees, not 1,000, and it stops after 50 rounds, not 100, or once ten
+    rounds have decided nothing. A large table is first cut to its best columns by ANOVA or correlation: 750 of them
+    at 1,333 rows, and more in proportion with fewer rows.
     """
 
     def __init__(
@@ -163,7 +163,7 @@ class Boruta(_OwnSize):
             n_iter_no_change=10,
             random_state=self.random_state,
         )
-        boruta.fit(for_trees(X[:, kept]), target.y)
+        boruta.fit(X[:, kept], target.y)
         return kept[boruta.support_ | boruta.support_weak_]
 
 

@@ -3,21 +3,17 @@
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
 from sklearn.base import BaseEstimator
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
-from .trees import for_trees
-
-_MAX_DRAWS = 400
+from .base import read_target
+from .trees import lightgbm_settings
 
 
 class ShallowForest(BaseEstimator):
-    """The importances of a random forest of scikit-learn's trees of depth 5, with balanced classes.
+    """The gains of each column in LightGBM's random forest of depth 5, with balanced classes.
 
-    On trees so small, scikit-learn's own forest spends most of its time on copying and checking each tree.
+    A split tries about the root of the number of columns. With over two classes, the classes share the trees.
     """
 
     def __init__(self, n_estimators: int = 100, *, regression: bool = False, random_state: Any = 0) -> None:
@@ -26,15 +22,21 @@ class ShallowForest(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "ShallowForest":
-        X = for_trees(X)
-        generator = check_random_state(self.random_state)
-        kind = DecisionTreeRegressor if self.regression else DecisionTreeClassifier
-        tree = kind(max_depth=5, max_features="sqrt", random_state=generator)
-        weights = 1.0 if self.regression else compute_sample_weight("balanced", y)
-        self.feature_importances_ = np.zeros(X.shape[1])
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            for _ in range(self.n_estimators):
-                drawn = generator.randint(len(X), size=min(len(X), _MAX_DRAWS))
-                tree.fit(X, y, weights * np.bincount(drawn, minlength=len(X)), check_input=False)
-                self.feature_importances_ += tree.tree_.compute_feature_importances() / self.n_estimators
+        import lightgbm
+
+        target = read_target(y, self.regression)
+        settings = lightgbm_settings(target, self.random_state) | {
+            "boosting": "rf",
+            "max_depth": 5,
+            "min_data_in_leaf": 2,
+            "bagging_freq": 1,
+            "bagging_fraction": 0.632,  # the share of the rows that a bootstrap sample holds
+            # LightGBM counts every column that a tree may use, so most of the draw is made once for each tree.
+            "feature_fraction": min(1, 3 / np.sqrt(X.shape[1])),
+            "feature_fraction_bynode": 1 / 3,
+        }
+        weights = None if self.regression else compute_sample_weight("balanced", target.y)
+        rounds = max(5, self.n_estimators // settings["num_class"])
+        forest = lightgbm.train(settings, lightgbm.Dataset(X, target.y, weight=weights), rounds)
+        self.feature_importances_ = forest.feature_importance("gain")
         return self

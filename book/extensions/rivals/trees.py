@@ -32,6 +32,22 @@ def random_forest(X: np.ndarray, y: Any, regression: bool, random_state: Any) ->
     return RandomForestClassifier(**settings).fit(for_trees(X), y)
 
 
+def lightgbm_settings(target: Target, random_state: Any) -> dict[str, Any]:
+    """For a quiet and repeatable fit on one thread, with 31 bins a column."""
+    objectives = {0: "regression", 2: "binary"}
+    return {
+        "objective": objectives.get(len(target.classes), "multiclass"),
+        "num_class": target.outputs.shape[1],
+        "max_bin": 31,
+        "min_data_in_bin": 1,
+        "seed": check_random_state(random_state).randint(2**31 - 1),
+        "num_threads": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbosity": -1,
+    }
+
+
 class ForestImportance(Rival):
     """The fall in impurity in scikit-learn's random forest of 100 trees.
 
@@ -104,26 +120,14 @@ class BoostedShap(Rival):
         width = np.clip(200_000_000 // (len(X) * rounds * n_outputs), 500, 3000)
         kept = screen(X, target, max(size, width))
         columns = X[:, kept]
-        model = lightgbm.train(self._settings(target), lightgbm.Dataset(columns, target.y), rounds)
+        settings = lightgbm_settings(target, self.random_state) | {
+            "num_leaves": 15,
+            "feature_fraction": 1.0 if self.regression else 0.3,
+            "min_data_in_leaf": int(np.clip(len(X) // 20, 2, 20)),
+        }
+        model = lightgbm.train(settings, lightgbm.Dataset(columns, target.y), rounds)
         rows = check_random_state(self.random_state).permutation(len(X))[:300]
         contributions = model.predict(columns[rows], pred_contrib=True, num_threads=1)
         # The last of each output's values is its baseline.
         contributions = contributions.reshape(len(rows), n_outputs, -1)[..., :-1]
         return completed(kept[descending(np.abs(contributions).mean(axis=(0, 1)))], X)
-
-    def _settings(self, target: Target) -> dict[str, Any]:
-        objectives = {0: "regression", 2: "binary"}
-        return {
-            "objective": objectives.get(len(target.classes), "multiclass"),
-            "num_class": target.outputs.shape[1],
-            "num_leaves": 15,
-            "feature_fraction": 1.0 if self.regression else 0.3,
-            "max_bin": 31,
-            "min_data_in_leaf": int(np.clip(len(target.y) // 20, 2, 20)),
-            "min_data_in_bin": 1,
-            "seed": check_random_state(self.random_state).randint(2**31 - 1),
-            "num_threads": 1,
-            "deterministic": True,
-            "force_col_wise": True,
-            "verbosity": -1,
-        }

@@ -54,7 +54,7 @@ def _binned(column: np.ndarray) -> np.ndarray:
     _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
     if len(counts) > _BINS:
         middles = np.cumsum(counts) - counts / 2
-        codes = (_BINS * middles / len(column))[codes]
+        return (_BINS * middles / len(column)).astype(np.uint8)[codes]
     return codes.astype(np.uint8)
 
 

@@ -6,10 +6,15 @@ Importing this module inside a study also makes the modules in ``book/extensions
 import contextlib
 
 from subsetlab.basics.stability import stability
-from subsetlab.league.figures import PATTERNS, league_figure
+from subsetlab.league.duels import MARGIN, TIE, Duel
+from subsetlab.league.figures import PATTERNS, draw_standings, league_figure, league_scope
+from subsetlab.league.intervals import MIN_FAMILIES, interval_recipe
+from subsetlab.league.means import JUDGES, table_means
+from subsetlab.league.own_size import OwnSizeLeague
 from subsetlab.league.placing import show_placing
-from subsetlab.league.standings import JUDGES, MARGIN, UNFINISHED, League, table_means
-from subsetlab.league.stored import benchmark_means
+from subsetlab.league.robustness import Robustness, robustness
+from subsetlab.league.standings import BASELINES, UNFINISHED, League
+from subsetlab.league.stored import benchmark_league, benchmark_means, benchmark_roles, own_size_league
 from subsetlab.report.claims import (
     FAILS,
     HOLDS,
@@ -56,11 +61,13 @@ __all__ = [
     "show_figure", "curves", "dots", "composition", "pixel_map", "panels", "legend", "log_axis",
     "set_style", "style", "label",
     "show_table", "Link", "show_text", "number", "words", "Text",
-    "benchmark_means", "table_means", "League", "league_figure", "show_placing",
+    "benchmark_league", "own_size_league", "benchmark_roles", "benchmark_means", "table_means",
+    "League", "Duel", "OwnSizeLeague", "robustness", "Robustness",
+    "league_figure", "draw_standings", "league_scope", "show_placing", "interval_recipe",
     "Claim", "claim_verdict", "show_claims", "Finding", "show_finding", "list_findings",
     "AHEAD", "BEHIND", "LEVEL", "UNDECIDED", "HOLDS", "PARTLY", "FAILS",
     "IMAGES", "YAHOO", "KINDS", "WIDTH", "BLACK", "BLUE", "GREY", "RED",
-    "JUDGES", "MARGIN", "PATTERNS", "UNFINISHED",
+    "JUDGES", "MARGIN", "TIE", "MIN_FAMILIES", "BASELINES", "PATTERNS", "UNFINISHED",
 ]  # fmt: skip
 
 #: The second paper's four image sets, and the third paper's six sets of web pages.

@@ -60,7 +60,7 @@ def _add_compare(command: argparse.ArgumentParser) -> None:
     _add_executing(command)
     add = command.add_argument
     add("selector", metavar="SELECTOR", help="module:attribute, or a name from `subsetlab list`")
-    add("--task", **_REPEATED, help="classes, number or unlabelled (default: all that the selector fits)")
+    add("--task", **_REPEATED, help="classes, number, unlabelled or multilabel (default: by the selector)")
     add("--only", **_REPEATED, metavar="KEY=VALUE", help="keep the tables with this dataset, kind or group")
     add("--out", type=Path, metavar="DIR", help="default: the selector's name with -comparison")
 

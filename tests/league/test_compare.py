@@ -1,5 +1,6 @@
 """subsetlab compare, on the bundled tables of the published benchmark."""
 
+import shutil
 import sys
 from unittest.mock import Mock
 
@@ -12,8 +13,24 @@ from subsetlab.cli import main
 from subsetlab.league.entry import plan_runs
 from subsetlab.study.lint import lint
 from subsetlab.study.project import Project
+from subsetlab.study.store.results import Results
 
 BUNDLED = ["--only", "dataset=wine", "--only", "dataset=breast_cancer"]
+TWO_PROTOCOLS = """
+template = "benchmark"
+
+[[grid]]
+group = "development"
+dataset = "wine"
+selector = "random"
+parameters = { sizes = [4], max_rows = 90, max_columns = 8 }
+
+[[grid]]
+group = "confirmation"
+dataset = "digits"
+selector = "random"
+parameters = { sizes = [2, 7], judges = ["linear"], judge_params = {} }
+"""
 MINE = """
 import time
 
@@ -118,7 +135,7 @@ def test_a_table_that_cannot_be_fetched_does_not_count_against_the_entrant(folde
         "subsetlab.study.run.runner.fetch_dataset", Mock(side_effect=OSError("no connection"))
     )
     assert main(["compare", "entrant:Spread", "--only", "wine", "--only", "colon", "--out", "out"]) == 1
-    assert "on 1 table. Its lead" in capsys.readouterr().out
+    assert "on 1 table. It wins" in capsys.readouterr().out
     assert "left out for every method: unlabelled/colon" in (folder / "out" / "report.html").read_text(
         "utf-8"
     )
@@ -142,6 +159,26 @@ def test_a_table_must_match_every_key_of_only(only, tables):
     assert {run.name for run in plan_runs(Project.packaged(), "fisher", ["classes"], only)} == tables
 
 
+def test_an_entrant_gets_the_protocol_of_each_role_from_the_study(tmp_path):
+    (tmp_path / "book" / "studies").mkdir(parents=True)
+    shutil.copytree(Project.packaged().book / "notebooks", tmp_path / "book" / "notebooks")
+    (tmp_path / "book" / "studies" / "benchmark.toml").write_text(TWO_PROTOCOLS)
+    light, full = plan_runs(Project(tmp_path), "fisher", ["classes"], [])
+    assert light.parameters.items() >= {"sizes": [4], "max_rows": 90, "max_columns": 8}.items()
+    assert full.parameters.items() >= {"sizes": [2, 7], "judges": ["linear"]}.items()
+    with pytest.raises(ValueError, match="no runs for the task 'multilabel'"):
+        plan_runs(Project(tmp_path), "pmu", ["multilabel"], [])
+
+
+def test_the_page_states_the_protocol_of_the_stored_runs(anova):
+    (record,) = Results("benchmark", "published", Project.packaged()).records(
+        task="classes", dataset="wine", selector="random"
+    )
+    page = (anova / "report.html").read_text("utf-8")
+    assert f"development tables: at most {record['parameters']['max_rows']:,} rows" in page
+    assert f"and {record['parameters']['sizes'][-1]}, and" in page
+
+
 def test_another_method_in_the_same_folder_is_not_mistaken_for_the_first(folder):
     scores = []
     for selector in ("entrant:Spread", "laplacian"):
@@ -162,7 +199,6 @@ def test_another_method_in_the_same_folder_is_not_mistaken_for_the_first(folder)
         (["entrant:Spread", "--only", "kind=genes", "--only", "dataset=wine"], "No run matches all of"),
         (["fisher", "--task", "unlabelled"], "uses labels"),
         (["entrant:Spread", "--out", "."], "subsetlab did not write it"),
-        (["entrant:Spread", "--task", "multilabel"], "no multi-label league"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_written(folder, capsys, arguments, cause):

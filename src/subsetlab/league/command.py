@@ -17,8 +17,6 @@ _MARKER = ".subsetlab-comparison"
 
 def compare(arguments: argparse.Namespace) -> None:
     asked = [Task.read(task) for task in arguments.task]
-    if Task.MULTILABEL in asked:
-        raise ValueError("The benchmark has no multi-label league. Choose classes, number or unlabelled.")
     name = short_name(arguments.selector)
     out = (arguments.out or Path(f"{name}-comparison")).absolute()
     check_folder(out, _MARKER)
@@ -42,7 +40,7 @@ def compare(arguments: argparse.Namespace) -> None:
             print(f"{HEADINGS[task]}: {placing(leagues[task])}")
     if leagues:
         stale = [f"{task}.{suffix}" for task in HEADINGS for suffix in ("csv", "tex", "pdf")]
-        write_files(out, comparison_files(name, leagues, failed, untried), stale)
+        write_files(out, comparison_files(name, leagues, runs, failed, untried), stale)
         print(f"Open {(out / 'report.html').as_uri()}", file=sys.stderr)
     report_failures(failures, len(runs))
 

@@ -10,7 +10,8 @@ import pandas as pd
 
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import TABLES
-from subsetlab.league.standings import League, table_means
+from subsetlab.league.means import table_means
+from subsetlab.league.standings import League
 from subsetlab.league.stored import ROLES, benchmark_means
 from subsetlab.protocols.entrants import make_selector
 from subsetlab.protocols.fitting import fit_sizes, size_parameter, uses_labels
@@ -50,6 +51,8 @@ def fitting_tasks(name: str) -> list[Task]:
         targets = {Task.UNLABELLED: targets[Task.CLASSES]}
     try:
         tasks = [task for task, y in targets.items() if _can_fit(selector, X, y)]
+        if not tasks and uses_labels(selector) and _can_fit(selector, X, (X[:, :3] > 0.5).astype(int)):
+            tasks = [Task.MULTILABEL]
     except TimeLimitError:
         raise ValueError(
             f"{name!r} did not finish a table of {X.shape[0]} rows and {X.shape[1]} features in "
@@ -68,7 +71,7 @@ def _can_fit(selector: Any, X: np.ndarray, y: np.ndarray) -> bool:
 
 
 def plan_runs(benchmark: Project, selector: str, tasks: list[Task], only: list[str]) -> list[Run]:
-    """The benchmark's runs of random subsets, with the selector in their place, so that the folds are theirs."""
+    """The benchmark's runs of random subsets, with the selector in their place, so that the protocol is theirs."""
     runs = []
     for run in read_study(benchmark, "benchmark"):
         task, dataset = run.parameters["task"], run.parameters["dataset"]
@@ -76,6 +79,11 @@ def plan_runs(benchmark: Project, selector: str, tasks: list[Task], only: list[s
             parameters = run.parameters | {"selector": selector}
             title = f"{short_name(selector)} on {dataset}"
             runs.append(replace(run, study=task, name=dataset, title=title, parameters=parameters))
+    for task in tasks:
+        if all(run.study != task for run in runs):
+            raise ValueError(
+                f"The benchmark has no runs for the task '{task}', so there is no league to enter."
+            )
     conditions = [text if "=" in text else f"dataset={text}" for text in only]
     return filter_runs(runs, conditions, _facts_with_kind)
 

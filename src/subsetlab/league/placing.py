@@ -3,10 +3,10 @@
 from IPython.display import HTML, display
 
 from subsetlab.basics.tasks import Task
-from subsetlab.league.figures import PATTERNS, league_figure
-from subsetlab.league.standings import MARGIN, UNFINISHED, League
+from subsetlab.league.figures import PATTERNS, league_figure, league_scope
+from subsetlab.league.intervals import MIN_FAMILIES
+from subsetlab.league.standings import UNFINISHED, League
 from subsetlab.report.display import figure_html, table_html, text_html
-from subsetlab.report.statistics import read_interval
 from subsetlab.report.style import label
 
 #: The heading of each league.
@@ -14,20 +14,24 @@ HEADINGS = {
     Task.CLASSES: "Predicting classes",
     Task.NUMBER: "Predicting a number",
     Task.UNLABELLED: "Selecting without labels",
+    Task.MULTILABEL: "Predicting many labels",
 }
 
 
 def measure_of(task: Task) -> str:
-    return "R²" if task == Task.NUMBER else "AUC"
+    return {Task.NUMBER: "R²", Task.MULTILABEL: "average precision"}.get(task, "AUC")
 
 
 def placing(league: League) -> str:
     """The focus's place, and its lead over the strongest rival and over random subsets, as sentences."""
-    name, unfinished = label(league.focus), league.unfinished()[league.focus]
+    focus = str(league.focus)
+    name, unfinished = label(focus), league.unfinished()[focus]
     if unfinished.all():
         return f"{name} finished no table, so it has no place."
-    tables = "1 table" if len(unfinished) == 1 else f"{len(unfinished)} tables"
-    sentences = [f"{name} ranks {league.place} of {len(league.rivals()) + 1}, on {tables}."]
+    sentences = [
+        f"{name} ranks {league.place} of {len(league.ranking())}, on {league_scope(league)}.",
+        f"It wins {league.shares()[focus].prose('per cent', '.0f')} of its duels.",
+    ]
     if unfinished.any():
         names = ", ".join(unfinished.index[unfinished])
         sentences.append(f"It did not finish {names}, and gets the score of random subsets there.")
@@ -36,10 +40,10 @@ def placing(league: League) -> str:
         (strongest, f"the strongest rival, {label(strongest)},"),
         ("random", "random subsets"),
     ):
-        lead = league.lead_of(other)
-        sentences.append(f"Its lead over {words} is {lead.prose('points')}: {read_interval(lead, MARGIN)}.")
-    if len(unfinished) == 1:
-        sentences.append("One table gives no interval, so nothing can be decided from it.")
+        duel = league.versus(focus, other)
+        sentences.append(f"Its typical lead over {words} is {duel.typical.prose('points')}: {duel.verdict}.")
+    if league.families.nunique() < MIN_FAMILIES:
+        sentences.append(f"Nothing can be decided from fewer than {MIN_FAMILIES} unrelated tables.")
     return " ".join(sentences)
 
 
@@ -48,15 +52,16 @@ def placing_html(league: League, task: Task) -> list[str]:
     parts = [text_html(placing(league), strong=True)]
     if league.unfinished()[league.focus].all():
         return parts
-    name, measure = label(league.focus), measure_of(task)
+    name, measure = label(str(league.focus)), measure_of(task)
     shown = [league.rivals()[0], "random", "all"]
     own_points = league.points().mask(league.unfinished())
     captions = [
-        f"Each method's mean lead over random subsets of equal size, with its 95% interval. {name} is blue.",
-        f"The lead of {name} over each other method, in points of {measure}, and the tables won and lost.",
-        f"The league by mean {measure}. Stability is 1 if every fold chooses the same features, and 0 by chance. "
-        f"{UNFINISHED}",
-        f"The lead of {name} under each judge, in points.",
+        f"Each method's share of duels won, with its 95% interval, and its time. {name} is blue.",
+        f"The lead of {name} over each other method, in points of {measure}, and the tables won and lost. "
+        "The verdict is that of the typical lead, and the column named lead is the mean.",
+        f"The league by duels won, in per cent, with leads in points of {measure}. Stability is 1 if every fold "
+        f"chooses the same features, and 0 by chance. {UNFINISHED}",
+        f"The mean lead of {name} under each judge, in points.",
         f"Mean {measure} on each table, in per cent. A dash marks a table that was not finished.",
     ]
     return [
@@ -70,6 +75,6 @@ def placing_html(league: League, task: Task) -> list[str]:
 
 
 def show_placing(league: League, task: str) -> None:
-    """Display all that ``subsetlab compare`` reports for a task: "classes", "number" or "unlabelled"."""
+    """Display all that ``subsetlab compare`` reports for a task, such as "classes"."""
     for part in placing_html(league, Task.read(task)):
         display(HTML(part))

@@ -68,7 +68,7 @@ class Results:
         An entry of a table parameter becomes a column such as ``objective_params.n_components``,
         and a list becomes text, such as ``"[0, 1, 2]"``.
         """
-        tables, facts, available = [], [], set()
+        contents, facts, available = [], [], set()
         for run in self._matching(where):
             with self._reading(run):
                 record = folders.checked_record(self._root, run)
@@ -77,11 +77,10 @@ class Results:
                     continue
                 content = folders.checked_table(folders.folder_of(self._root, run), record, name)
             if content.strip():
-                table = pd.read_csv(io.BytesIO(content), dtype={"columns": str})
-                tables.append(table)
-                facts.append({key: value for key, value in self._facts[run.name].items() if key not in table})
+                contents.append(content)
+                facts.append(self._facts[run.name])
         check_name(name, available, "table")
-        return _join(tables, facts)
+        return _join(_parse(contents), facts)
 
     def records(self, **where: Any) -> list[dict[str, Any]]:
         """The ``run.json`` of each matching run."""
@@ -121,15 +120,41 @@ def _record_lines(root: Path, run: Run) -> list[bytes]:
     return path.read_bytes().splitlines() if path.is_file() else []
 
 
+def _parse(contents: list[bytes]) -> list[pd.DataFrame]:
+    """The files' rows, each indexed by the number of its file.
+
+    Files with the same header are parsed as one, since a call of the parser costs more than a small file does.
+    """
+    batches: dict[tuple[bytes, int], dict[int, bytes]] = {}
+    for number, content in enumerate(contents):
+        header, _, body = content.partition(b"\n")
+        # A quoted cell may span lines, and a blank line is no row, so such a file's rows are left to the parser.
+        is_plain = b'"' not in content and content.endswith(b"\n") and all(content.splitlines())
+        batches.setdefault((header, -1 if is_plain else number), {})[number] = body
+    tables = []
+    for (header, _), bodies in batches.items():
+        text = io.BytesIO(b"".join([header, b"\n", *bodies.values()]))
+        table = pd.read_csv(text, dtype={"columns": str}, low_memory=False)
+        lengths = [body.count(b"\n") for body in bodies.values()] if len(bodies) > 1 else len(table)
+        tables.append(table.set_axis(pd.Index(list(bodies)).repeat(lengths)))
+    return tables
+
+
 def _join(tables: list[pd.DataFrame], facts: list[dict[str, Any]]) -> pd.DataFrame:
-    """The tables one below the other, each beside its run's facts. Adding those run by run is far slower."""
-    filled = [number for number, table in enumerate(tables) if len(table)]
+    """The rows in the order of their runs, each beside its run's facts. Adding those run by run is far slower."""
+    filled = [table for table in tables if len(table)]
     if not filled:
-        return tables[0] if tables else pd.DataFrame()
-    joined = pd.concat([tables[number] for number in filled], ignore_index=True)
-    beside = pd.DataFrame([facts[number] for number in filled])
-    lengths = [len(tables[number]) for number in filled]
-    beside = beside.loc[beside.index.repeat(lengths)].reset_index(drop=True)
+        return tables[0].reset_index(drop=True) if tables else pd.DataFrame()
+    lacking = {}
+    for table in filled:
+        own = set(table.columns)
+        for number in table.index.unique():
+            lacking[number] = {key: value for key, value in facts[number].items() if key not in own}
+    joined = pd.concat(filled).sort_index(kind="stable")
+    numbers = sorted(lacking)
+    beside = pd.DataFrame([lacking[number] for number in numbers], index=numbers)
+    beside = beside.loc[joined.index].reset_index(drop=True)
+    joined = joined.reset_index(drop=True)
     for column in joined.columns.intersection(beside.columns):  # a column in some runs, a parameter in others
         joined[column] = joined[column].combine_first(beside.pop(column))
     return pd.concat([joined, beside], axis=1)

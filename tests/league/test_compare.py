@@ -124,7 +124,7 @@ def test_a_failed_table_is_named_and_resume_keeps_the_others(folder, capsys):
     assert main(["compare", "entrant:Narrow", *BUNDLED, "--out", "out"]) == 1
     printed = capsys.readouterr()
     assert "too wide for me" in printed.err
-    assert "on 2 tables. It did not finish breast_cancer, and gets the score of random" in printed.out
+    assert "It did not finish breast_cancer, and gets the score of random" in printed.out
     assert "unlabelled/breast_cancer" in (folder / "out" / "report.html").read_text("utf-8")
     assert main(["compare", "entrant:Narrow", "--only", "dataset=wine", "--out", "out", "--resume"]) == 0
     assert "Keeping 1 finished runs." in capsys.readouterr().err

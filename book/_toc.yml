@@ -27,10 +27,12 @@ parts:
   - caption: The wide benchmark
     chapters:
       - file: chapters/benchmark
+      - file: chapters/leaderboard
       - file: chapters/league-classes
       - file: chapters/league-number
       - file: chapters/league-unlabelled
       - file: chapters/worse-than-random
+      - file: chapters/methods
   - caption: Beyond the papers
     chapters:
       - file: chapters/beyond-search

@@ -1,0 +1,260 @@
+"""The leaderboard in Chromium, against plain pandas and against League; and the page of methods."""
+
+import importlib
+import os
+import re
+import shutil
+import tomllib
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from subsetlab.chapter import JUDGES, Results, label, rows
+from subsetlab.datasets import TABLES
+from subsetlab.study.project import Project
+
+PROJECT = Project.packaged()
+SHOWN = """() => [...document.querySelectorAll('.board tbody tr')].map(row => ({
+    name: row.querySelector('a').textContent,
+    ...Object.fromEntries([...row.querySelectorAll('td')].map(cell => [cell.dataset.key, cell.textContent])),
+}))"""
+
+
+@pytest.fixture(scope="module")
+def book():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(PROJECT.book / "extensions")
+        patch.syspath_prepend(PROJECT.root)
+        names = ("divisions", "leaderboard", "method_entries", "method_records")
+        yield SimpleNamespace(**{name: importlib.import_module(name) for name in names})
+
+
+@pytest.fixture(scope="module")
+def results():
+    return Results("benchmark", "published", PROJECT)
+
+
+@pytest.fixture(scope="module")
+def stored(book, results):
+    return book.divisions.read_divisions(results)
+
+
+def invented_run(generator, dataset, width, selector):
+    """Made-up scores. "jmi" is far ahead at size 3 and far behind at size 20, and Boruta keeps a tenth."""
+    sizes = {"all": [width], "rivals:Boruta": [0], "rivals:RFECV": [0]}.get(
+        selector, [3, 20][: 1 + (width > 20)]
+    )
+    for size in sizes:
+        level = {"random": 0.5, "jmi": 0.9 if size == 3 else 0.6}.get(selector, 0.75)
+        judged = {f"{judge}_auc": generator.normal(level, 0.01) for judge in ("linear", "boosting")}
+        row = {"dataset": dataset, "selector": selector, "size": size, "n_chosen": size or width // 10}
+        row |= {"stability": generator.random(), "cpu_seconds": generator.lognormal(), "random_score": 0.55}
+        yield row | judged | {"score": np.mean(list(judged.values()))}
+
+
+@pytest.fixture(scope="module")
+def invented():
+    """Results with large families, narrow tables, a disaster, missing runs, and no development tables."""
+    generator = np.random.default_rng(0)
+    names = [
+        name for name, table in TABLES.items() if (table.task, table.role) == ("classes", "confirmation")
+    ]
+    selectors = ["random", "all", "jmi", "rivals:Anova", "rivals:MRMR", "rivals:Boruta", "rivals:RFECV"]
+    cells = []
+    for number, name in enumerate(names):
+        for selector in selectors:
+            if number % 9 != 1 or selector not in ("rivals:MRMR", "rivals:RFECV"):
+                cells += invented_run(generator, name, [15, 80, 900][number % 3], selector)
+    scores = pd.DataFrame(cells).assign(
+        task="classes", group="confirmation", setting="default", limit_seconds=60
+    )
+    scores.loc[scores["selector"].eq("rivals:Anova").idxmax(), ["linear_auc", "boosting_auc", "score"]] = -1e5
+    return SimpleNamespace(
+        table=lambda name, **where: rows(scores, **where),
+        records=lambda **where: [{"parameters": {"selector_params": {}}}],
+    )
+
+
+@pytest.fixture(scope="module")
+def open_board(book, unavailable, tmp_path_factory):
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which(os.environ.get("SUBSETLAB_CHROMIUM", "chromium"))):
+        unavailable("no chromium on PATH; SUBSETLAB_CHROMIUM can name another")
+    static = (PROJECT.book / "_static").as_uri()
+    head = f'<!doctype html><meta charset="utf-8"><script src="{static}/leaderboard.js"></script>'
+    head += "".join(f'<link rel="stylesheet" href="{static}/{name}.css">' for name in ("book", "leaderboard"))
+    errors = []
+
+    def open_one(divisions, scripts=True):
+        path = tmp_path_factory.mktemp("board") / "board.html"
+        path.write_text(head + book.leaderboard.board_html(divisions), "utf-8")
+        screen = {"width": 360, "height": 800}
+        page = browser.new_context(viewport=screen, offline=True, java_script_enabled=scripts).new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(path.as_uri())
+        if scripts:
+            page.locator(".board").wait_for()
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        yield open_one
+    assert errors == []
+
+
+@pytest.fixture(scope="module")
+def board(open_board, stored):
+    return open_board(stored)
+
+
+def choose(page, task, role, **choice):
+    """The standings that the page then shows."""
+    everything = dict.fromkeys(["kind", "width", "judge", "size"], "")
+    for name, value in ({"task": task, "role": role} | everything | choice).items():
+        if page.input_value(f"#board-{name}") != str(value):
+            page.select_option(f"#board-{name}", value=str(value))
+    return {row.pop("name"): row for row in page.evaluate(SHOWN)}
+
+
+def numbers(text):
+    return [float(found) for found in re.findall(r"-?[\d.]+", text.replace("−", "-"))]
+
+
+def plain_standings(scores, column):
+    """Shares of duels won and median leads over random subsets, straight from the stored rows."""
+    points = 100 * scores.groupby(["dataset", "selector"])[column].mean().unstack()
+    points = points.apply(lambda own: own.fillna(points["random"]))
+    family = [TABLES[name].family for name in points.index]
+    shares = {}
+    for method in points:
+        gaps = points.drop(columns=list({method, "random", "all"})).rsub(points[method], axis=0).round(9)
+        won = (gaps >= 0.1) + 0.5 * (gaps.abs() < 0.1)
+        shares[method] = 100 * won.mean(axis=1).groupby(family).mean().mean()
+    return shares, points.sub(points["random"], axis=0).groupby(family).mean().median()
+
+
+@pytest.mark.parametrize(
+    ("task", "name", "choice"),
+    [
+        ("classes", "classes", {}),
+        ("classes", "classes", {"width": "500 or more features", "judge": "forest"}),
+        ("unlabelled", "no labels", {"kind": "images", "size": 10}),
+    ],
+)
+def test_the_board_shows_what_pandas_finds_in_the_stored_results(board, results, task, name, choice):
+    scores = results.table("scores", task=task, group="development")
+    scores = scores[(scores["setting"] == "default") & (scores["size"] > 0)]
+    widths = rows(scores, selector="all").groupby("dataset")["size"].first()
+    if "width" in choice:
+        scores = rows(scores, dataset=list(widths.index[widths >= 500]))
+    if "kind" in choice:
+        scores = scores[[TABLES[table].kind == "images" for table in scores["dataset"]]]
+        scores = scores[(scores["size"] == 10) | (scores["selector"] == "all")]
+    shares, leads = plain_standings(scores, "forest_auc" if "judge" in choice else "score")
+
+    shown = choose(board, name, "development", **choice)
+    assert set(shown) == set(map(label, shares))
+    for method, share in shares.items():
+        assert numbers(shown[label(method)]["share"])[0] == pytest.approx(share, abs=0.501)
+        if method != "random":
+            assert numbers(shown[label(method)]["lead"])[0] == pytest.approx(leads[method], abs=0.051)
+    assert f"leaves {scores['dataset'].nunique()} development tables" in board.inner_text("[role=status]")
+
+
+def assert_same_standings(shown, league):
+    standings = league.standings()
+    assert list(shown) == list(map(label, standings.index))
+    columns = {
+        "share": ("duels won", 0.501),
+        "lead": ("median lead", 0.051),
+        "stability": ("stability", 0.006),
+    }
+    if "points lost" in standings:
+        titles = {"loss": "points lost", "lead": "lead over as many random", "kept": "per cent kept"}
+        columns = {key: (title, 0.051) for key, title in titles.items()}
+    for method, row in standings.iterrows():
+        for key, (title, rounding) in (columns | {"unfinished": ("tables not finished", 0)}).items():
+            values = vars(row[title]).values() if hasattr(row[title], "low") else [row[title]]
+            expected = [value for value in values if pd.notna(value)]
+            assert numbers(shown[label(method)][key]) == pytest.approx(expected, abs=rounding), (method, key)
+    for method, ratio in league.relative_time().items():
+        assert numbers(shown[label(method)]["time"]) == pytest.approx([ratio.mean], rel=0.05)
+
+
+def test_every_stored_league_has_the_numbers_and_intervals_of_league(board, stored):
+    for division in stored:
+        assert_same_standings(choose(board, division.name, division.role), division.league)
+        assert board.locator(".board-plots svg").first.locator("circle").count() == len(
+            division.league.ranking()
+        )
+        assert board.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_families_narrow_tables_and_missing_runs_count_as_in_league(book, open_board, invented):
+    fixed, own = divisions = book.divisions.read_divisions(invented)
+    page = open_board(divisions)
+    assert fixed.league.families.nunique() < len(fixed.tables)
+    assert_same_standings(choose(page, "classes", "confirmation"), fixed.league)
+    assert_same_standings(choose(page, "classes, own size", "confirmation"), own.league)
+    shown = choose(page, "classes", "confirmation", judge=JUDGES["boosting"], size=20)
+    assert_same_standings(shown, fixed.league.judged_by(["boosting"]).at([20]))
+
+    shown = choose(page, "classes", "confirmation", kind="radiomics")
+    assert "7 confirmation tables of 1 family. That is too few" in page.inner_text("[role=status]")
+    assert len(numbers(shown["ANOVA"]["share"])) == 1
+    choose(page, "classes", "confirmation", width="under 50 features", size=20)
+    assert "No table matches" in page.inner_text("[role=status]") and page.locator("table").is_hidden()
+
+
+def test_the_board_follows_the_keyboard(board, stored):
+    before = choose(board, stored[0].name, stored[0].role)
+    board.get_by_label("Task").focus()
+    for key in ["Tab"] * 4 + ["ArrowDown"]:
+        board.keyboard.press(key)
+    assert board.evaluate("document.activeElement.name") == "judge"
+    assert board.evaluate(SHOWN) != [{"name": name} | row for name, row in before.items()]
+
+
+def test_without_scripts_no_dead_control_is_shown(book, open_board, invented):
+    page = open_board(book.divisions.read_divisions(invented), scripts=False)
+    assert page.locator(".board").is_hidden() and page.get_by_text("needs JavaScript").is_visible()
+
+
+def test_an_entry_says_where_a_method_wins_and_loses_and_no_more(book, invented):
+    divisions = book.divisions.read_divisions(invented)
+    jmi = book.method_records.records(divisions[0])["jmi"]
+    wins, losses = re.search(
+        r"It wins most of its duels (.*?)\. It loses most of its duels (.*?)\.", jmi
+    ).groups()
+    assert "at the size 3" in wins and "under 50 features" in wins and "at the size 20" in losses
+    assert "radiomics" not in wins + losses  # seven tables, but one family
+    page = book.method_entries.entries_markdown(divisions, invented)
+    assert "It is level with them." in page.partition("## Boruta")[2].partition("\n## ")[0]
+
+
+def test_every_stored_method_has_a_description(book, stored):
+    methods = {method for division in stored for method in division.league.means["selector"]}
+    assert methods - set(book.method_entries.DESCRIPTIONS) == set()
+    assert len(set(map(book.divisions.anchor, methods))) == len(methods)
+
+
+def test_every_line_of_code_runs_and_every_study_line_gives_the_stored_settings(book, stored, results):
+    X = np.random.default_rng(0).random((90, 14))
+    targets = {"classes": X[:, 0] > 0.5, "number": X[:, 0] + X[:, 1], "multilabel": X[:, :3] > 0.5}
+    lines = {}
+    for division in stored:
+        for method in division.league.ranking() if division.own_size else division.league.points():
+            parameters = book.method_entries.stored_parameters(method, division, results)
+            grid = tomllib.loads("\n".join(book.method_entries.study_lines(method, parameters)))
+            assert grid["selector"] == method
+            assert grid.get("parameters", {}).get("selector_params", {}) == parameters["selector_params"]
+            lines[book.method_entries.example(method, division, parameters["selector_params"])] = (
+                division.task
+            )
+    for code, task in lines.items():
+        names = {"X": X, "y": 1 * targets[task]} if task in targets else {"X": X}
+        exec(code, names)
+        assert len(names["kept"]) == 14 and any(names["kept"]), code

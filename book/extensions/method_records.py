@@ -132,8 +132,8 @@ def _sides(
 
 def _places(keys: list[tuple[str, str]], every_key: list[tuple[str, str]]) -> str:
     phrasings = {
-        "kind": ("on tables of the kind{s} {values}", "on every kind of table"),
-        "width": ("on tables with {values}", "at every width"),
+        "kind": ("on tables whose kind is {either}", "on every kind of table"),
+        "width": ("on tables with {either}", "at every width"),
         "judge": ("under the judge{s} {values}", "under every judge"),
         "size": ("at the size{s} {values}", "at every size"),
     }
@@ -143,8 +143,11 @@ def _places(keys: list[tuple[str, str]], every_key: list[tuple[str, str]]) -> st
         if len(values) == sum(own == aspect for own, _ in every_key) > 1:
             phrases.append(every)
         elif values:
-            phrases.append(some.format(s="s" * (len(values) > 1), values=words(values)))
-    return "; ".join(phrases)
+            phrases.append(
+                some.format(s="s" * (len(values) > 1), values=words(values), either=" or ".join(values))
+            )
+    *first, last = phrases
+    return f"{', '.join(first)}, and {last}" if first else last
 
 
 def _folded_table(parts: dict[tuple[str, str], League], title: str, cells: list[str]) -> str:

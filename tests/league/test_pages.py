@@ -241,10 +241,10 @@ def test_every_stored_method_has_a_description(book, stored):
     assert len(set(map(book.divisions.anchor, methods))) == len(methods)
 
 
-def test_every_line_of_code_runs_and_every_study_line_gives_the_stored_settings(book, stored, results):
+def test_every_line_of_an_entry_runs_with_the_stored_settings(book, stored, results, unavailable):
     X = np.random.default_rng(0).random((90, 14))
     targets = {"classes": X[:, 0] > 0.5, "number": X[:, 0] + X[:, 1], "multilabel": X[:, :3] > 0.5}
-    lines = {}
+    lines, lacking = {}, set()
     for division in stored:
         for method in division.league.ranking() if division.own_size else division.league.points():
             parameters = book.method_entries.stored_parameters(method, division, results)
@@ -256,5 +256,12 @@ def test_every_line_of_code_runs_and_every_study_line_gives_the_stored_settings(
             )
     for code, task in lines.items():
         names = {"X": X, "y": 1 * targets[task]} if task in targets else {"X": X}
-        exec(code, names)
+        try:
+            exec(code, names)
+        except ModuleNotFoundError as error:
+            assert error.name.partition(".")[0] not in ("book", "subsetlab"), code
+            lacking.add(error.name)
+            continue
         assert len(names["kept"]) == 14 and any(names["kept"]), code
+    if lacking:
+        unavailable(f"{', '.join(sorted(lacking))} of the extra `benchmark` is not installed")

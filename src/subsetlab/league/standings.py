@@ -69,7 +69,7 @@ class League:
     def at(self, sizes: list[int]) -> Self:
         """The league at some of its sizes, on the tables that are wide enough for one of them."""
         for size in sizes:
-            check_name(str(size), map(str, self.sizes), "size")
+            check_name(str(size), [str(known) for known in self.sizes], "size")
         is_all = self.means["selector"] == "all"
         at_size = self.means["size"].isin(sizes) & ~is_all
         wide_enough = self.means["dataset"].isin(self.means.loc[at_size, "dataset"].unique())

@@ -63,8 +63,8 @@ def league_figure(league: League, measure: str, time: bool = True) -> Figure:
         colors = [_color(league, method) for method in methods]
         axes[1].scatter(ratios, range(len(methods)), color=colors, marker="s")
         reach = max(ratios.max(), 1 / ratios.min(), 10)
-        tick = 10 ** int(np.log10(reach))
-        axes[1].set(xscale="log", xlabel="time, relative\nto the median", xlim=(0.4 / reach, 2.5 * reach))
+        tick = 10 ** np.ceil(np.log10(reach))
+        axes[1].set(xscale="log", xlabel="time, relative\nto the median", xlim=(tick**-1.4, tick**1.4))
         axes[1].set_xticks([1 / tick, 1, tick])
         axes[1].xaxis.set_major_formatter(ticker.FormatStrFormatter("%g×"))
         axes[1].xaxis.set_minor_locator(ticker.NullLocator())

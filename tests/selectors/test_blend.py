@@ -77,10 +77,56 @@ def test_rare_words_are_found_in_either_form(kind, generator):
     np.testing.assert_array_equal(from_sparse.order_, kind(3, n_trees=3).fit(X, y).order_)
 
 
-@pytest.mark.parametrize("name", ["n_trees", "n_steps", "caution", "max_rows"])
-def test_a_bad_parameter_is_named(name):
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [(BlendClasses, name) for name in ("n_trees", "memory", "copy_penalty", "max_rows")]
+    + [(BlendNumber, name) for name in ("n_steps", "neighbor_share")],
+)
+def test_a_bad_parameter_is_named(kind, name):
     with pytest.raises(ValueError, match=name):
-        BlendClasses(**{name: -1}).fit(np.eye(4), [0, 0, 1, 1])
+        kind(**{name: -1}).fit(np.eye(4), [0, 0, 1, 1])
+
+
+def test_near_copies_do_not_crowd_out_a_weaker_column_with_classes(generator):
+    X = generator.normal(size=(400, 30))
+    y = 2 * X[:, 0] + X[:, 20] > 0
+    X[:, 1:4] = X[:, [0]] + 0.05 * X[:, 1:4]
+    first, second = chosen(BlendClasses, X, y, 2)
+    assert first < 4 and second == 20
+    assert not BlendClasses(2, n_trees=20, copy_penalty=0).fit(X, y).get_support()[20]
+
+
+def test_only_the_trees_offer_a_wave(generator):
+    X = generator.uniform(-1, 1, size=(500, 150))
+    y = np.cos(4 * np.pi * X[:, 90]) + 0.3 * generator.normal(size=500)
+    assert chosen(BlendNumber, X, y, 1) == [90]
+
+
+def test_a_column_that_only_corrects_another_survives_the_screen(generator):
+    X = generator.normal(size=(300, 3000))
+    y = generator.normal(size=300)
+    X[:, 2000] -= y * (X[:, 2000] @ y) / (y @ y)
+    X[:, 7] = y + X[:, 2000]
+    assert chosen(BlendNumber, X, y, 2) == [7, 2000]
+
+
+@pytest.mark.parametrize("kind", [BlendClasses, BlendNumber])
+@pytest.mark.parametrize("cells", ["numbers", "yes or no", "sparse", "long"])
+@pytest.mark.parametrize("seed", range(2))
+def test_the_order_of_rows_and_columns_changes_no_pick(kind, cells, seed, monkeypatch):
+    generator = np.random.default_rng(seed)
+    X = generator.normal(size=(240, 40)) + generator.normal(size=(240, 1))
+    X = {"yes or no": X > 0, "sparse": X * (X > 2.2)}.get(cells, X).astype(float)
+    y = X[:, :8].sum(axis=1) + generator.normal(size=240)
+    y = y if kind is BlendNumber else y > np.median(y)
+    if cells == "long":
+        monkeypatch.setattr("subsetlab.selectors.blend.base.MAX_ROWS", 150)
+    form = sparse.csr_array if cells == "sparse" else np.array
+    rows, columns = generator.permutation(240), generator.permutation(40)
+    selector = kind(12, n_trees=3, max_rows=100)
+    plain = selector.fit(form(X), y).order_
+    shuffled = selector.fit(form(X[rows][:, columns]), y[rows]).order_
+    np.testing.assert_array_equal(columns[shuffled], plain)
 
 
 def test_noise_and_main_effects_make_no_pair(generator):
@@ -119,24 +165,22 @@ def test_importances_match_scikit_learns(forest, generator):
 
 def test_ridge_predictions_match_refitting_without_each_row(generator):
     X = standardize(generator.normal(size=(30, 5)) + generator.normal(size=(30, 1)))
-    target = Target.of_classes(np.arange(30) % 3)
-    ours = RidgeModel(X, target, ridge=0.2).adding(3).adding(0).predictions_with(4)
-    refitted = cross_val_predict(
-        Ridge(alpha=0.2 * 30), X[:, [3, 0, 4]], standardize(target.outputs), cv=LeaveOneOut()
-    )
+    y = standardize(X[:, [0]] + generator.normal(size=(30, 1))).ravel()
+    ours = RidgeModel(X, y, ridge=0.2).adding(3).adding(0).predictions_with(4)
+    refitted = cross_val_predict(Ridge(alpha=0.2 * 30), X[:, [3, 0, 4]], y, cv=LeaveOneOut())
     np.testing.assert_allclose(ours, refitted, atol=1e-10)
 
 
 def test_neighbor_predictions_match_the_definition(generator):
     X = generator.normal(size=(64, 2))
-    y = np.repeat([0, 1, 2], [30, 20, 14])
-    ours = NeighborModel(X, Target.of_classes(y)).adding(0).predictions_with(1)
+    y = generator.normal(size=64)
+    ours = NeighborModel(X, y).adding(0).predictions_with(1)
     squares = np.sum((X[:, None] - X) ** 2, axis=2) + np.diag(np.full(64, np.inf))
     nearest = squares.reshape(64, 4, 16).min(axis=1)
     mean = nearest.mean(axis=1, keepdims=True)
     radius = mean + np.abs(nearest - mean).mean(axis=1, keepdims=True) + 1e-3
     weights = np.maximum(radius - squares, 0)
-    np.testing.assert_allclose(ours, weights @ np.eye(3)[y] / weights.sum(axis=1, keepdims=True), atol=1e-3)
+    np.testing.assert_allclose(ours, weights @ y / weights.sum(axis=1), atol=1e-3)
 
 
 def test_it_finds_how_many_columns_matter(generator):

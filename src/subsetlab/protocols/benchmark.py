@@ -113,7 +113,8 @@ class BenchmarkSettings(Protocol):
         if isinstance(selector, ParetoSelector):
             return _along_the_front(selector, X, labels, sizes)
         reductions = super().select(selector, X, labels, sizes)
-        if reductions[0].columns is None:
+        # The rivals of the paper on many labels include a projection.
+        if reductions[0].columns is None and self.task != Task.MULTILABEL:
             raise ValueError(f"The benchmark compares subsets, but {self.selector!r} has no get_support.")
         return reductions
 
@@ -124,7 +125,7 @@ class BenchmarkSettings(Protocol):
             contextlib.suppress(TimeLimitError, survived),
             wall_limit(max(self.wall_seconds, FIRST_FIT_SECONDS)),
         ):
-            return np.asarray(self.select(selector, X, y, [size])[0].columns)
+            return _columns(self.select(selector, X, y, [size])[0])
         return np.arange(0)
 
     def fit(self, trial: Trial) -> Trial:
@@ -169,9 +170,10 @@ class BenchmarkSettings(Protocol):
         return self._judge(part, seed)["score"]
 
     def score(self, trial: Trial, reduction: Reduction) -> Iterator[Row]:
-        folds, subset = cast(Fold, trial.part).folds, np.asarray(reduction.columns)
+        folds, subset = cast(Fold, trial.part).folds, _columns(reduction)
         size = len(subset) if trial.selector is None else reduction.size or 0
-        row = _key(trial, size) | {"status": _DONE, "n_chosen": len(subset)}
+        n_chosen = size if reduction.columns is None else len(subset)
+        row = _key(trial, size) | {"status": _DONE, "n_chosen": n_chosen}
         row |= self._judge(reduction.of(trial.part), trial.seed)
         if not size:
             generator = np.random.default_rng([trial.seed, trial.fold])
@@ -213,6 +215,11 @@ class BenchmarkSettings(Protocol):
 def _key(trial: Trial, size: int) -> dict[str, Any]:
     checksum = cast(Fold, trial.part).folds.checksum()
     return {"draw": trial.draw, "fold": trial.fold, "size": size, "folds": checksum}
+
+
+def _columns(reduction: Reduction) -> np.ndarray:
+    """A projection chooses none."""
+    return np.arange(0) if reduction.columns is None else reduction.columns
 
 
 def _drawn_afresh(trial: Trial) -> Any:

@@ -19,7 +19,7 @@ class HonestySettings(Settings):
 
 
 class SizeSettings(Settings):
-    dataset: Literal[tuple(TABLES)]
+    dataset: Literal[tuple(name for name, table in TABLES.items() if table.task != "multilabel")]
     chooser: Literal["select", "recommend", "hurry"]
     max_rows: Count
 

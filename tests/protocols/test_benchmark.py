@@ -70,10 +70,15 @@ class Nothing(Selector):
         return self
 
 
+class Broken(Ranker):
+    def _score(self, X, y, size):
+        raise ArithmeticError("no luck")
+
+
 @pytest.fixture
 def settings(monkeypatch):
     """Makes settings from the template's defaults, in which this file's selectors have short names."""
-    for kind in (Spy, Slow, Sleeper, Nothing):
+    for kind in (Spy, Slow, Sleeper, Nothing, Broken):
         monkeypatch.setitem(SELECTORS, kind.__name__.lower(), kind)
     template = Template.read(BOOK, "benchmark")
     cheap = {"dataset": "wine", "judges": ["neighbors", "linear"], "sizes": [3, 5, 50]}
@@ -82,7 +87,7 @@ def settings(monkeypatch):
 
 def test_folds_are_stratified_and_leave_out_tiny_classes():
     y = np.repeat(["a", "b", "c", "d"], [60, 30, 3, 2])
-    folds = draw_folds(Dataset(np.zeros((95, 9)), y), 3, 2000, 4, seed=0, predicted=Task.CLASSES)
+    folds = draw_folds(Dataset(np.eye(95), y), 3, 2000, 4, seed=0, predicted=Task.CLASSES)
     assert folds.left_out == ["d"] and len(folds.columns) == 4
     assert sorted(folds.rows) == list(range(93))
     for fold in range(3):
@@ -218,6 +223,28 @@ def test_a_selector_that_sleeps_is_stopped_by_the_wall_clock(settings):
     assert scores["status"].tolist() == ["time limit"] * 6
 
 
+def test_a_selectors_error_stops_the_run_unless_it_is_to_be_recorded(settings):
+    with pytest.raises(ArithmeticError):
+        settings(selector="broken").run()
+    scores = settings(selector="broken", record_failures=True).run()["scores"]
+    assert set(scores["status"]) == {"failed"} and scores["score"].isna().all()
+    assert set(scores["error"]) == {"ArithmeticError: no luck"}
+
+
+def test_a_judges_error_is_never_recorded_as_the_selectors(settings):
+    too_many = {"neighbors": {"n_neighbors": 1000}}
+    with pytest.raises(ValueError, match="n_neighbors"):
+        settings(selector="variance", record_failures=True, judge_params=too_many).run()
+
+
+def test_a_selector_is_told_that_the_target_is_a_number(settings):
+    for task, dataset, told in [("number", "ames", True), ("classes", "wine", False)]:
+        ((_, _, selector),) = settings(selector="greedy_least_squares", task=task, dataset=dataset).selectors(
+            0
+        )
+        assert selector.regression is told
+
+
 def test_one_judge_runs_beside_the_default_parameters_of_another(settings):
     linear = settings(selector="fisher", judges=["linear"])
     assert "forest" in linear.judge_params
@@ -231,7 +258,7 @@ def test_an_empty_subset_of_its_own_size_scores_as_guessing(settings):
 
 def test_random_draws_differ_on_the_same_folds(settings):
     random, everything = (settings(selector=name, sizes=[5]).run() for name in ("random", "all"))
-    assert random["scores"]["columns"].nunique() == 3
+    assert random["scores"]["columns"].nunique() == 3 * 3  # in each draw and each fold
     assert set(random["scores"]["folds"]) == set(everything["scores"]["folds"])
 
 

@@ -65,3 +65,18 @@ def test_holes_get_the_training_rows_median_or_zero():
     filled = impute(table, np.arange(5) < 3)
     assert filled.tolist() == [[1, 0], [2, 0], [9, 0], [2, 4], [100, 0]]
     assert np.isnan(table).sum() == 5
+
+
+def test_the_boosted_judge_learns_from_forty_rows():
+    y = (X[:, 0] > 0).astype(int)
+    part = Split(X[:40], y[:40], X[100:], y[100:])
+    assert class_scores(make_judge("boosting", "classes"), part)["auc"] > 0.9
+
+
+def test_boosting_all_labels_at_once_is_boosting_each_with_lightgbms_classifier():
+    Y = np.column_stack([X[:, 0] > 0, X[:, 1] * X[:, 2] > 0.5, np.arange(200) < 3]).astype(int)
+    ours = label_probabilities(make_judge("boosting", "multilabel"), halves(Y))
+    lighter = {"n_estimators": 20, "learning_rate": 0.2, "num_leaves": 6}
+    each = label_probabilities(make_judge("boosting", "classes", parameters=lighter), halves(Y))
+    np.testing.assert_allclose(ours[:, :2], each[:, :2], atol=1e-9)
+    assert (ours[:, 2] == 0.03).all()

@@ -1,7 +1,7 @@
 """The benchmark's rivals, from their own libraries, behind the interface of our selectors.
 
 Each adapter prepares the input as the library's documentation asks, and reads an order from its result.
-fast-select, fastcan, abess, Boruta and LightGBM come with the extra `benchmark`, and are imported only when fitted.
+fast-select, fastcan, abess and Boruta come with the extra `benchmark`. They and LightGBM are imported only when fitted.
 Every bound on cost depends on the table's shape and never on a clock, so a rerun picks the same columns.
 """
 

@@ -1,6 +1,8 @@
 """Rivals that score columns without fitting a model."""
 
+import contextlib
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -76,6 +78,15 @@ class MRMR(Rival):
         return completed(kept[model.top_features_], X)
 
 
+@cache
+def _keep_compiled_relief() -> None:
+    """fast-select compiles this kernel anew in every process, which takes longer than most runs."""
+    with contextlib.suppress(ImportError):  # the name is private, and ReliefF works without the cache
+        from fast_select.ReliefF import _relieff_cpu_kernel
+
+        _relieff_cpu_kernel.enable_caching()
+
+
 class ReliefF(Rival):
     """fast-select's ReliefF, for classes.
 
@@ -86,6 +97,7 @@ class ReliefF(Rival):
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
         import fast_select
 
+        _keep_compiled_relief()
         target = Target.of_classes(y)
         kept = np.sort(screen(X, target, max(size, 10**10 // len(X) ** 2)))
         relief = fast_select.ReliefF(size, n_neighbors=min(10, len(X) - 1), backend="cpu", n_jobs=1)

@@ -79,10 +79,8 @@ def draw_folds(
         )
 
     # The rows stay shuffled, so that a tie between neighbours favours no class.
-    if n_units == len(rows):
-        fold_of_row = _deal_rows(strata, n_folds)
-    else:
-        fold_of_row = _deal_units(units, strata, n_folds)
+    are_related = n_units < len(rows)
+    fold_of_row = _deal_units(units, strata, n_folds) if are_related else _deal_rows(strata, n_folds)
     y = np.unique(data.y[rows], return_inverse=True)[1] if stratified else data.y[rows]
     return Folds(rows, columns, fold_of_row, y, left_out)
 

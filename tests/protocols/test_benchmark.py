@@ -119,7 +119,7 @@ def test_every_row_of_a_large_enough_class_is_tested_once_and_classes_spread_eve
 
 
 def test_the_sample_is_numpys_frozen_permutation_whatever_the_cut():
-    data = Dataset(np.zeros((100, 9)), np.arange(100.0))
+    data = Dataset(np.eye(100), np.arange(100.0))
     whole, cut = (draw_folds(data, 3, 12, columns, seed=0, predicted=Task.NUMBER) for columns in (None, 4))
     assert whole.rows.tolist() == cut.rows.tolist() == [26, 86, 2, 55, 75, 93, 16, 73, 54, 95, 53, 92]
     assert whole.checksum() != cut.checksum()

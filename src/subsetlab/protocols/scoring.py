@@ -12,7 +12,7 @@ from scipy.special import expit
 from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.metrics import accuracy_score, normalized_mutual_info_score, r2_score, recall_score
+from sklearn.metrics import accuracy_score, normalized_mutual_info_score, r2_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.utils import get_tags
 
@@ -37,8 +37,9 @@ def class_scores(judge: Any, part: Split) -> dict[str, float]:
     probabilities = fitted.predict_proba(deepcopy(part.X_test))
     members = part.y_test[:, None] == fitted.classes_
     guesses = fitted.classes_[probabilities.argmax(axis=1)]
-    recalls = recall_score(part.y_test, guesses, labels=np.unique(part.y_test), average=None)
-    return {"auc": mean_auc(members, probabilities), "balanced_accuracy": float(recalls.mean())}
+    # scikit-learn's recall_score checks its input for longer than a small judge takes to fit.
+    recalls = [np.mean(guesses[part.y_test == name] == name) for name in np.unique(part.y_test)]
+    return {"auc": mean_auc(members, probabilities), "balanced_accuracy": float(np.mean(recalls))}
 
 
 def number_scores(judge: Any, part: Split) -> dict[str, float]:

@@ -1,117 +1,118 @@
-"""The benchmark's leagues, and the tables and figures that its chapters share."""
+"""The benchmark's leagues, the rule that turns one into advice, and the tables that the chapters share."""
 
+from dataclasses import replace
 from functools import cache
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from subsetlab.chapter import (
-    BLACK,
-    BLUE,
-    GREY,
-    WIDTH,
+    MARGIN,
     League,
     Results,
-    benchmark_means,
-    estimates,
-    label,
-    panels,
+    benchmark_league,
+    benchmark_roles,
+    league_scope,
     rows,
     table_means,
 )
-from subsetlab.datasets import TABLES
 
 CONFIRMATION, DEVELOPMENT = "confirmation", "development"
-ROLES = [CONFIRMATION, DEVELOPMENT]
-#: The selector that the book recommends for each task.
-OURS = {"classes": "blend_classes", "number": "blend_number", "unlabelled": "greedy_ranks"}
-TASK_NAMES = {"classes": "classes", "number": "a number", "unlabelled": "no labels"}
-MEASURES = {"classes": "AUC", "number": "R²", "unlabelled": "AUC"}
+TASKS = {"classes": "classes", "number": "a number", "unlabelled": "no labels", "multilabel": "many labels"}
+MEASURES = {"classes": "AUC", "number": "R²", "unlabelled": "AUC", "multilabel": "average precision"}
+#: The selector that `recommend` gives for each task and a fixed size.
+ADVISED = {
+    "classes": "blend_classes",
+    "number": "blend_number",
+    "unlabelled": "greedy_ranks",
+    "multilabel": "greedy_least_squares",
+}
+#: The selectors by how much there is to explain, simplest first. MDDM is missing, as it selects no features.
+SIMPLEST_FIRST = [
+    # Each feature is scored alone.
+    "variance", "frequency", "rivals:Correlation", "rivals:Anova", "chi2", "rivals:LeverageScores",
+    "rivals:MutualInformation", "laplacian",
+    # One greedy pass.
+    "pivoted_qr", "rivals:RankedQR", "greedy_least_squares", "rivals:FastCan", "greedy_pca", "greedy_ranks",
+    "rivals:RankedPCA", "jmi", "rivals:MRMR", "scls", "pmu", "mfnmi", "greedy_neighbors",
+    # One model, or one path of models.
+    "rivals:Lars", "rivals:ElasticNet", "rivals:L1Path", "multitask_lasso", "rivals:ForestImportance",
+    "rivals:BoostedShap", "rivals:ReliefF", "rivals:PermutationImportance", "mcfs", "udfs", "ndfs", "utsnefs",
+    # Many models, or several stages.
+    "rivals:LinearRFE", "rivals:ForestRFE", "rivals:ExtraTreesRFE", "rivals:Abess", "pareto", "lasso_fmi",
+    "greedy_labels", "blend_classes", "blend_number",
+]  # fmt: skip
+
+RESULTS = Results("benchmark")
 
 
 @cache
-def _means(task: str) -> pd.DataFrame:
-    return benchmark_means(task)
+def roles(task: str) -> list[str]:
+    """The roles of the tables on which a task has been run. The first is the one that decides."""
+    return benchmark_roles(RESULTS)[task]
 
 
-def league(task: str, role: str) -> League:
-    """Our selector among its rivals, on the development tables or on the confirmation tables."""
-    return League(rows(_means(task), group=role), OURS[task])
+@cache
+def league(task: str, role: str | None = None) -> League:
+    """The advised selector among the others; by default on the tables that decide."""
+    if role is None:
+        return league(task, roles(task)[0])
+    return benchmark_league(task, role, ADVISED[task], RESULTS)
 
 
-def every_setting(task: str, **where: object) -> pd.DataFrame:
+def scope(task: str, role: str | None = None) -> str:
+    """Such as "40 confirmation tables of 30 families"."""
+    role = role or roles(task)[0]
+    return league_scope(league(task, role)).replace("table", f"{role} table")
+
+
+def not_behind(contest: League) -> list[str]:
+    """The leader, and the selectors that are shown to lose less than the margin to it; simplest first."""
+    leader = next(method for method in contest.ranking() if method in SIMPLEST_FIRST)
+    selectors = [method for method in SIMPLEST_FIRST if method in contest.ranking()]
+    return [
+        method for method in selectors if method == leader or contest.versus(method, leader).typical.low > -MARGIN
+    ]
+
+
+def with_verdict(contest: League, verdict: str) -> list[str]:
+    """The rivals against which the league's focus has this verdict, strongest first."""
+    return [rival for rival in contest.rivals() if contest.versus(contest.focus, rival).verdict == verdict]
+
+
+def every_setting(task: str, by_size: bool = False, **where: object) -> pd.DataFrame:
     """As ``benchmark_means``, but with all settings, and with the methods that find their own size."""
-    results = Results("benchmark")
-    scores = results.table("scores", task=task, **where)
-    return table_means(scores, results.table("timings", task=task, **where))
+    scores = RESULTS.table("scores", task=task, **where)
+    return table_means(scores, RESULTS.table("timings", task=task, **where), by_size)
 
 
-def gaps_to_best(contest: League) -> pd.Series:
-    """For each table, our lead over whichever rival did best on that table."""
-    return contest.gaps()[contest.rivals()].min(axis=1)
+def stability_gaps(contest: League, other: str) -> pd.Series:
+    """For each family of tables, the focus's stability minus another method's."""
+    stabilities = contest.stabilities()
+    gaps = stabilities[contest.focus] - stabilities[other]
+    return gaps.groupby(contest.families).mean()
 
 
-def table_figure(task: str, measure: str, limit: float) -> Figure:
-    """A row for each table, with each rival's score minus ours. Gaps past ``limit`` are drawn at the edge."""
-    leagues = {role: league(task, role) for role in ROLES}
-    counts = [len(contest.gaps()) for contest in leagues.values()]
-    height = 0.095 * sum(counts) + 0.35
-    figure, axes = panels(2, columns=1, height=height, width=WIDTH, sharex=True, height_ratios=counts)
-    for axis, (role, contest) in zip(axes, leagues.items(), strict=True):
-        order = gaps_to_best(contest).sort_values(ascending=False).index
-        rivals = -contest.gaps().loc[order, contest.rivals()].clip(-limit, limit)
-        for place, (_, scores) in enumerate(rivals.iterrows()):
-            axis.plot(scores, [place] * len(scores), "o", color=GREY, alpha=0.55, markersize=4)
-        axis.axvline(0, color=BLUE)
-        axis.set_yticks(range(len(order)), [label(name) for name in order], color=BLACK)
-        axis.set(title=f"{role} tables", ylim=(len(order) - 0.5, -0.5))
-    axes[-1].set_xlabel(f"a rival's {measure} minus that of {label(OURS[task])}, in points")
-    return figure
-
-
-def by_kind(task: str, others: list[str]) -> pd.DataFrame:
-    """Our mean lead over some other methods, for each role and kind of table."""
-    parts = {}
-    for role in ROLES:
-        gaps = league(task, role).gaps()[others]
-        grouped = gaps.groupby([TABLES[name].kind for name in gaps.index])
-        parts[role] = pd.concat([grouped.size().rename("tables"), grouped.mean()], axis=1)
-    return pd.concat(parts, names=["role", "kind of table"])
-
-
-def by_judge(task: str, others: list[str]) -> pd.DataFrame:
-    """Our lead over some other methods, for each role and judge."""
-    parts = {role: league(task, role).by_judge(others) for role in ROLES}
-    return pd.concat(parts, names=["role"])
-
-
-def ideas_table(task: str, names: dict[str, str]) -> pd.DataFrame:
-    """Our lead over the ideas that lost, on the development tables. ``names`` has "selector setting" as keys."""
-    tried = every_setting(task, group="ideas")
-    tried["selector"] = (tried["selector"] + " " + tried["setting"]).map(names)
-    ours = rows(league(task, DEVELOPMENT).means, selector=OURS[task], dataset=list(tried["dataset"]))
-    contest = League(pd.concat([ours, tried]), OURS[task])
-    leads = contest.leads()
-    columns = {
-        "lead": estimates(leads),
-        "verdict": leads["verdict"],
-        "wins": leads["wins"],
-        "losses": leads["losses"],
-        "largest lead": contest.gaps().max(),
-    }
-    return pd.DataFrame(columns).loc[leads.index].rename_axis("over")
-
-
-def time_ratios(task: str, other: str) -> pd.Series:
-    """For each table of both roles, our CPU seconds divided by another method's."""
-    seconds = League(_means(task), OURS[task]).seconds()
-    return seconds[OURS[task]] / seconds[other]
+def parts_table(task: str, names: dict[str, str]) -> pd.DataFrame:
+    """Our selector against its variants, on the development tables. ``names`` has "selector setting" as keys."""
+    variants = every_setting(task, by_size=True, group="ideas")
+    variants["selector"] = (variants["selector"] + " " + variants["setting"]).map(names)
+    developed = league(task, DEVELOPMENT)
+    ours = rows(developed.means, selector=developed.focus)
+    contest = replace(developed, means=pd.concat([ours, variants]))
+    leads = contest.leads().loc[list(names.values())]
+    table = leads[["verdict", "typical", "wins", "losses", "best"]]
+    table = table.rename(columns={"typical": "typical lead", "best": "largest lead"})
+    gains = {variant: stability_gaps(contest, variant).mean() for variant in table.index}
+    return table.assign(**{"lead in stability": pd.Series(gains)}).rename_axis("over")
 
 
 def time_table(rivals: dict[str, list[str]]) -> pd.DataFrame:
-    """The CPU seconds of our selector and of these rivals, for each task."""
+    """The CPU seconds of the advised selector and of these rivals, for each task."""
     parts = {}
     for task, others in rivals.items():
-        seconds = League(_means(task), OURS[task]).seconds()[[OURS[task], *others]]
-        parts[TASK_NAMES[task]] = pd.DataFrame({"median": seconds.median(), "slowest": seconds.max()})
+        contest = league(task)
+        seconds = contest.seconds()[[contest.focus, *others]]
+        ratios = contest.time_ratios(contest.focus)[seconds.columns]
+        columns = {"median": seconds.median(), "slowest": seconds.max(), "median ratio": ratios.median()}
+        parts[TASKS[task]] = pd.DataFrame(columns)
     return pd.concat(parts, names=["task"])

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from benchmark_leagues import MEASURES, TASKS
 
 from subsetlab.chapter import (
     League,
@@ -17,8 +18,6 @@ from subsetlab.chapter import (
 )
 from subsetlab.datasets import TABLES
 
-TASKS = {"classes": "classes", "number": "a number", "unlabelled": "no labels", "multilabel": "many labels"}
-MEASURES = {"classes": "AUC", "number": "R²", "unlabelled": "AUC", "multilabel": "average precision"}
 #: Each band of widths, with the fewest features that it holds.
 WIDTHS = {"under 50 features": 0, "50 to 499 features": 50, "500 or more features": 500}
 

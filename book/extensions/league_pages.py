@@ -1,76 +1,101 @@
-"""The figures and tables that each of the three league chapters shows, with their captions."""
+"""The figures, tables and sentences that each league's chapter shows."""
 
 import pandas as pd
-from benchmark_leagues import MEASURES, OURS, ROLES, by_judge, by_kind, ideas_table, league, table_figure
+from benchmark_leagues import (
+    ADVISED,
+    DEVELOPMENT,
+    MEASURES,
+    RESULTS,
+    league,
+    not_behind,
+    parts_table,
+    scope,
+    with_verdict,
+)
 
-from subsetlab.chapter import PATTERNS, UNFINISHED, Results, label, league_figure, show_figure, show_table
+from subsetlab.chapter import (
+    AHEAD,
+    BEHIND,
+    LEVEL,
+    PATTERNS,
+    UNDECIDED,
+    label,
+    league_figure,
+    robustness,
+    show_figure,
+    show_table,
+    show_text,
+    words,
+)
 
-_RESULTS = Results("benchmark")
+_VERDICTS = {
+    AHEAD: "{focus} is ahead of {others}.",
+    LEVEL: "{focus} is level with {others}.",
+    BEHIND: "{focus} is behind {others}.",
+    UNDECIDED: "These tables cannot tell it from {others}.",
+}
 
 
-def show_league(task: str, role: str) -> None:
+def show_league(task: str) -> None:
     """Quality beside time, for every method."""
-    contest = league(task, role)
+    contest = league(task)
     caption = (
-        f"The {len(contest.gaps())} {role} tables. Left: each method's mean lead over random subsets of equal size, "
-        f"with a 95% interval over the tables. Right: its mean time. {label(OURS[task])} is blue."
+        f"The {scope(task)}. Left: the share of its duels that each method wins, with a 95% interval. "
+        f"Right: its time, as a multiple of the median method's on the same table. {label(ADVISED[task])} is blue."
     )
     figure = league_figure(contest, MEASURES[task])
-    show_figure(figure, caption, data=contest.standings(), source=_RESULTS)
+    show_figure(figure, caption, data=contest.standings(), source=RESULTS)
 
 
-def show_standings(task: str, role: str) -> None:
+def show_duels(task: str) -> None:
+    """The advised selector against each other method, as a table and in words."""
+    contest = league(task)
+    focus = label(contest.focus)
     caption = (
-        f"The league on the {role} tables, in points of {MEASURES[task]}. Stability is 1 if every fold chooses the "
-        "same features, and 0 if the folds agree no more than by chance. "
-        f"{UNFINISHED}"
+        f"The lead of {focus} over each other method on the {scope(task)}, in points of {MEASURES[task]}. "
+        "The verdict follows the typical lead, and the plain lead is a mean. The last column is its lowest lead."
     )
-    best = {"mean score": "max", "stability": "max"}
-    show_table(league(task, role).standings(), caption, _RESULTS, PATTERNS, best=best)
+    show_table(contest.duels().drop(columns="duels won"), caption, RESULTS, PATTERNS)
+
+    sentences = []
+    for verdict, sentence in _VERDICTS.items():
+        if others := with_verdict(contest, verdict):
+            sentences.append(sentence.format(focus="It" if sentences else focus, others=words(others)))
+    if not with_verdict(contest, BEHIND):
+        sentences.append("It is behind no rival.")
+    show_text(" ".join(sentences))
 
 
-def show_duels(task: str, role: str) -> None:
-    caption = (
-        f"The lead of {label(OURS[task])} over each other method on the {role} tables, in points of "
-        f"{MEASURES[task]}, with the tables that it won, tied and lost. The last column is its lowest lead."
-    )
-    show_table(league(task, role).duels(), caption, _RESULTS, PATTERNS)
-
-
-def show_each_table(task: str, limit: float) -> None:
-    ours = label(OURS[task])
-    caption = (
-        f"Each grey dot is one rival on one table, and the blue line is {ours}. A dot to the right of the line beat "
-        f"it there. Differences of more than {limit:g} points are drawn at {limit:g}. A rival that did not finish "
-        "a table stands where random subsets do."
-    )
-    gaps = pd.concat({role: league(task, role).gaps() for role in ROLES}, names=["role"])
-    figure = table_figure(task, MEASURES[task], limit)
-    show_figure(figure, caption, data=-gaps.rename(columns=label), source=_RESULTS)
-
-
-def show_by_kind(task: str, others: list[str]) -> None:
-    caption = (
-        f"The mean lead of {label(OURS[task])} over some other methods, by kind of table, in points of "
-        f"{MEASURES[task]}. Most kinds have too few tables for an interval."
-    )
-    show_table(by_kind(task, others), caption, _RESULTS, "+.1f")
+def show_first_place(task: str) -> None:
+    """Who leads, whether that survives every omission, and which selectors are as good."""
+    contest = league(task)
+    leader = contest.ranking()[0]
+    broken_by = robustness(contest, leader).broken_by
+    sentences = [f"{label(leader)} wins the most duels."]
+    if broken_by:
+        omissions = words([f"the {what} {label(str(name))}" for what, name in broken_by])
+        sentences.append(f"That first place is undecided, as it goes if we leave out one of these: {omissions}.")
+    else:
+        sentences.append("It stays first if we leave out any one table, judge or size.")
+    sentences.append(f"From the simplest on, the selectors that are not behind are: {words(not_behind(contest))}.")
+    show_text(" ".join(sentences))
 
 
 def show_by_judge(task: str, others: list[str]) -> None:
     caption = (
-        f"The lead of {label(OURS[task])} under each judge, in points, with 95% intervals over the tables."
+        f"The mean lead of {label(ADVISED[task])} under each judge, in points, with 95% intervals over the "
+        f"{scope(task)}."
     )
-    show_table(by_judge(task, others), caption, _RESULTS, "+.1f")
+    show_table(league(task).by_judge(others), caption, RESULTS, "+.1f")
 
 
-def show_ideas(task: str, names: dict[str, str]) -> pd.DataFrame:
-    """Show the ideas that lost, and return the table."""
-    table = ideas_table(task, names)
-    n_tables = _RESULTS.table("timings", task=task, group="ideas")["dataset"].nunique()
+def show_parts(task: str, names: dict[str, str]) -> pd.DataFrame:
+    """Show what each part of our selector adds, and return the table."""
+    table = parts_table(task, names)
     caption = (
-        f"The lead of {label(OURS[task])} over each alternative on {n_tables} development tables, in points of "
-        f"{MEASURES[task]}, with 95% intervals. The last column is its largest lead on one table."
+        f"The lead of {label(ADVISED[task])} over each variant of itself on the {scope(task, DEVELOPMENT)}, in "
+        f"points of {MEASURES[task]}, with 95% intervals. The largest lead is that on a single table."
     )
-    show_table(table, caption, _RESULTS, "+.1f")
+    patterns = {"typical lead": "+.1f", "largest lead": "+.1f", "lead in stability": "+.2f"}
+    show_table(table, caption, RESULTS, patterns)
     return table

@@ -3,9 +3,9 @@
 from functools import cache
 
 import pandas as pd
-from benchmark_leagues import ROLES, every_setting
+from benchmark_leagues import DEVELOPMENT, RESULTS, every_setting, roles
 
-from subsetlab.chapter import JUDGES, MARGIN, Estimate, Results, estimate, rows
+from subsetlab.chapter import MARGIN, Estimate, estimate, rows
 from subsetlab.datasets import TABLES
 
 PUBLISHED = ["utsnefs", "udfs", "mcfs", "ndfs", "laplacian"]
@@ -14,13 +14,14 @@ OTHER_JUDGE, OTHER_SETTING = "another judge", "another setting"
 SAME_KIND, OTHER_KIND = "another table of the same kind", "a table of another kind"
 #: The column for the mean of the judges.
 ALL_JUDGES = "score"
+JUDGES = ["neighbors", "linear", "forest"]
 _DEFAULT = "default"
 
 
 @cache
 def cases() -> pd.DataFrame:
     """One row for each table, method, setting and judge, with its ``lead`` over random subsets in points."""
-    means = every_setting("unlabelled", group=ROLES)
+    means = every_setting("unlabelled", group=roles("unlabelled"))
     scores = means.melt(["dataset", "selector", "setting"], [ALL_JUDGES, *JUDGES], "judge", "value")
     random = rows(scores, selector="random").set_index(["dataset", "judge"])["value"].rename("random")
     scores = scores.join(random, on=["dataset", "judge"]).dropna(subset="value")
@@ -59,7 +60,7 @@ def by_choice() -> pd.DataFrame:
 
 def luckiest_draw() -> Estimate:
     """What hindsight gains from luck alone: the best of the random draws on each table, over their mean."""
-    scores = Results("benchmark").table("scores", task="unlabelled", group=ROLES, selector="random")
+    scores = RESULTS.table("scores", task="unlabelled", group=DEVELOPMENT, selector="random")
     scores = rows(scores, dataset=list(grid_cases()["dataset"].unique()))
     draws = 100 * scores.pivot_table("score", "dataset", "draw")
     return estimate(draws.max(axis=1) - draws.mean(axis=1))
@@ -67,18 +68,18 @@ def luckiest_draw() -> Estimate:
 
 def losses() -> pd.DataFrame:
     """The cases in which a frozen published method is more than the margin behind random subsets, under one judge."""
-    frozen = rows(frozen_cases(PUBLISHED), judge=list(JUDGES))
+    frozen = rows(frozen_cases(PUBLISHED), judge=JUDGES)
     return frozen[frozen["lead"] < -MARGIN]
 
 
 def losing_share() -> float:
     """The share of all comparisons of a frozen published method, on a table under a judge, that are ``losses``."""
-    return len(losses()) / len(rows(frozen_cases(PUBLISHED), judge=list(JUDGES)))
+    return len(losses()) / len(rows(frozen_cases(PUBLISHED), judge=JUDGES))
 
 
 def reversals() -> dict[str, Estimate]:
     """How often a loss becomes a lead when one thing is changed blindly, in per cent, with the table as the unit."""
-    others = rows(cases(), selector=PUBLISHED, judge=list(JUDGES))
+    others = rows(cases(), selector=PUBLISHED, judge=JUDGES)
     pairs = losses().merge(others, on="selector", suffixes=("", "_other"))
     same = {name: pairs[name] == pairs[f"{name}_other"] for name in ("setting", "judge", "dataset", "kind")}
     changes = {

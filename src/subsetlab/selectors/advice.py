@@ -47,7 +47,8 @@ def recommend(
     if hurry:
         return GreedyLeastSquares(size, regression=task == Task.NUMBER, find_size=size is None)
     if task == Task.MULTILABEL:
-        return GreedyLabels(size, random_state=random_state)
+        # At a given size, GreedyLabels is only level with the simpler method that it starts from.
+        return GreedyLeastSquares(size) if size is not None else GreedyLabels(random_state=random_state)
     if task == Task.NUMBER:
         return BlendNumber(size, find_size=size is None, random_state=random_state)
     return BlendClasses(size, find_size=size is None, random_state=random_state)

@@ -31,6 +31,7 @@ parts:
       - file: chapters/league-classes
       - file: chapters/league-number
       - file: chapters/league-unlabelled
+      - file: chapters/league-labels
       - file: chapters/worse-than-random
       - file: chapters/methods
   - caption: Beyond the papers

@@ -1,11 +1,12 @@
 """Graphs over the rows, shared by the manifold methods."""
 
+import contextlib
 from numbers import Integral
 
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import eigsh
+from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 from sklearn.utils import check_scalar
 
 from subsetlab.basics import preprocessing
@@ -68,18 +69,22 @@ def spectral_embedding(graph: sparse.csr_array, count: int, X: np.ndarray) -> np
     for part in range(n_parts if wanted else 0):
         rows = np.flatnonzero(part_of == part)
         block, some = normalized[rows][:, rows], min(wanted + 1, len(rows))
-        if len(rows) <= max(300, 4 * some):
-            values, solutions = linalg.eigh(
-                block.toarray(), subset_by_index=(len(rows) - some, len(rows) - 1)
-            )
-        else:
-            values, solutions = eigsh(block, some, which="LA", v0=np.random.default_rng(0).random(len(rows)))
+        values, solutions = _largest_eigenpairs(block, some)
         found += [
             (value, rows, solution) for value, solution in zip(values[:-1], solutions.T[:-1], strict=True)
         ]
     for _, rows, solution in sorted(found, key=lambda entry: -entry[0])[:wanted]:
         vectors.append(np.bincount(rows, solution, len(X)))
     return np.column_stack(vectors) / roots[:, None]
+
+
+def _largest_eigenpairs(matrix: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
+    size = matrix.shape[0]
+    if size > max(300, 4 * count):
+        # The iteration cannot separate the all but equal eigenvalues of a graph that barely holds together.
+        with contextlib.suppress(ArpackNoConvergence):
+            return eigsh(matrix, count, which="LA", v0=np.random.default_rng(0).random(size))
+    return linalg.eigh(matrix.toarray(), subset_by_index=(size - count, size - 1))
 
 
 def connected_graph(X: np.ndarray, kind: str, k: int) -> sparse.csr_array:

@@ -70,7 +70,9 @@ def not_behind(contest: League) -> list[str]:
     leader = next(method for method in contest.ranking() if method in SIMPLEST_FIRST)
     selectors = [method for method in SIMPLEST_FIRST if method in contest.ranking()]
     return [
-        method for method in selectors if method == leader or contest.versus(method, leader).typical.low > -MARGIN
+        method
+        for method in selectors
+        if method == leader or contest.versus(method, leader).typical.low > -MARGIN
     ]
 
 

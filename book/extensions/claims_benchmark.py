@@ -1,60 +1,84 @@
 """The findings of the benchmark's chapters."""
 
-from benchmark_leagues import CONFIRMATION, league
-from published_rankers import OTHER_JUDGE, OTHER_KIND, OTHER_SETTING, losing_share, reversals
+from functools import cache
 
-from subsetlab.chapter import LEVEL, UNDECIDED, Finding, check
+from benchmark_leagues import league, not_behind, scope, with_verdict
+from published_rankers import OTHER_JUDGE, OTHER_KIND, OTHER_SETTING, PUBLISHED, losing_share, reversals
+
+from subsetlab.chapter import BEHIND, UNDECIDED, Finding, League, check, robustness
 
 
-def _classes_finding() -> Finding:
-    contest = league("classes", CONFIRMATION)
-    best = contest.rivals()[0]
-    check(contest.place == 1 and best == "rivals:ForestRFE", "BlendClasses is first, and forest RFE second.")
-    check(contest.leads().loc[best, "verdict"] == LEVEL, "The two are level.")
-    seconds = contest.standings()["CPU seconds"]
+def _check_advice(contest: League) -> None:
+    check(not_behind(contest)[0] == contest.focus, "The advised selector is the simplest that is not behind.")
+
+
+@cache
+def classes_finding() -> Finding:
+    contest = league("classes")
+    _check_advice(contest)
+    check(not with_verdict(contest, BEHIND), "BlendClasses is behind no rival.")
+    check(robustness(contest, contest.focus), "It wins the most duels, whatever is left out.")
+    to_trees = contest.versus(contest.focus, "rivals:ExtraTreesRFE")
     return Finding(
-        "For classes, our selector is level with the best standard one, and faster.",
-        f"On {len(contest.gaps())} tables that it had never seen, BlendClasses has the highest mean AUC of "
-        f"{len(contest.rivals()) + 1} selectors. Its lead over the next, recursive feature elimination with a random "
-        f"forest, is only {contest.lead_of(best).prose('points')}, but it takes "
-        f"{seconds[contest.focus]:.1f} seconds where that takes {seconds[best]:.1f}.",
+        "For classes, our selector wins the most duels on the tables that it was designed on, by a small margin.",
+        f"On {scope('classes')}, BlendClasses is behind none of {len(contest.rivals())} rivals. Its typical lead over "
+        f"recursive feature elimination with extra trees is {to_trees.typical.prose('points')} of AUC.",
         "league-classes",
         "classes",
     )
 
 
-def _number_finding() -> Finding:
-    contest = league("number", CONFIRMATION)
-    best = contest.rivals()[0]
-    check(contest.place == 1 and best == "rivals:Abess", "BlendNumber is first, and abess second.")
-    check(contest.leads().loc[best, "verdict"] == UNDECIDED, "Its lead is undecided.")
+@cache
+def number_finding() -> Finding:
+    contest = league("number")
+    _check_advice(contest)
+    check(robustness(contest, contest.focus), "BlendNumber wins the most duels, whatever is left out.")
+    to_abess = contest.versus(contest.focus, "rivals:Abess")
+    check(contest.rivals()[0] == "rivals:Abess", "abess comes next.")
+    check(to_abess.verdict == UNDECIDED, "The lead over abess is undecided.")
     return Finding(
-        "For predicting a number, ours comes first, on too few tables to be sure.",
-        f"On {len(contest.gaps())} tables that it had never seen, BlendNumber has the highest mean R² of "
-        f"{len(contest.rivals()) + 1} selectors. Its lead over the next, the best-subset search abess, is "
-        f"{contest.lead_of(best).prose('points')}.",
+        "For a number, ours wins the most duels on the few tables that it was designed on.",
+        f"On {scope('number')}, BlendNumber wins {contest.shares()[contest.focus].mean:.0f} per cent of its duels "
+        f"with {len(contest.rivals())} rivals. Its typical lead over the next, the best-subset search abess, is "
+        f"{to_abess.typical.prose('points')} of R², which is undecided.",
         "league-number",
         "number",
     )
 
 
-def _unlabelled_finding() -> Finding:
-    contest = league("unlabelled", CONFIRMATION)
-    best = contest.rivals()[0]
-    check(contest.place == 1 and best == "greedy_pca", "GreedyRanks is first, and greedy PCA loss second.")
-    check(contest.leads().loc[best, "verdict"] == UNDECIDED, "Its lead over that is undecided.")
+@cache
+def unlabelled_finding() -> Finding:
+    contest = league("unlabelled")
+    _check_advice(contest)
+    for other in ["random", *PUBLISHED]:
+        check(robustness(contest, contest.focus, other), "It is ahead of it, whatever is left out.")
+    to_random = contest.versus(contest.focus, "random")
     return Finding(
-        "Without labels, our selector is well ahead of random features.",
-        f"On {len(contest.gaps())} tables that it had never seen, GreedyRanks beats random subsets of equal size by "
-        f"{contest.lead_of('random').prose('points')} of AUC, the most of {len(contest.rivals()) + 1} selectors. "
-        f"Its lead of {contest.lead_of(best).mean:.1f} points over the next, a greedy form of the first paper's "
-        "method, is undecided.",
+        "Without labels, rank the features and then use the first paper's loss.",
+        f"On {scope('unlabelled')}, greedy selection on the PCA loss of ranks (GreedyRanks) is ahead of the second "
+        "paper's method and of four other published ones. Its typical lead over random subsets of equal size is "
+        f"{to_random.typical.prose('points')} of AUC.",
         "league-unlabelled",
         "unlabelled",
     )
 
 
-def _random_finding() -> Finding:
+@cache
+def labels_finding() -> Finding:
+    contest = league("multilabel")
+    _check_advice(contest)
+    check(not with_verdict(contest, BEHIND), "Forward selection is behind no rival.")
+    to_paper = contest.versus(contest.focus, "lasso_fmi")
+    return Finding(
+        "For many labels, no selector is ahead of plain forward selection.",
+        f"That holds on {scope('multilabel')}, with lists of at most {max(contest.sizes)} features. Its typical lead "
+        f"over the third paper's method is {to_paper.typical.prose('points')} of average precision.",
+        "league-labels",
+        "multilabel",
+    )
+
+
+def random_finding() -> Finding:
     shares = {change: share.mean for change, share in reversals().items()}
     by_table = shares[OTHER_KIND]
     check(by_table > max(shares[OTHER_JUDGE], shares[OTHER_SETTING]) + 10, "The table matters most.")
@@ -70,10 +94,5 @@ def _random_finding() -> Finding:
     )
 
 
-def findings() -> dict[str, Finding]:
-    return {
-        "classes": _classes_finding(),
-        "number": _number_finding(),
-        "unlabelled": _unlabelled_finding(),
-        "random": _random_finding(),
-    }
+def league_findings() -> list[Finding]:
+    return [classes_finding(), number_finding(), unlabelled_finding(), labels_finding()]

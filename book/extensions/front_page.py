@@ -8,9 +8,8 @@ import claims_bias
 import claims_multilabel
 import claims_ranking
 import pandas as pd
-from benchmark_leagues import CONFIRMATION, OURS, league
+from benchmark_leagues import ADVISED, MEASURES, TASKS, league
 from matplotlib.figure import Figure
-from published_rankers import PUBLISHED
 
 from subsetlab.chapter import BLACK, BLUE, GREY, RED, WIDTH, Finding, label, panels
 
@@ -20,7 +19,7 @@ PICTURE = ROOT / "book" / "_static" / "headline.png"
 #: The key under which the picture's file records the numbers that it shows.
 PLOTTED = "Description"
 
-_PANELS = {"classes": "the selector sees the classes", "unlabelled": "the selector sees no labels"}
+_OF_THE_PAPERS = ("pareto", "utsnefs", "lasso_fmi")
 _README_LIST = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 
 
@@ -39,40 +38,42 @@ def on_the_papers() -> list[Finding]:
 
 
 def beyond_the_papers() -> list[Finding]:
-    benchmark = claims_benchmark.findings()
+    leagues = claims_benchmark.league_findings()
     search = claims_bias.findings()["search"]
     judges = claims_multilabel.findings()["judges"]
-    return [*benchmark.values(), search, judges]
+    return [*leagues, claims_benchmark.random_finding(), search, judges]
 
 
 def headline_leads() -> pd.DataFrame:
-    """Each method's lead over random subsets on the confirmation tables, with and without labels."""
-    parts = {task: league(task, CONFIRMATION).over_random()[["mean", "low", "high"]] for task in _PANELS}
-    return pd.concat(parts, names=["task"])
+    """In each league, every other method's typical lead over the advised one. Random subsets lie too far off."""
+    parts = {}
+    for task in TASKS:
+        contest = league(task)
+        leads = {
+            rival: vars(contest.versus(rival, contest.focus).typical) for rival in ["all", *contest.rivals()]
+        }
+        parts[task] = pd.DataFrame.from_dict(leads, orient="index")[["mean", "low", "high"]]
+    return pd.concat(parts, names=["task", "selector"]).rename(columns={"mean": "typical lead"})
 
 
 def headline_figure() -> Figure:
     leads = headline_leads()
-    counts = [len(leads.loc[task]) for task in _PANELS]
-    height = 0.095 * sum(counts) + 0.4
-    figure, axes = panels(2, columns=1, height=height, width=WIDTH, sharex=True, height_ratios=counts)
-    for axis, (task, title) in zip(axes, _PANELS.items(), strict=True):
+    figure, axes = panels(len(TASKS), height=3.2, width=1.35 * WIDTH)
+    for axis, task in zip(axes, TASKS, strict=True):
         part = leads.loc[task]
         places = range(len(part))
         colors = [_color(method) for method in part.index]
         axis.hlines(places, part["low"], part["high"], color=colors)
-        axis.scatter(part["mean"], places, color=colors, zorder=3)
-        axis.axvline(0, color=BLACK, linewidth=0.8)
+        axis.scatter(part["typical lead"], places, color=colors, s=18, zorder=3)
+        axis.axvline(0, color=BLUE)
         axis.set_yticks(places, [label(method) for method in part.index])
-        axis.set(title=title, ylim=(len(part) - 0.5, -0.5))
-    axes[-1].set_xlabel("lead over random subsets, in points of AUC")
+        axis.set(title=f"{TASKS[task]}: against\n{label(ADVISED[task])}", ylim=(len(part) - 0.5, -0.5))
+        axis.set_xlabel(f"points of {MEASURES[task]}")
     return figure
 
 
 def _color(method: str) -> str:
-    if method in OURS.values():
-        return BLUE
-    if method in (*PUBLISHED, "pareto"):
+    if method in _OF_THE_PAPERS:
         return RED
     return BLACK if method == "all" else GREY
 
@@ -83,12 +84,11 @@ def plotted_numbers() -> str:
 
 def readme_with_findings(readme: str) -> str:
     """The README's text, with the list between its two markers written afresh."""
-    benchmark = claims_benchmark.findings()
     chosen = [
         claims_bias.findings()["pca"],
         claims_ranking.findings()["paper"],
         claims_multilabel.findings()["paper"],
-        *(benchmark[task] for task in OURS),
+        *claims_benchmark.league_findings(),
     ]
     items = "".join(f"- **{finding.headline}** {finding.text}\n" for finding in chosen)
     before, after = _README_LIST.split(readme)

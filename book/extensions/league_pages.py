@@ -72,12 +72,20 @@ def show_first_place(task: str) -> None:
     leader = contest.ranking()[0]
     broken_by = robustness(contest, leader).broken_by
     sentences = [f"{label(leader)} wins the most duels."]
-    if broken_by:
+    if len(broken_by) > 3:
+        sentences.append(
+            "That first place is undecided, as it often goes if we leave out one table, judge or size."
+        )
+    elif broken_by:
         omissions = words([f"the {what} {label(str(name))}" for what, name in broken_by])
-        sentences.append(f"That first place is undecided, as it goes if we leave out one of these: {omissions}.")
+        sentences.append(
+            f"That first place is undecided, as it goes if we leave out one of these: {omissions}."
+        )
     else:
         sentences.append("It stays first if we leave out any one table, judge or size.")
-    sentences.append(f"From the simplest on, the selectors that are not behind are: {words(not_behind(contest))}.")
+    sentences.append(
+        f"From the simplest on, the selectors that are not behind are: {words(not_behind(contest))}."
+    )
     show_text(" ".join(sentences))
 
 

@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy import linalg, optimize
+from scipy.sparse.linalg import ArpackNoConvergence
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.feature_selection import f_classif
@@ -86,6 +87,18 @@ def test_least_angle_is_scikit_learns(count):
     X, target = GENERATOR.normal(size=(70, 9)), GENERATOR.normal(size=70)
     expected = lars_path(X, target, max_iter=count, method="lar")[2][:, -1]
     np.testing.assert_allclose(least_angle(X.T @ X, X.T @ target, count), expected, atol=1e-10)
+
+
+def test_an_iteration_that_does_not_converge_gives_way_to_the_dense_solver(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    graph = neighbor_graph(X, 8)
+    iterated = spectral_embedding(graph, 3, X)
+
+    def stuck(*arguments, **options):
+        raise ArpackNoConvergence("no convergence", [], [])
+
+    monkeypatch.setattr("subsetlab.selectors.graphs.eigsh", stuck)
+    np.testing.assert_allclose(np.abs(spectral_embedding(graph, 3, X)), np.abs(iterated), atol=1e-6)
 
 
 @pytest.mark.parametrize(

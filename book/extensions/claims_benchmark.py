@@ -5,7 +5,7 @@ from functools import cache
 from benchmark_leagues import league, not_behind, scope, with_verdict
 from published_rankers import OTHER_JUDGE, OTHER_KIND, OTHER_SETTING, PUBLISHED, losing_share, reversals
 
-from subsetlab.chapter import BEHIND, UNDECIDED, Finding, League, check, robustness
+from subsetlab.chapter import BEHIND, LEVEL, UNDECIDED, Finding, League, check, robustness
 
 
 def _check_advice(contest: League) -> None:
@@ -14,15 +14,17 @@ def _check_advice(contest: League) -> None:
 
 @cache
 def classes_finding() -> Finding:
-    contest = league("classes")
-    _check_advice(contest)
+    contest, extra_trees = league("classes"), "rivals:ExtraTreesRFE"
+    to_trees = contest.versus(contest.focus, extra_trees)
+    speed = contest.relative_time(contest.focus)[extra_trees].mean
+    check(not_behind(contest)[0] == extra_trees, "Extra-trees RFE is the simplest that is not behind.")
     check(not with_verdict(contest, BEHIND), "BlendClasses is behind no rival.")
-    check(robustness(contest, contest.focus), "It wins the most duels, whatever is left out.")
-    to_trees = contest.versus(contest.focus, "rivals:ExtraTreesRFE")
+    check(to_trees.verdict == LEVEL and speed > 2, "It is level with extra-trees RFE, and faster.")
     return Finding(
-        "For classes, our selector wins the most duels on the tables that it was designed on, by a small margin.",
+        "For classes, eliminate features with extra trees. Our selector is a faster form of that method.",
         f"On {scope('classes')}, BlendClasses is behind none of {len(contest.rivals())} rivals. Its typical lead over "
-        f"recursive feature elimination with extra trees is {to_trees.typical.prose('points')} of AUC.",
+        f"recursive elimination with scikit-learn's extra trees is only {to_trees.typical.prose('points')} of AUC, "
+        f"but that takes {speed:.0f} times as long.",
         "league-classes",
         "classes",
     )

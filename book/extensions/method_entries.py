@@ -61,6 +61,8 @@ def example(method: str, division: Division, settings: dict[str, Any]) -> str:
     size = {} if division.own_size else {"n_features_to_select": _EXAMPLE_SIZE}
     arguments = ", ".join(f"{key}={value!r}" for key, value in (size | settings).items())
     data = "X" if division.task == "unlabelled" else "X, y"
+    if method == "mddm":  # a projection keeps no feature
+        return f"from {module} import {name}\nmixed = {name}({arguments}).fit_transform({data})"
     return f"from {module} import {name}\nkept = {name}({arguments}).fit({data}).get_support()"
 
 

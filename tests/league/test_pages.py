@@ -262,6 +262,9 @@ def test_every_line_of_an_entry_runs_with_the_stored_settings(book, stored, resu
             assert error.name.partition(".")[0] not in ("book", "subsetlab"), code
             lacking.add(error.name)
             continue
-        assert len(names["kept"]) == 14 and any(names["kept"]), code
+        if "MDDM" in code:
+            assert names["mixed"].shape[0] == 90 and 0 < names["mixed"].shape[1] < 14
+        else:
+            assert len(names["kept"]) == 14 and any(names["kept"]), code
     if lacking:
         unavailable(f"{', '.join(sorted(lacking))} of the extra `benchmark` is not installed")

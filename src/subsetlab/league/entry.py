@@ -76,7 +76,8 @@ def plan_runs(benchmark: Project, selector: str, tasks: list[Task], only: list[s
     for run in read_study(benchmark, "benchmark"):
         task, dataset = run.parameters["task"], run.parameters["dataset"]
         if run.group in ROLES and run.parameters["selector"] == "random" and task in tasks:
-            parameters = run.parameters | {"selector": selector}
+            # An entrant's error is for its author to see, so it fails the run.
+            parameters = run.parameters | {"selector": selector, "record_failures": False}
             title = f"{short_name(selector)} on {dataset}"
             runs.append(replace(run, study=task, name=dataset, title=title, parameters=parameters))
     for task in tasks:

@@ -287,9 +287,9 @@ class League:
 
     @property
     def place(self) -> int:
-        """The focus's place by duels won, among itself and its rivals."""
-        order = self._order()
-        return 1 + sum(name not in BASELINES for name in order[: order.index(self._focus)])
+        """The focus's place by duels won, among itself and its rivals. Equal shares have the same place."""
+        shares = self._by_family(self.table_shares()).mean().round(9)
+        return 1 + int((shares[self.rivals()] > shares[self._focus]).sum())
 
     def duels(self) -> pd.DataFrame:
         """``leads`` as a table for a reader."""

@@ -1,5 +1,6 @@
 """The page of methods, as MyST. What each method does is in `methods.toml`, and the rest is computed."""
 
+import importlib
 import inspect
 import json
 import tomllib
@@ -54,15 +55,21 @@ def example(method: str, division: Division, settings: dict[str, Any]) -> str:
     if method == "all":
         return "kept = [True] * X.shape[1]"
     if method in SELECTORS:
-        module, name = "subsetlab.selectors", SELECTORS[method].__name__
+        module, kind = "subsetlab.selectors", SELECTORS[method]
     else:
-        extension, _, name = method.partition(":")
-        module = f"book.extensions.{extension}"
+        extension, _, attribute = method.partition(":")
+        module, kind = f"book.extensions.{extension}", getattr(importlib.import_module(extension), attribute)
+    name = kind.__name__
+    # The benchmark sets this by itself, so it is not among the stored settings.
+    if division.task == "number" and "regression" in kind().get_params():
+        settings = {"regression": True} | settings
     size = {} if division.own_size else {"n_features_to_select": _EXAMPLE_SIZE}
     arguments = ", ".join(f"{key}={value!r}" for key, value in (size | settings).items())
     data = "X" if division.task == "unlabelled" else "X, y"
     if method == "mddm":  # a projection keeps no feature
-        return f"from {module} import {name}\nmixed = {name}({arguments}).fit_transform({data})"
+        return (
+            f"from {module} import {name}\nmixed = {name}(n_components={_EXAMPLE_SIZE}).fit_transform({data})"
+        )
     return f"from {module} import {name}\nkept = {name}({arguments}).fit({data}).get_support()"
 
 

@@ -58,7 +58,9 @@ def headline_leads() -> pd.DataFrame:
 
 def headline_figure() -> Figure:
     leads = headline_leads()
-    figure, axes = panels(len(TASKS), height=3.2, width=1.35 * WIDTH)
+    counts = [len(leads.loc[task]) for task in TASKS]
+    height = 0.04 * sum(counts) + 0.6
+    figure, axes = panels(len(TASKS), columns=1, height=height, width=WIDTH, height_ratios=counts)
     for axis, task in zip(axes, TASKS, strict=True):
         part = leads.loc[task]
         places = range(len(part))
@@ -67,7 +69,7 @@ def headline_figure() -> Figure:
         axis.scatter(part["typical lead"], places, color=colors, s=18, zorder=3)
         axis.axvline(0, color=BLUE)
         axis.set_yticks(places, [label(method) for method in part.index])
-        axis.set(title=f"{TASKS[task]}: against\n{label(ADVISED[task])}", ylim=(len(part) - 0.5, -0.5))
+        axis.set(title=f"{TASKS[task]}: against {label(ADVISED[task])}", ylim=(len(part) - 0.5, -0.5))
         axis.set_xlabel(f"points of {MEASURES[task]}")
     return figure
 

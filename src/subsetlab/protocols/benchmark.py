@@ -135,7 +135,7 @@ class BenchmarkSettings(Protocol):
             with cpu_limit(self.limit_seconds), wall_limit(self.wall_seconds):
                 return super().fit(trial)
         except Exception as error:
-            if isinstance(error, TimeLimitError) or not self.record_failures:
+            if not self.record_failures:
                 raise
             raise _SelectorError(f"{type(error).__name__}: {error}") from error
 

@@ -32,6 +32,7 @@ parts:
       - file: chapters/league-number
       - file: chapters/league-unlabelled
       - file: chapters/league-labels
+      - file: chapters/league-own-size
       - file: chapters/worse-than-random
       - file: chapters/methods
   - caption: Beyond the papers

@@ -10,7 +10,6 @@ from subsetlab.chapter import (
     League,
     Results,
     benchmark_league,
-    benchmark_roles,
     league_scope,
     rows,
     table_means,
@@ -46,22 +45,13 @@ RESULTS = Results("benchmark")
 
 
 @cache
-def roles(task: str) -> list[str]:
-    """The roles of the tables on which a task has been run. The first is the one that decides."""
-    return benchmark_roles(RESULTS)[task]
-
-
-@cache
-def league(task: str, role: str | None = None) -> League:
-    """The advised selector among the others; by default on the tables that decide."""
-    if role is None:
-        return league(task, roles(task)[0])
+def league(task: str, role: str = CONFIRMATION) -> League:
+    """The advised selector among the others."""
     return benchmark_league(task, role, ADVISED[task], RESULTS)
 
 
-def scope(task: str, role: str | None = None) -> str:
+def scope(task: str, role: str = CONFIRMATION) -> str:
     """Such as "40 confirmation tables of 30 families"."""
-    role = role or roles(task)[0]
     return league_scope(league(task, role)).replace("table", f"{role} table")
 
 
@@ -76,6 +66,12 @@ def not_behind(contest: League) -> list[str]:
     ]
 
 
+def simplest_on_both(task: str) -> str:
+    """The simplest selector that is not behind on the development tables, and is confirmed not to be."""
+    confirmed = not_behind(league(task, CONFIRMATION))
+    return next(method for method in not_behind(league(task, DEVELOPMENT)) if method in confirmed)
+
+
 def with_verdict(contest: League, verdict: str) -> list[str]:
     """The rivals against which the league's focus has this verdict, strongest first."""
     return [rival for rival in contest.rivals() if contest.versus(contest.focus, rival).verdict == verdict]
@@ -85,6 +81,13 @@ def every_setting(task: str, by_size: bool = False, **where: object) -> pd.DataF
     """As ``benchmark_means``, but with all settings, and with the methods that find their own size."""
     scores = RESULTS.table("scores", task=task, **where)
     return table_means(scores, RESULTS.table("timings", task=task, **where), by_size)
+
+
+def with_stable_blend() -> League:
+    """The league for classes, with the guide's setting for a stable list as its focus."""
+    contest = league("classes")
+    stable = every_setting("classes", by_size=True, group="confirmation stable").assign(selector="stable")
+    return replace(contest, means=pd.concat([contest.means, stable]), focus="stable")
 
 
 def stability_gaps(contest: League, other: str) -> pd.Series:

@@ -2,29 +2,30 @@
 
 from functools import cache
 
-from benchmark_leagues import league, not_behind, scope, with_verdict
+from benchmark_leagues import league, not_behind, scope, simplest_on_both, with_verdict
 from published_rankers import OTHER_JUDGE, OTHER_KIND, OTHER_SETTING, PUBLISHED, losing_share, reversals
 
-from subsetlab.chapter import BEHIND, LEVEL, UNDECIDED, Finding, League, check, robustness
+from subsetlab.chapter import BEHIND, LEVEL, UNDECIDED, Finding, check, own_size_league, robustness
 
 
-def _check_advice(contest: League) -> None:
-    check(not_behind(contest)[0] == contest.focus, "The advised selector is the simplest that is not behind.")
+def _check_advice(task: str) -> None:
+    check(simplest_on_both(task) == league(task).focus, "The advised selector is the simplest not behind.")
 
 
 @cache
 def classes_finding() -> Finding:
-    contest, extra_trees = league("classes"), "rivals:ExtraTreesRFE"
-    to_trees = contest.versus(contest.focus, extra_trees)
-    speed = contest.relative_time(contest.focus)[extra_trees].mean
-    check(not_behind(contest)[0] == extra_trees, "Extra-trees RFE is the simplest that is not behind.")
+    contest, forward = league("classes"), "greedy_least_squares"
+    to_forward = contest.versus(contest.focus, forward)
+    check(robustness(contest, contest.focus), "BlendClasses wins the most duels, whatever is left out.")
+    check(robustness(contest, contest.focus, forward, LEVEL), "Forward selection is level, likewise.")
+    check(not_behind(contest)[0] == forward, "Forward selection is the simplest that is not behind.")
     check(not with_verdict(contest, BEHIND), "BlendClasses is behind no rival.")
-    check(to_trees.verdict == LEVEL and speed > 2, "It is level with extra-trees RFE, and faster.")
     return Finding(
-        "For classes, eliminate features with extra trees. Our selector is a faster form of that method.",
-        f"On {scope('classes')}, BlendClasses is behind none of {len(contest.rivals())} rivals. Its typical lead over "
-        f"recursive elimination with scikit-learn's extra trees is only {to_trees.typical.prose('points')} of AUC, "
-        f"but that takes {speed:.0f} times as long.",
+        "For classes, our selector wins the most duels, but plain forward selection is level with it.",
+        f"On {scope('classes')}, BlendClasses wins {contest.shares()[contest.focus].mean:.0f} per cent of its "
+        f"duels with {len(contest.rivals())} rivals, and is behind none. It is level with "
+        f"{len(with_verdict(contest, LEVEL))} of them. Its typical lead over forward selection, the simplest of "
+        f"those, is {to_forward.typical.prose('points')} of AUC.",
         "league-classes",
         "classes",
     )
@@ -32,17 +33,19 @@ def classes_finding() -> Finding:
 
 @cache
 def number_finding() -> Finding:
-    contest = league("number")
-    _check_advice(contest)
+    contest, second = league("number"), "rivals:BoostedShap"
+    to_second = contest.versus(contest.focus, second)
+    _check_advice("number")
     check(robustness(contest, contest.focus), "BlendNumber wins the most duels, whatever is left out.")
-    to_abess = contest.versus(contest.focus, "rivals:Abess")
-    check(contest.rivals()[0] == "rivals:Abess", "abess comes next.")
-    check(to_abess.verdict == UNDECIDED, "The lead over abess is undecided.")
+    check(contest.rivals()[0] == second, "Boosted trees ranked by SHAP values come next.")
+    check(to_second.verdict == UNDECIDED, "The lead over them is undecided.")
+    check((contest.points("linear")[contest.focus] < -100).sum() == 2, "A linear model fails on two tables.")
     return Finding(
-        "For a number, ours wins the most duels on the few tables that it was designed on.",
+        "For a number, our selector wins the most duels, but its lead over the next is undecided.",
         f"On {scope('number')}, BlendNumber wins {contest.shares()[contest.focus].mean:.0f} per cent of its duels "
-        f"with {len(contest.rivals())} rivals. Its typical lead over the next, the best-subset search abess, is "
-        f"{to_abess.typical.prose('points')} of R², which is undecided.",
+        f"with {len(contest.rivals())} rivals. Its typical lead over the next, boosted trees ranked by SHAP values, "
+        f"is {to_second.typical.prose('points')} of R². On two tables it keeps a feature whose outliers ruin a "
+        "linear model.",
         "league-number",
         "number",
     )
@@ -51,7 +54,7 @@ def number_finding() -> Finding:
 @cache
 def unlabelled_finding() -> Finding:
     contest = league("unlabelled")
-    _check_advice(contest)
+    _check_advice("unlabelled")
     for other in ["random", *PUBLISHED]:
         check(robustness(contest, contest.focus, other), "It is ahead of it, whatever is left out.")
     to_random = contest.versus(contest.focus, "random")
@@ -68,15 +71,36 @@ def unlabelled_finding() -> Finding:
 @cache
 def labels_finding() -> Finding:
     contest = league("multilabel")
-    _check_advice(contest)
-    check(not with_verdict(contest, BEHIND), "Forward selection is behind no rival.")
+    _check_advice("multilabel")
     to_paper = contest.versus(contest.focus, "lasso_fmi")
+    check(with_verdict(contest, BEHIND) == ["mddm"], "Of its rivals, only MDDM is ahead.")
+    check(contest.versus(contest.focus, "all").verdict == BEHIND, "All features are ahead.")
+    check(to_paper.wins == len(contest.families), "It beats the third paper's method on every table.")
     return Finding(
-        "For many labels, no selector is ahead of plain forward selection.",
-        f"That holds on {scope('multilabel')}, with lists of at most {max(contest.sizes)} features. Its typical lead "
-        f"over the third paper's method is {to_paper.typical.prose('points')} of average precision.",
+        "For many labels, no selector is shown to beat plain forward selection, but the tables are few.",
+        f"With at most {max(contest.sizes)} features, it beats the third paper's method on all {scope('multilabel')}, "
+        f"typically by {to_paper.typical.prose('points')} of average precision. All features are ahead of it, and so "
+        "is MDDM, which mixes all features and selects none.",
         "league-labels",
         "multilabel",
+    )
+
+
+@cache
+def own_size_finding() -> Finding:
+    contest, lasso, ours = own_size_league("classes"), "rivals:LassoCV", "rivals:Recommended"
+    kept = contest.standings()["per cent kept"]
+    check(robustness(contest, lasso, ours, LEVEL), "The two are level, whatever is left out.")
+    for method in (lasso, ours):
+        check(contest.versus(method, "all").verdict == LEVEL, "Both are level with all features.")
+    check(own_size_league("number").versus(ours, lasso).verdict == UNDECIDED, "For a number it is undecided.")
+    return Finding(
+        "For classes with no size given, a cross-validated Lasso predicts as well as our selector.",
+        f"On {scope('classes')}, both are level with all features. On the median table the Lasso keeps "
+        f"{kept[lasso].mean:.0f} per cent of the features, and ours {kept[ours].mean:.0f}. For a number, which "
+        "of the two is better is undecided.",
+        "league-own-size",
+        "own-size",
     )
 
 

@@ -39,9 +39,10 @@ def on_the_papers() -> list[Finding]:
 
 def beyond_the_papers() -> list[Finding]:
     leagues = claims_benchmark.league_findings()
+    own_size = claims_benchmark.own_size_finding()
     search = claims_bias.findings()["search"]
     judges = claims_multilabel.findings()["judges"]
-    return [*leagues, claims_benchmark.random_finding(), search, judges]
+    return [*leagues, own_size, claims_benchmark.random_finding(), search, judges]
 
 
 def headline_leads() -> pd.DataFrame:

@@ -19,8 +19,10 @@ from subsetlab.chapter import (
     LEVEL,
     PATTERNS,
     UNDECIDED,
+    League,
     label,
     league_figure,
+    own_size_league,
     robustness,
     show_figure,
     show_table,
@@ -41,7 +43,7 @@ def show_league(task: str) -> None:
     contest = league(task)
     caption = (
         f"The {scope(task)}. Left: the share of its duels that each method wins, with a 95% interval. "
-        f"Right: its time, as a multiple of the median method's on the same table. {label(ADVISED[task])} is blue."
+        f"Right: its time, as a multiple of the median method's on the same table. Blue marks {label(ADVISED[task])}."
     )
     figure = league_figure(contest, MEASURES[task])
     show_figure(figure, caption, data=contest.standings(), source=RESULTS)
@@ -58,9 +60,10 @@ def show_duels(task: str) -> None:
     show_table(contest.duels().drop(columns="duels won"), caption, RESULTS, PATTERNS)
 
     sentences = []
+    subject = focus[0].upper() + focus[1:]
     for verdict, sentence in _VERDICTS.items():
         if others := with_verdict(contest, verdict):
-            sentences.append(sentence.format(focus="It" if sentences else focus, others=words(others)))
+            sentences.append(sentence.format(focus="It" if sentences else subject, others=words(others)))
     if not with_verdict(contest, BEHIND):
         sentences.append("It is behind no rival.")
     show_text(" ".join(sentences))
@@ -83,18 +86,43 @@ def show_first_place(task: str) -> None:
         )
     else:
         sentences.append("It stays first if we leave out any one table, judge or size.")
-    sentences.append(
-        f"From the simplest on, the selectors that are not behind are: {words(not_behind(contest))}."
+    show_text(" ".join([*sentences, _as_good(contest)]))
+
+
+def _as_good(contest: League) -> str:
+    methods = not_behind(contest)
+    if len(methods) == 1:
+        return "No other selector is shown to be within a point of the leader."
+    return f"From the simplest on, the selectors that are not behind are: {words(methods)}."
+
+
+def show_development(task: str) -> None:
+    """The league in which the advice was chosen, in brief."""
+    contest = league(task, DEVELOPMENT)
+    share = contest.shares()[contest.focus].prose("per cent", ".0f")
+    show_text(
+        f"The advice was chosen on {scope(task, DEVELOPMENT)}. There {label(contest.focus)} wins {share} of its "
+        f"duels, and has place {contest.place} of {len(contest.ranking())}. {_as_good(contest)}"
     )
-    show_text(" ".join(sentences))
 
 
 def show_by_judge(task: str, others: list[str]) -> None:
     caption = (
-        f"The mean lead of {label(ADVISED[task])} under each judge, in points, with 95% intervals over the "
-        f"{scope(task)}."
+        f"The typical lead of {label(ADVISED[task])} under each judge, in points, with 95% intervals over "
+        f"the {scope(task)}."
     )
     show_table(league(task).by_judge(others), caption, RESULTS, "+.1f")
+
+
+def show_own_size(task: str) -> None:
+    """The standings of the methods that find their own size."""
+    standings = own_size_league(task, results=RESULTS).standings()
+    columns = ["points lost", "against all features", "per cent kept", "lead over as many random"]
+    caption = (
+        f"The {scope(task)}, in points of {MEASURES[task]}. The numbers are medians with 95% intervals, but the "
+        "stability is a mean. A negative loss is a gain. The verdict follows the typical lead."
+    )
+    show_table(standings[[*columns, "stability", "CPU seconds"]], caption, RESULTS, PATTERNS)
 
 
 def show_parts(task: str, names: dict[str, str]) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from functools import cache
 
 import pandas as pd
-from benchmark_leagues import DEVELOPMENT, RESULTS, every_setting, roles
+from benchmark_leagues import CONFIRMATION, DEVELOPMENT, RESULTS, every_setting
 
 from subsetlab.chapter import MARGIN, Estimate, estimate, rows
 from subsetlab.datasets import TABLES
@@ -21,7 +21,7 @@ _DEFAULT = "default"
 @cache
 def cases() -> pd.DataFrame:
     """One row for each table, method, setting and judge, with its ``lead`` over random subsets in points."""
-    means = every_setting("unlabelled", group=roles("unlabelled"))
+    means = every_setting("unlabelled", group=[CONFIRMATION, DEVELOPMENT])
     scores = means.melt(["dataset", "selector", "setting"], [ALL_JUDGES, *JUDGES], "judge", "value")
     random = rows(scores, selector="random").set_index(["dataset", "judge"])["value"].rename("random")
     scores = scores.join(random, on=["dataset", "judge"]).dropna(subset="value")

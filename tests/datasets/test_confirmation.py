@@ -1,4 +1,4 @@
-"""The confirmation tables. They are only read here: nothing may be fitted on them."""
+"""The confirmation tables. They are only read here, so that no test tunes a selector on them."""
 
 import re
 from pathlib import Path

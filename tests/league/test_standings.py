@@ -152,6 +152,12 @@ def test_judges_and_sizes_are_found_in_the_data():
     assert contest.by_size().loc["all"].tolist() == pytest.approx([50] * 3)
 
 
+def test_one_wild_table_does_not_rule_the_lead_under_a_judge():
+    wild = planted(lambda table, judge, size: -5000 if (table, judge) == (0, "mine") else 2)
+    leads = League(wild.means, focus="a").by_judge(["b"])["b"]
+    assert [lead.mean for lead in leads] == pytest.approx([2, 2, 2])
+
+
 def test_a_run_that_failed_at_one_size_is_not_finished_at_any():
     scores, timings = stored(lambda table, judge, size: 5)
     scores.loc[0, "score"] = np.nan

@@ -61,7 +61,7 @@ def placing_html(league: League, task: Task) -> list[str]:
         "The verdict is that of the typical lead, and the column named lead is the mean.",
         f"The league by duels won, in per cent, with leads in points of {measure}. Stability is 1 if every fold "
         f"chooses the same features, and 0 by chance. {UNFINISHED}",
-        f"The mean lead of {name} under each judge, in points.",
+        f"The typical lead of {name} under each judge, in points.",
         f"Mean {measure} on each table, in per cent. A dash marks a table that was not finished.",
     ]
     return [

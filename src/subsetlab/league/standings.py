@@ -300,12 +300,12 @@ class League:
         return pd.DataFrame(columns | {"worst table": leads["worst"]})
 
     def by_judge(self, others: list[str]) -> pd.DataFrame:
-        """Judges by other methods, with the focus's mean lead in each cell."""
+        """Judges by other methods, with the focus's typical lead in each cell."""
         measures = {judge: JUDGES.get(judge, judge) for judge in self.judges}
         if "balanced_accuracy" in self.means and self.means["balanced_accuracy"].notna().any():
             measures["balanced_accuracy"] = "all judges, by balanced accuracy"
         table = {
-            name: {other: self.lead_of(other, column) for other in others}
+            name: {other: self.versus(self._focus, other, column).typical for other in others}
             for column, name in measures.items()
         }
         return pd.DataFrame.from_dict(table, orient="index").rename_axis("judge")

@@ -55,14 +55,16 @@ def number_finding() -> Finding:
 def unlabelled_finding() -> Finding:
     contest = league("unlabelled")
     _check_advice("unlabelled")
-    for other in ["random", *PUBLISHED]:
+    for other in ["random", *(method for method in PUBLISHED if method != "utsnefs")]:
         check(robustness(contest, contest.focus, other), "It is ahead of it, whatever is left out.")
+    check(robustness(contest, contest.focus, "greedy_pca", LEVEL), "It is level with the loss on values.")
+    check(contest.versus(contest.focus, "utsnefs").verdict == UNDECIDED, "Against UtSNEFS it is undecided.")
     to_random = contest.versus(contest.focus, "random")
     return Finding(
-        "Without labels, rank the features and then use the first paper's loss.",
-        f"On {scope('unlabelled')}, greedy selection on the PCA loss of ranks (GreedyRanks) is ahead of the second "
-        "paper's method and of four other published ones. Its typical lead over random subsets of equal size is "
-        f"{to_random.typical.prose('points')} of AUC.",
+        "Without labels, select greedily on the first paper's loss. Our ranking of the values adds little.",
+        f"On {scope('unlabelled')}, greedy selection on the PCA loss of ranks (GreedyRanks) is level with the same "
+        "on the values themselves. It is ahead of four published methods, and against the second paper's it is "
+        f"undecided. Its typical lead over random subsets of equal size is {to_random.typical.prose('points')} of AUC.",
         "league-unlabelled",
         "unlabelled",
     )

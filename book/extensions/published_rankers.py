@@ -27,6 +27,7 @@ def cases() -> pd.DataFrame:
     scores = scores.join(random, on=["dataset", "judge"]).dropna(subset="value")
     scores["lead"] = 100 * (scores["value"] - scores["random"])
     scores["kind"] = [TABLES[name].kind for name in scores["dataset"]]
+    scores["family"] = [TABLES[name].family or name for name in scores["dataset"]]
     return scores.drop(columns=["value", "random"])
 
 
@@ -78,7 +79,7 @@ def losing_share() -> float:
 
 
 def reversals() -> dict[str, Estimate]:
-    """How often a loss becomes a lead when one thing is changed blindly, in per cent, with the table as the unit."""
+    """How often a loss becomes a lead when one thing is changed blindly, in per cent, with the family as the unit."""
     others = rows(cases(), selector=PUBLISHED, judge=JUDGES)
     pairs = losses().merge(others, on="selector", suffixes=("", "_other"))
     same = {name: pairs[name] == pairs[f"{name}_other"] for name in ("setting", "judge", "dataset", "kind")}
@@ -91,6 +92,6 @@ def reversals() -> dict[str, Estimate]:
     is_ahead = 100 * (pairs["lead_other"] > 0)
     shares = {}
     for change, is_changed in changes.items():
-        per_table = is_ahead[is_changed].groupby(pairs["dataset"]).mean()
-        shares[change] = estimate(per_table, bounds=(0, 100))
+        per_family = is_ahead[is_changed].groupby(pairs["family"]).mean()
+        shares[change] = estimate(per_family, bounds=(0, 100))
     return shares

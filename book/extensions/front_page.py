@@ -69,6 +69,7 @@ def headline_figure() -> Figure:
         axis.hlines(places, part["low"], part["high"], color=colors)
         axis.scatter(part["typical lead"], places, color=colors, s=18, zorder=3)
         axis.axvline(0, color=BLUE)
+        axis.locator_params(axis="x", nbins=5)
         axis.set_yticks(places, [label(method) for method in part.index])
         axis.set(title=f"{TASKS[task]}: against {label(ADVISED[task])}", ylim=(len(part) - 0.5, -0.5))
         axis.set_xlabel(f"points of {MEASURES[task]}")

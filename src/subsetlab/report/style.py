@@ -93,9 +93,11 @@ _NAMES = {
     "basehock": "BASEHOCK",
     "cpu_activity": "CPU activity",
     "hepatic_injury": "hepatic injury",
+    "nine_tumours": "nine tumours",
     "parkinson_speech": "Parkinson's speech",
     "process_yield": "process yield",
     "relathe": "RELATHE",
+    "wall_following": "wall following",
     # the benchmark's rivals
     "pareto": "Pareto search",
     "rivals:Abess": "abess",

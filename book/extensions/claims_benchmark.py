@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from benchmark_leagues import league, not_behind, scope, simplest_on_both, with_verdict
+from benchmark_leagues import DEVELOPMENT, league, not_behind, scope, simplest_on_both, with_verdict
 from published_rankers import OTHER_JUDGE, OTHER_KIND, OTHER_SETTING, PUBLISHED, losing_share, reversals
 
-from subsetlab.chapter import BEHIND, LEVEL, UNDECIDED, Finding, check, own_size_league, robustness
+from subsetlab.chapter import AHEAD, BEHIND, LEVEL, UNDECIDED, Finding, check, own_size_league, robustness
 
 
 def _check_advice(task: str) -> None:
@@ -20,12 +20,15 @@ def classes_finding() -> Finding:
     check(robustness(contest, contest.focus, forward, LEVEL), "Forward selection is level, likewise.")
     check(not_behind(contest)[0] == forward, "Forward selection is the simplest that is not behind.")
     check(not with_verdict(contest, BEHIND), "BlendClasses is behind no rival.")
+    for part in (contest.at([50]), league("classes", DEVELOPMENT)):
+        check(part.versus(contest.focus, forward).verdict == AHEAD, "There forward selection is behind.")
     return Finding(
         "For classes, our selector wins the most duels, but plain forward selection is level with it.",
         f"On {scope('classes')}, BlendClasses wins {contest.shares()[contest.focus].mean:.0f} per cent of its "
-        f"duels with {len(contest.rivals())} rivals, and is behind none. It is level with "
-        f"{len(with_verdict(contest, LEVEL))} of them. Its typical lead over forward selection, the simplest of "
-        f"those, is {to_forward.typical.prose('points')} of AUC.",
+        f"duels with {len(contest.rivals())} rivals; it is level with {len(with_verdict(contest, LEVEL))} and behind "
+        "none. Its typical lead over forward selection (greedy least squares), the simplest of those, is "
+        f"{to_forward.typical.prose('points')} of AUC. Forward selection does fall behind with 50 features, and on "
+        "the tables on which we designed ours.",
         "league-classes",
         "classes",
     )
@@ -35,17 +38,18 @@ def classes_finding() -> Finding:
 def number_finding() -> Finding:
     contest, second = league("number"), "rivals:BoostedShap"
     to_second = contest.versus(contest.focus, second)
+    undecided = with_verdict(contest, UNDECIDED)
     _check_advice("number")
     check(robustness(contest, contest.focus), "BlendNumber wins the most duels, whatever is left out.")
     check(contest.rivals()[0] == second, "Boosted trees ranked by SHAP values come next.")
-    check(to_second.verdict == UNDECIDED, "The lead over them is undecided.")
+    check(second in undecided and len(undecided) > 2, "The lead over them and several others is undecided.")
     check((contest.points("linear")[contest.focus] < -100).sum() == 2, "A linear model fails on two tables.")
     return Finding(
-        "For a number, our selector wins the most duels, but its lead over the next is undecided.",
+        "For a number, our selector wins the most duels, but the tables cannot tell it from several rivals.",
         f"On {scope('number')}, BlendNumber wins {contest.shares()[contest.focus].mean:.0f} per cent of its duels "
-        f"with {len(contest.rivals())} rivals. Its typical lead over the next, boosted trees ranked by SHAP values, "
-        f"is {to_second.typical.prose('points')} of R². On two tables it keeps a feature whose outliers ruin a "
-        "linear model.",
+        f"with {len(contest.rivals())} rivals, and against {len(undecided)} it is undecided. Its typical lead over the "
+        f"next, boosted trees ranked by SHAP values, is {to_second.typical.prose('points')} of R². On two tables it "
+        "keeps a feature whose outliers ruin a linear model.",
         "league-number",
         "number",
     )
@@ -59,12 +63,14 @@ def unlabelled_finding() -> Finding:
         check(robustness(contest, contest.focus, other), "It is ahead of it, whatever is left out.")
     check(robustness(contest, contest.focus, "greedy_pca", LEVEL), "It is level with the loss on values.")
     check(contest.versus(contest.focus, "utsnefs").verdict == UNDECIDED, "Against UtSNEFS it is undecided.")
+    check(contest.versus("utsnefs", "random").verdict == AHEAD, "UtSNEFS is ahead of random subsets.")
     to_random = contest.versus(contest.focus, "random")
     return Finding(
-        "Without labels, select greedily on the first paper's loss. Our ranking of the values adds little.",
+        "Without labels, select greedily on the first paper's loss. Our addition, ranks for values, gains little.",
         f"On {scope('unlabelled')}, greedy selection on the PCA loss of ranks (GreedyRanks) is level with the same "
-        "on the values themselves. It is ahead of four published methods, and against the second paper's it is "
-        f"undecided. Its typical lead over random subsets of equal size is {to_random.typical.prose('points')} of AUC.",
+        "on the values themselves, and its typical lead over random subsets is "
+        f"{to_random.typical.prose('points')} of AUC. It is ahead of four published methods, whose settings were "
+        "chosen for images. Against the second paper's method, which is ahead of random subsets here, it is undecided.",
         "league-unlabelled",
         "unlabelled",
     )
@@ -77,12 +83,14 @@ def labels_finding() -> Finding:
     to_paper = contest.versus(contest.focus, "lasso_fmi")
     check(with_verdict(contest, BEHIND) == ["mddm"], "Of its rivals, only MDDM is ahead.")
     check(contest.versus(contest.focus, "all").verdict == BEHIND, "All features are ahead.")
+    check((contest.leads()["p_holm"] > 0.05).all(), "No lead survives the correction.")
     check(to_paper.wins == len(contest.families), "It beats the third paper's method on every table.")
     return Finding(
         "For many labels, no selector is shown to beat plain forward selection, but the tables are few.",
-        f"With at most {max(contest.sizes)} features, it beats the third paper's method on all {scope('multilabel')}, "
-        f"typically by {to_paper.typical.prose('points')} of average precision. All features are ahead of it, and so "
-        "is MDDM, which mixes all features and selects none.",
+        f"With at most {max(contest.sizes)} features, far fewer than the third paper's method keeps by itself, it "
+        f"scores higher than that method on all {scope('multilabel')}, typically by "
+        f"{to_paper.typical.prose('points')} of average precision. Keeping all features scores higher still, and so "
+        "does MDDM, which mixes them all. No lead survives a correction for the number of comparisons.",
         "league-labels",
         "multilabel",
     )

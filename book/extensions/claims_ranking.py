@@ -70,7 +70,7 @@ def _paper_finding() -> Finding:
     check(tuned.datasets("pivoted_qr", AHEAD) == IMAGES, "Pivoted QR is ahead on all four.")
     simple = [tuned.of("pivoted_qr", dataset).mean for dataset in IMAGES]
     return Finding(
-        "The second paper's selector is hard to tell from picking pixels at random.",
+        "On its own images, the second paper's selector is hard to tell from picking pixels at random.",
         "UtSNEFS keeps the pixels that best preserve each image's neighbours. With its settings tuned, it is ahead "
         f"of random pixels on one of its paper's four image sets, by {tuned.of('utsnefs', 'cbcl').prose('points')} "
         "of accuracy, and on the other three the comparison is undecided. Pivoted QR, a textbook method with no "

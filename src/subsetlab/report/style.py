@@ -120,7 +120,7 @@ _NAMES = {
     "rivals:PermutationImportance": "permutation importance",
     "rivals:RankedPCA": "greedy PCA loss on ranks",
     "rivals:RankedQR": "pivoted QR on ranks",
-    "rivals:Recommended": "recommended, own size",
+    "rivals:Recommended": "recommend, own size",
     "rivals:ReliefF": "ReliefF",
     "rivals:RFECV": "cross-validated RFE",
     **{

@@ -8,9 +8,11 @@ import pandas as pd
 from subsetlab.chapter import (
     MARGIN,
     League,
+    OwnSizeLeague,
     Results,
     benchmark_league,
     league_scope,
+    own_size_league,
     rows,
     table_means,
 )
@@ -44,10 +46,20 @@ SIMPLEST_FIRST = [
 RESULTS = Results("benchmark")
 
 
-@cache
 def league(task: str, role: str = CONFIRMATION) -> League:
     """The advised selector among the others."""
+    return _league(task, role)
+
+
+@cache  # not on `league`, where a call with the default role and one without would each read the results
+def _league(task: str, role: str) -> League:
     return benchmark_league(task, role, ADVISED[task], RESULTS)
+
+
+@cache
+def own_sizes(task: str) -> OwnSizeLeague:
+    """The methods that find their own size."""
+    return own_size_league(task, CONFIRMATION, results=RESULTS)
 
 
 def scope(task: str, role: str = CONFIRMATION) -> str:

@@ -2,10 +2,18 @@
 
 from functools import cache
 
-from benchmark_leagues import DEVELOPMENT, league, not_behind, scope, simplest_on_both, with_verdict
+from benchmark_leagues import (
+    DEVELOPMENT,
+    league,
+    not_behind,
+    own_sizes,
+    scope,
+    simplest_on_both,
+    with_verdict,
+)
 from published_rankers import OTHER_JUDGE, OTHER_KIND, OTHER_SETTING, PUBLISHED, losing_share, reversals
 
-from subsetlab.chapter import AHEAD, BEHIND, LEVEL, UNDECIDED, Finding, check, own_size_league, robustness
+from subsetlab.chapter import AHEAD, BEHIND, LEVEL, UNDECIDED, Finding, check, robustness
 
 
 def _check_advice(task: str) -> None:
@@ -98,12 +106,12 @@ def labels_finding() -> Finding:
 
 @cache
 def own_size_finding() -> Finding:
-    contest, lasso, ours = own_size_league("classes"), "rivals:LassoCV", "rivals:Recommended"
+    contest, lasso, ours = own_sizes("classes"), "rivals:LassoCV", "rivals:Recommended"
     kept = contest.standings()["per cent kept"]
     check(robustness(contest, lasso, ours, LEVEL), "The two are level, whatever is left out.")
     for method in (lasso, ours):
         check(contest.versus(method, "all").verdict == LEVEL, "Both are level with all features.")
-    check(own_size_league("number").versus(ours, lasso).verdict == UNDECIDED, "For a number it is undecided.")
+    check(own_sizes("number").versus(ours, lasso).verdict == UNDECIDED, "For a number it is undecided.")
     return Finding(
         "For classes with no size given, a cross-validated Lasso predicts as well as our selector.",
         f"On {scope('classes')}, both are level with all features. On the median table the Lasso keeps "

@@ -8,6 +8,7 @@ from benchmark_leagues import (
     RESULTS,
     league,
     not_behind,
+    own_sizes,
     parts_table,
     scope,
     with_verdict,
@@ -22,7 +23,6 @@ from subsetlab.chapter import (
     League,
     label,
     league_figure,
-    own_size_league,
     robustness,
     show_figure,
     show_table,
@@ -116,7 +116,7 @@ def show_by_judge(task: str, others: list[str]) -> None:
 
 def show_own_size(task: str) -> None:
     """The standings of the methods that find their own size."""
-    standings = own_size_league(task, results=RESULTS).standings()
+    standings = own_sizes(task).standings()
     columns = ["points lost", "against all features", "per cent kept", "lead over as many random"]
     caption = (
         f"The {scope(task)}, in points of {MEASURES[task]}. The numbers are medians with 95% intervals, but the "

@@ -22,12 +22,11 @@ _DEFAULT = "default"
 def cases() -> pd.DataFrame:
     """One row for each table, method, setting and judge, with its ``lead`` over random subsets in points."""
     means = every_setting("unlabelled", group=[CONFIRMATION, DEVELOPMENT])
-    scores = means.melt(["dataset", "selector", "setting"], [ALL_JUDGES, *JUDGES], "judge", "value")
+    scores = means.melt(["dataset", "family", "selector", "setting"], [ALL_JUDGES, *JUDGES], "judge", "value")
     random = rows(scores, selector="random").set_index(["dataset", "judge"])["value"].rename("random")
     scores = scores.join(random, on=["dataset", "judge"]).dropna(subset="value")
     scores["lead"] = 100 * (scores["value"] - scores["random"])
     scores["kind"] = [TABLES[name].kind for name in scores["dataset"]]
-    scores["family"] = [TABLES[name].family or name for name in scores["dataset"]]
     return scores.drop(columns=["value", "random"])
 
 

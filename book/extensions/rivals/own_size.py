@@ -144,8 +144,15 @@ class Boruta(_OwnSize):
     """
 
     def __init__(
-        self, *, n_trees: int = 100, max_iter: int = 50, regression: bool = False, random_state: Any = 0
+        self,
+        *,
+        n_trees: int = 100,
+        max_iter: int = 50,
+        keep_doubtful: bool = True,
+        regression: bool = False,
+        random_state: Any = 0,
     ) -> None:
+        self.keep_doubtful = keep_doubtful
         self.n_trees = n_trees
         self.max_iter = max_iter
         self.regression = regression
@@ -164,7 +171,7 @@ class Boruta(_OwnSize):
             random_state=self.random_state,
         )
         boruta.fit(X[:, kept], target.y)
-        return kept[boruta.support_ | boruta.support_weak_]
+        return kept[boruta.support_ | (boruta.support_weak_ & self.keep_doubtful)]
 
 
 class Recommended(_OwnSize):

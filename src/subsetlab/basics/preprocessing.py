@@ -40,6 +40,17 @@ def dense(X: Any) -> np.ndarray:
     return X.toarray() if sparse.issparse(X) else X
 
 
+def without_gaps(X: Any) -> Any:
+    """A dense or sparse table with 0 for NaN. Without a gap it is not copied."""
+    is_sparse = sparse.issparse(X)
+    gaps = np.isnan(X.data if is_sparse else X)
+    if not gaps.any():
+        return X
+    filled = X.copy()
+    (filled.data if is_sparse else filled)[gaps] = 0
+    return filled
+
+
 def column_variances(X: Any) -> np.ndarray:
     """Of a dense table, or of a sparse one, whose zeros keep a column's mean from dwarfing its spread."""
     if not sparse.issparse(X):

@@ -81,10 +81,10 @@ def _alike(columns: np.ndarray, groups: np.ndarray, share: float, overall: bool 
         return (columns[lag:] - columns[:-lag])[groups[lag:] != groups[:-lag]] ** 2
 
     near = squared_steps(1)
-    if len(near) < _FEWEST_ROWS / 3:
-        return np.zeros(columns.shape[1], bool)
     lag = max(6, len(columns) // 20)
     further = np.vstack([squared_steps(lag + shift) for shift in (-2, 0, 2)])
+    if min(len(near), len(further)) < _FEWEST_ROWS / 3:
+        return np.zeros(columns.shape[1], bool)
     far = 2 * columns.var(axis=0) if overall else further.mean(axis=0)
     deviations = 1.5 + np.sqrt(2 * np.log(2 * columns.shape[1]))
     by_luck = np.exp(-deviations * np.sqrt(1.5 / len(near)))

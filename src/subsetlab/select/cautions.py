@@ -22,12 +22,13 @@ from subsetlab.heldout.relatives import (
     agreement,
     are_enough,
     find_relatives,
+    group_codes,
     join,
     narrow_view,
 )
 from subsetlab.heldout.ridge_forest import RidgeForest
 from subsetlab.select.coding import Coding
-from subsetlab.select.table import Options, Table, group_codes
+from subsetlab.select.table import Options, Table
 
 #: One column gives the target away if it explains this share of it. For two classes of equal size, that is
 #: the target with one row in twenty changed.

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from subsetlab.basics.preprocessing import has_mixed_units, moments, standardize
+from subsetlab.basics.preprocessing import has_mixed_units, moments, standardize, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import deal
 
@@ -55,14 +55,8 @@ class Candidates:
             yield self.number_places[start : start + width], self.numbers[:, start : start + width]
 
     def filled(self) -> Any:
-        """The numbers with 0 for gaps. Without a gap they are not copied."""
-        is_sparse = sparse.issparse(self.numbers)
-        gaps = np.isnan(self.numbers.data if is_sparse else self.numbers)
-        if not gaps.any():
-            return self.numbers
-        numbers = self.numbers.copy()
-        (numbers.data if is_sparse else numbers)[gaps] = 0
-        return numbers
+        """The numbers with 0 for gaps."""
+        return without_gaps(self.numbers)
 
     def plain(self) -> Any:
         """The filled numbers, and then the categories' codes: enough to tell which rows are alike."""

@@ -18,7 +18,7 @@ from subsetlab.datasets.columns import Role, guess_roles, role_notices
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
 from subsetlab.datasets.frames import parse_frame
-from subsetlab.heldout.relatives import FEWEST_GROUPS
+from subsetlab.heldout.relatives import FEWEST_GROUPS, group_codes
 from subsetlab.names import listed, suggestion
 from subsetlab.select.coding import Candidates
 from subsetlab.select.tasks import read_target
@@ -262,12 +262,6 @@ def _without_huge_numbers(candidates: Candidates) -> tuple[Candidates, np.ndarra
             numbers[:, huge] = np.arcsinh(numbers[:, huge])
         candidates = replace(candidates, numbers=numbers)
     return candidates, candidates.number_places[huge]
-
-
-def group_codes(groups: Any) -> np.ndarray:
-    """A row without a group is a group of its own."""
-    codes = pd.factorize(pd.Series(np.asarray(groups)))[0]
-    return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
 
 
 def _gap_notices(candidates: Candidates, names: list[str]) -> list[str]:

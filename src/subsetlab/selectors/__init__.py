@@ -8,6 +8,7 @@ from subsetlab.selectors.advice import recommend
 from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.blend.classes import BlendClasses
 from subsetlab.selectors.blend.number import BlendNumber
+from subsetlab.selectors.discoveries.selector import Discoveries
 from subsetlab.selectors.fisher import FisherScore
 from subsetlab.selectors.greedy.labels import GreedyLabels
 from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares
@@ -64,6 +65,7 @@ SELECTORS = {
 # By task, in the order of the manual's reference.
 __all__ = [
     "recommend",
+    "Discoveries",
     # For classes or a number
     "BlendClasses",
     "BlendNumber",

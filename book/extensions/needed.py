@@ -1,0 +1,85 @@
+"""Count each method's true and false picks, on problems whose truth is known."""
+
+import time
+import warnings
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+from needed_methods import ENTRANTS, HIGHEST_RATE, Picks
+from planted_tables import GROUPS, KINDS, NEAR_COPY, Problem, draw
+from pydantic import Field
+
+from subsetlab.datasets import TABLES
+from subsetlab.template import Count, Settings
+
+RATE = 0.1
+RATES = (0.05, RATE, 0.2, HIGHEST_RATE)
+
+
+class NeededSettings(Settings):
+    dataset: Literal[("taxonomy", *(name for name, table in TABLES.items() if table.task != "multilabel"))]
+    kinds: Annotated[list[Literal[(*GROUPS, *KINDS)]], Field(min_length=1)]
+    entrants: Annotated[list[Literal[tuple(ENTRANTS)]], Field(min_length=1)]
+    n_seeds: Count
+
+
+def count(problem: Problem, picks: list[list[int]]) -> dict[str, Any]:
+    """A pick is a column or a set of columns, and it is true if it holds a needed one.
+
+    The ``forgiving`` counts take a near copy of a needed column for that column, as a method without sets cannot say
+    that it means either.
+    """
+    counts = {
+        "picks": len(picks),
+        "unrelated": sum(problem.unrelated[pick].all() for pick in picks),
+        "sets": sum(len(pick) > 1 for pick in picks),
+        "columns": sum(map(len, picks)),
+    }
+    if problem.needed is None:
+        return counts
+    false = [pick for pick in picks if not np.isin(pick, problem.needed).any()]
+    is_near = problem.likeness >= NEAR_COPY
+    picked = [column for pick in picks for column in pick]
+    return counts | {
+        "needed": len(problem.needed),
+        "false": len(false),
+        "false_sets": sum(len(pick) > 1 for pick in false),
+        "false_forgiving": sum(not is_near[:, pick].any() for pick in picks),
+        "found_forgiving": int(is_near[:, picked].any(axis=1).sum()),
+    }
+
+
+def counts_by_rate(problem: Problem, picks: Picks, rates: tuple[float, ...]) -> list[dict[str, Any]]:
+    return [
+        {"rate": rate} | count(problem, [columns for columns, q_value in picks if q_value <= rate])
+        for rate in rates
+    ]
+
+
+def run_entrant(entrant: str, problem: Problem, seed: int) -> list[dict[str, Any]]:
+    """A row for each of the entrant's methods and each rate."""
+    enter, promises_rate = ENTRANTS[entrant]
+    np.random.seed(seed)  # the only way to seed ipss and knockpy
+    start = time.process_time()
+    with warnings.catch_warnings(action="ignore"):  # of convergence, mostly
+        answers = enter(problem.X, problem.y)
+    seconds = round(time.process_time() - start, 3)
+    return [
+        {"method": method, "seconds": seconds} | counts
+        for method, picks in answers.items()
+        for counts in counts_by_rate(problem, picks, RATES if promises_rate else (RATE,))
+    ]
+
+
+def run_needed(settings: NeededSettings) -> pd.DataFrame:
+    """A row for each kind of problem, seed, method and rate."""
+    rows = []
+    for kind in [kind for name in settings.kinds for kind in GROUPS.get(name, [name])]:
+        for seed in range(settings.n_seeds):
+            problem = draw(settings.dataset, kind, seed)
+            for entrant in settings.entrants if problem else []:
+                rows += [{"kind": kind, "seed": seed} | row for row in run_entrant(entrant, problem, seed)]
+    if not rows:
+        raise ValueError(f"{settings.dataset} has too few columns that vary to plant {settings.kinds}.")
+    return pd.DataFrame(rows)

@@ -1,0 +1,175 @@
+"""Find the few effects that explain the target best, and what could take the place of each column in them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from subsetlab.selectors.base import descending
+from subsetlab.selectors.discoveries.model import Model, link_terms
+from subsetlab.selectors.discoveries.terms import Effect, Terms
+
+#: Two columns are near copies if their ranks correlate at least so much.
+NEAR_COPY = 0.9
+_MOST_COLUMNS, _MOST_EFFECTS, _ROWS_A_COLUMN = 40, 60, 8
+#: A column that leads every other way to fill its place by these log odds is not tried again until the end.
+_SETTLED = 10
+_ROUNDS = 4
+#: A round tries so many lines, curves and products. A column meets so many rivals, besides its near copies.
+_SHORTLIST, _RIVALS = 20, 16
+#: Of more columns, only products with a column that is already in the model are sought.
+_ALL_PAIRS = 1000
+#: The log of the prior odds against each form.
+_FORM_COSTS = {"line": 0.7, "curve": 0.7, "detail": 0.7, "product": 5.0}
+
+
+def columns_of(effects: list[Effect]) -> list[int]:
+    return sorted({column for effect in effects for column in effect.columns})
+
+
+def lines_of(columns: list[int]) -> list[Effect]:
+    return [Effect("line", (column,)) for column in columns]
+
+
+def handed_over(effects: list[Effect], column: int, heir: int) -> list[Effect]:
+    """The same effects, with another column in the place of this one."""
+    return [
+        Effect(effect.form, tuple(sorted(heir if one == column else one for one in effect.columns)))
+        for effect in effects
+    ]
+
+
+@dataclass(frozen=True)
+class Vacancy:
+    """A column is taken out of the model, and applies for its place again, with its rivals."""
+
+    #: The column's effects, those that remain, and their model.
+    own: list[Effect]
+    others: list[Effect]
+    model: Model
+    #: The columns that could best imitate its effects, best first, and its near copies.
+    rivals: list[int]
+    copies: list[int]
+    #: For each way to fill the place: its effects, its column, its log Bayes factor and its log prior odds against.
+    #: The first way is the column as it was. The last leaves the place empty, and has the column -1.
+    ways: list[list[Effect]]
+    holders: np.ndarray
+    evidence: np.ndarray
+    costs: np.ndarray
+
+
+class Search:
+    """Adds the effects whose evidence outweighs their prior, and swaps columns for better ones, in turn.
+
+    ``n_columns`` counts the columns that a screen left out too, as each had its chance to look needed by luck.
+    """
+
+    def __init__(self, terms: Terms, n_columns: int) -> None:
+        self.terms, self._n_columns = terms, n_columns
+        self.effects: list[Effect] = []
+        self.model = Model(terms.outcome)
+        self._settled: set[int] = set()
+        for round_number in range(_ROUNDS):
+            has_grown = self._grow(self._shortlist(is_first=round_number == 0))
+            if not has_grown and round_number > 0:
+                break
+            if self.effects:
+                link = link_terms(Model(terms.outcome).plus(terms.of(lines_of(columns_of(self.effects)))))
+                self.model = Model(terms.outcome).plus(np.vstack([terms.of(self.effects), link]))
+            for column in columns_of(self.effects):
+                self._swap(column)
+
+    def _cost(self, effects: list[Effect]) -> float:
+        """Every number of needed columns is as likely beforehand, and so is every choice of that many."""
+        choices = math.comb(self._n_columns, len(columns_of(effects)))
+        return math.log(choices) + sum(_FORM_COSTS[effect.form] for effect in effects)
+
+    def _costs(self, effects: list[Effect], additions: list[list[Effect]]) -> np.ndarray:
+        return np.array([self._cost(effects + added) for added in additions]) - self._cost(effects)
+
+    def _shortlist(self, is_first: bool) -> list[Effect]:
+        effects = []
+        for form, blocks in (("line", self.terms.lines), ("curve", self.terms.curves)):
+            best = descending(self.model.evidence(blocks))[:_SHORTLIST]
+            effects += [Effect(form, (int(column),)) for column in best]
+        if not is_first:
+            chosen, count = columns_of(self.effects), len(self.terms.lines)
+            effects += [Effect(form, (column,)) for column in chosen for form in ("line", "curve", "detail")]
+            effects += self._products(chosen)
+            effects += self._products(list(range(count)) if count <= _ALL_PAIRS else [])
+        return [effect for effect in dict.fromkeys(effects) if effect not in self.effects]
+
+    def _products(self, firsts: list[int]) -> list[Effect]:
+        """Of one of these columns and any other, those that correlate most with the residuals."""
+        ranks = self.terms.ranks.astype(np.float32)
+        residuals = (self.model.whitening @ self.model.residuals)[:3].astype(np.float32)
+        fits = sum(((ranks[firsts] * residual) @ ranks.T) ** 2 for residual in residuals)
+        fits = fits / np.maximum(ranks[firsts] ** 2 @ ranks.T**2, 1e-9)
+        fits[np.arange(len(firsts)), firsts] = 0
+        best = np.argpartition(-fits, min(_SHORTLIST, fits.size - 1), axis=None)[:_SHORTLIST]
+        pairs = [sorted((firsts[place // len(ranks)], int(place % len(ranks)))) for place in np.sort(best)]
+        return [Effect("product", (first, second)) for first, second in pairs if first != second]
+
+    def _grow(self, shortlist: list[Effect]) -> bool:
+        """Add the best effect for as long as one is worth its cost, and tell whether any was."""
+        most_columns = min(_MOST_COLUMNS, self.terms.outcome.n_rows / _ROWS_A_COLUMN)
+        blocks = {effect: self.terms.of([effect]) for effect in shortlist}
+        n_before = len(self.effects)
+        while open_effects := [
+            effect for effect in blocks if len(columns_of([*self.effects, effect])) <= most_columns
+        ]:
+            gains = self.model.evidence([blocks[effect] for effect in open_effects])
+            gains -= self._costs(self.effects, [[effect] for effect in open_effects])
+            if gains.max() <= 0 or len(self.effects) >= _MOST_EFFECTS:
+                break
+            best = open_effects[gains.argmax()]
+            self.effects.append(best)
+            self.model = self.model.plus(blocks.pop(best))
+            for effect, gain in zip(open_effects, gains, strict=True):
+                if gain < 0 and effect.form != "line":  # for speed; the next round looks at it again
+                    del blocks[effect]
+        return len(self.effects) > n_before
+
+    def _swap(self, column: int) -> None:
+        has_left = column not in columns_of(self.effects)  # with its partner in a product
+        if has_left or column in self._settled:
+            return
+        vacancy = self.vacancy(column)
+        gains = vacancy.evidence - vacancy.costs
+        if gains[0] > gains[vacancy.holders != column].max() + _SETTLED:
+            self._settled.add(column)
+        elif gains.max() > gains[0] + 1e-6:
+            added = [effect for effect in vacancy.ways[gains.argmax()] if effect not in vacancy.others]
+            self.effects = vacancy.others + added
+            self.model = vacancy.model.plus(self.terms.of(added))
+
+    def vacancy(self, column: int) -> Vacancy:
+        terms = self.terms
+        own = [effect for effect in self.effects if column in effect.columns]
+        others = [effect for effect in self.effects if column not in effect.columns]
+        own_terms = terms.of(own)
+        model = self.model.plus(own_terms, sign=-1)
+
+        lost = model.estimate(own_terms)[0] @ model.unexplained(own_terms)
+        imitations = np.bincount(terms.owners, np.sum((terms.stacked @ lost.T) ** 2, axis=1))
+        rivals = [int(rival) for rival in descending(imitations)[: _RIVALS + 1] if rival != column]
+        correlations = np.abs(terms.ranks @ terms.ranks[column]) / terms.ranks.shape[1]
+        copies = [int(copy) for copy in np.flatnonzero(correlations >= NEAR_COPY) if copy != column]
+
+        ways = {tuple(handed_over(own, column, heir)): heir for heir in [column, *rivals, *copies]}
+        for heir in [column, *rivals[: _RIVALS // 2]]:
+            ways |= {(Effect(form, (heir,)),): heir for form in ("line", "curve")}
+        fillings = [list(way) for way in ways]
+        evidence = model.evidence([terms.of(filling) for filling in fillings])
+        fillings.append([])
+        return Vacancy(
+            own=own,
+            others=others,
+            model=model,
+            rivals=rivals,
+            copies=copies,
+            ways=fillings,
+            holders=np.array([*ways.values(), -1]),
+            evidence=np.append(evidence, 0),
+            costs=self._costs(others, fillings),
+        )

@@ -84,6 +84,13 @@ def _add_select(command: argparse.ArgumentParser) -> None:
     add(
         "--margin", type=float, metavar="LOSS", help="the score to give up for a shorter list (default: 0.01)"
     )
+    add(
+        "--fdr",
+        type=float,
+        default=0.1,
+        metavar="RATE",
+        help="the share of false picks to allow among the columns that are called needed (default: 0.1)",
+    )
     add("--out", type=Path, metavar="DIR", help="default: FILE's name with -selection, in this folder")
     add("--no-report", action="store_true", help="skip the full held-out check and the HTML report")
     add("--seed", type=int, default=0, help="fixes every random draw")

@@ -40,7 +40,8 @@ class Check:
         and "none".
     columns : DataFrame
         For each candidate ``column``: whether it is ``kept``, its ``stand-in`` (the kept column that tells most
-        about it) and their ``correlation``, and in how many ``folds`` it was chosen.
+        about it) and their ``correlation``, and in how many ``folds`` it was chosen. Then its ``standing``, as in
+        ``TableSelector``, the number of its ``set``, and the ``q_value``: the lowest ``fdr`` at which it is picked.
     """
 
     choice: Choice
@@ -69,7 +70,7 @@ class Check:
         nearest, correlations = stand_ins(self.choice.trials.table.candidates, chosen)
         kept = np.isin(np.arange(len(names)), chosen)
         parts = {"column": names, "kept": kept, "stand-in": names[nearest], "correlation": correlations}
-        return pd.DataFrame(parts | {"folds": self.repeats})
+        return pd.DataFrame(parts | {"folds": self.repeats}).join(self.choice.needs.columns)
 
     @cached_property
     def _by_fold(self) -> pd.DataFrame:

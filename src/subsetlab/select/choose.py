@@ -14,6 +14,7 @@ from subsetlab.heldout.relatives import Relatives
 from subsetlab.heldout.sizes import by_block
 from subsetlab.select import cautions
 from subsetlab.select.coding import Coding
+from subsetlab.select.needs import Needs, find_needs
 from subsetlab.select.table import Options, Table
 from subsetlab.select.tasks import make_judge
 from subsetlab.select.trials import Trials, ranked
@@ -39,6 +40,8 @@ class Choice:
     #: The places of all candidates, best first, and how many of them are kept.
     order: np.ndarray
     size: int
+    #: On the same sample of rows. It has no part in the choice.
+    needs: Needs
     notices: list[str]
     warnings: list[str]
 
@@ -106,6 +109,7 @@ def choose(table: Table, options: Options, on_step: Callable[[], None]) -> Choic
         ranker_number=ranker_number,
         order=order,
         size=size,
+        needs=find_needs(trials.table, relatives, options),
         notices=[*table.notices, *notices, *fold_notices, *_screening_notices(trials)],
         warnings=warnings,
     )

@@ -58,14 +58,18 @@ class Candidates:
         """The numbers with 0 for gaps."""
         return without_gaps(self.numbers)
 
-    def plain(self) -> Any:
-        """The filled numbers, and then the categories' codes: enough to tell which rows are alike."""
+    def joined(self) -> Any:
+        """The numbers, and then the categories' codes."""
         if not self.categories:
-            return self.filled()
+            return self.numbers
         if not sparse.issparse(self.numbers):
-            return np.column_stack([self.filled(), *self.categories.values()])
+            return np.column_stack([self.numbers, *self.categories.values()])
         codes = [sparse.csr_array(codes[:, None]) for codes in self.categories.values()]
-        return sparse.hstack([self.filled(), *codes], "csr", float)
+        return sparse.hstack([self.numbers, *codes], "csr", float)
+
+    def plain(self) -> Any:
+        """Joined, with 0 for gaps: enough to tell which rows are alike."""
+        return without_gaps(self.joined())
 
 
 class Coding:

@@ -87,6 +87,8 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
     if check:
         _say(f"Cost: {check.cost}")
         _say(check.trust)
+    if choice.table.target is not None:
+        _say(choice.needs.summary)
     for warning in check.warnings if check else selector.warnings_:
         _say(f"Warning: {warning}")
     _say(f"Kept {len(chosen):,} of {len(choice.order):,} columns. Wrote {', '.join(files)} in {out}.")

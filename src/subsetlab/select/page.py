@@ -55,6 +55,8 @@ def report_page(
         "measure": check.measure,
         "purpose": _purpose(check),
         "choice": choice,
+        "needs": choice.needs,
+        "standings": choice.needs.columns["standing"].value_counts().to_dict(),
         "keep": choice.trials.keep,
         "target": choice.table.target,
         "model": _model_name(selector.model),

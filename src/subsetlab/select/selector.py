@@ -19,6 +19,7 @@ from subsetlab.names import listed
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
 from subsetlab.select.table import Options, as_pandas, read_table
+from subsetlab.selectors.discoveries.selector import check_fdr
 
 
 class TableSelector(SelectorMixin, BaseEstimator):
@@ -34,6 +35,9 @@ class TableSelector(SelectorMixin, BaseEstimator):
     margin : float, default=None
         How much of the score may be lost for a shorter list. If None, 0.01 of AUC or R², 1% of the error with no
         column for a metric that is an error, and 0.05 without a target.
+    fdr : float, default=0.1
+        The share of false picks to allow among the columns and sets that are called needed. It does not change
+        which columns are chosen.
     task : {"classification", "regression", "multilabel", "unsupervised"}, default=None
         Guessed from ``y`` if None. With "unsupervised", ``y`` only judges the choice, in ``check``.
     unsupervised : bool, default=False
@@ -65,6 +69,13 @@ class TableSelector(SelectorMixin, BaseEstimator):
         The chosen columns, best first. ``transform`` returns them in the order of the table.
     ranking_ : list of str
         All candidates, best first.
+    standings_ : dict
+        For each candidate: "needed", "one of a needed set", "related, but others cover it" or "no evidence", as
+        ``Discoveries`` finds. All are "withheld" if the rows or the task allow no verdict.
+    sets_ : list of list of str
+        Near copies, of each of which at least one is needed.
+    needs_summary_ : str
+        How many columns and sets are needed, or why that is withheld.
     roles_ : dict
         For each column "number" or "category", or else why it was no candidate.
     task_ : str
@@ -90,6 +101,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         n_features_to_select: int | None = None,
         *,
         margin: float | None = None,
+        fdr: float = 0.1,
         task: str | None = None,
         unsupervised: bool = False,
         keep: Sequence[str] = (),
@@ -104,6 +116,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.margin = margin
+        self.fdr = fdr
         self.task = task
         self.unsupervised = unsupervised
         self.keep = keep
@@ -152,6 +165,8 @@ class TableSelector(SelectorMixin, BaseEstimator):
             self.warnings_ = [*choice.warnings, *quick_doubts(choice)]
         self.ranking_ = [table.names[place] for place in choice.order]
         self.columns_ = self.ranking_[: choice.size]
+        self.standings_ = dict(zip(table.names, choice.needs.columns["standing"], strict=True))
+        self.sets_, self.needs_summary_ = choice.needs.sets, choice.needs.summary
         self.roles_ = table.roles
         self.support_ = pd.Index(list(table.roles)).isin(self.columns_)
         self.task_ = choice.task.term
@@ -169,9 +184,11 @@ class TableSelector(SelectorMixin, BaseEstimator):
             check_scalar(self.n_features_to_select, "n_features_to_select", Integral, min_val=1)
         if self.margin is not None and not (isinstance(self.margin, Real) and 0 <= self.margin < np.inf):
             raise ValueError(f"The margin is a loss of score, so it is a number from 0; got {self.margin!r}.")
+        check_fdr(self.fdr)
         return Options(
             size=self.n_features_to_select,
             margin=self.margin,
+            fdr=self.fdr,
             task=None if self._task() == Task.UNLABELLED else self._task(),
             unsupervised=not self.uses_labels,
             keep=_names(self.keep),

@@ -29,6 +29,7 @@ class SelectSettings(Settings):
     decimal: str | None
     sheet: str | None
     margin: float | None = None
+    fdr: float = 0.1
     independent_rows: bool = False
     group: str | None = None
     time: str | None = None
@@ -80,6 +81,7 @@ class SelectSettings(Settings):
         return TableSelector(
             self.features,
             margin=self.margin,
+            fdr=self.fdr,
             task=self.task,
             unsupervised=self.unsupervised,
             keep=keep or (),

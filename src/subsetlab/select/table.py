@@ -37,6 +37,7 @@ class Options:
 
     size: int | None
     margin: float | None
+    fdr: float
     #: How the target is to be read; None to guess.
     task: Task | None
     unsupervised: bool

@@ -17,7 +17,7 @@ from subsetlab.basics.targets import Target, holds_classes, refuse_survival
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import sample
 from subsetlab.heldout.relatives import Relatives, find_relatives, group_codes
-from subsetlab.selectors.base import Selector
+from subsetlab.selectors.base import MAX_DENSE_CELLS, Selector
 from subsetlab.selectors.discoveries.picks import find_needed
 
 #: A column wanders if its ranks correlate more than this between neighbouring rows.
@@ -109,6 +109,11 @@ class Discoveries(Selector):
 
         with threadpool_limits(1):  # so that sums are rounded alike on every run
             rows = sample(without_gaps(X), target, draw_seed(self.random_state))
+            if len(rows) * X.shape[1] > MAX_DENSE_CELLS:
+                raise ValueError(
+                    f"Discoveries examines {MAX_DENSE_CELLS:,} cells, zeros too; got {len(rows):,} x {X.shape[1]:,}. "
+                    "TableSelector screens a table of this size first."
+                )
             X, target = X[rows], target.take(rows)
             relatives = find_relatives(without_gaps(X), target, codes[rows], [np.arange(len(rows))])
             findings = find_needed(X, target, relatives.groups, is_category)

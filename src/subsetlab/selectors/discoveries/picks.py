@@ -16,6 +16,9 @@ from subsetlab.selectors.discoveries.terms import MOST_LEVELS, Outcome, Terms
 
 #: The search takes as many columns as have so many cells of terms (160 MB): those most related to the target.
 _MOST_CELLS, _TERMS_A_NUMBER = 20_000_000, 8
+#: With more columns than rows, the search misses needed columns, and one column can pass for two of those. The log
+#: odds are then divided by this.
+_WIDE_CAUTION = 1.5
 #: A near copy is left out of a set only if it is less likely than this to be the needed one.
 _RULED_OUT = 0.001
 #: If the other columns leave less than this share of an effect, the search chose among many that are as good. The
@@ -78,10 +81,11 @@ def _picks(search: Search) -> tuple[list[list[int]], np.ndarray]:
     terms = search.terms
     taken = set(columns_of(search.effects))
     wide = Model(terms.outcome).plus(_WIDER * terms.of(search.effects + lines_of(sorted(taken))))
+    caution = _WIDE_CAUTION if search.n_columns > terms.ranks.shape[1] else 1
     picks, doubts, p_values = [], [], []
     for column in sorted(taken):
         vacancy = search.vacancy(column)
-        chances = _chances(vacancy, terms)
+        chances = _chances(vacancy, terms, caution)
         copies = [copy for copy in chances.index if copy in vacancy.copies and copy not in taken]
         members = [column, *(copy for copy in copies if chances[copy] >= _RULED_OUT)]
         taken.update(members)
@@ -123,13 +127,14 @@ def _variances(effect: np.ndarray, residuals: np.ndarray, model: Model) -> tuple
     return max(usual, 1e-300), np.sum((model.outcome.members @ products) ** 2)
 
 
-def _chances(vacancy: Vacancy, terms: Terms) -> pd.Series:
+def _chances(vacancy: Vacancy, terms: Terms, caution: float) -> pd.Series:
     """For each column, highest first, the posterior probability that the place is its own."""
     model, own_terms = vacancy.model, terms.of(vacancy.own)
     effect = model.estimate(own_terms)[0] @ model.unexplained(own_terms)
     usual, shown = _variances(effect, model.whitening @ model.residuals - effect, model)
     # The evidence counts for less where the rows that give it are noisier than others, or depend on each other.
-    chances = special.softmax(vacancy.evidence / max(1, shown / usual) - vacancy.costs)
+    log_odds = vacancy.evidence / max(1, shown / usual) - vacancy.costs
+    chances = special.softmax(log_odds / caution)
     return pd.Series(chances).groupby(vacancy.holders).sum().sort_values(ascending=False, kind="stable")
 
 

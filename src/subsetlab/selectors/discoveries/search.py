@@ -65,7 +65,7 @@ class Search:
     """
 
     def __init__(self, terms: Terms, n_columns: int) -> None:
-        self.terms, self._n_columns = terms, n_columns
+        self.terms, self.n_columns = terms, n_columns
         self.effects: list[Effect] = []
         self.model = Model(terms.outcome)
         self._settled: set[int] = set()
@@ -81,7 +81,7 @@ class Search:
 
     def _cost(self, effects: list[Effect]) -> float:
         """Every number of needed columns is as likely beforehand, and so is every choice of that many."""
-        choices = math.comb(self._n_columns, len(columns_of(effects)))
+        choices = math.comb(self.n_columns, len(columns_of(effects)))
         return math.log(choices) + sum(_FORM_COSTS[effect.form] for effect in effects)
 
     def _costs(self, effects: list[Effect], additions: list[list[Effect]]) -> np.ndarray:

@@ -89,7 +89,7 @@ def _add_select(command: argparse.ArgumentParser) -> None:
         type=float,
         default=0.1,
         metavar="RATE",
-        help="the share of false picks to allow among the columns that are called needed (default: 0.1)",
+        help="the share of false picks to allow among the columns that the report calls needed (default: 0.1)",
     )
     add("--out", type=Path, metavar="DIR", help="default: FILE's name with -selection, in this folder")
     add("--no-report", action="store_true", help="skip the full held-out check and the HTML report")

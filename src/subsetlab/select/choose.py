@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -40,8 +41,6 @@ class Choice:
     #: The places of all candidates, best first, and how many of them are kept.
     order: np.ndarray
     size: int
-    #: On the same sample of rows. It has no part in the choice.
-    needs: Needs
     notices: list[str]
     warnings: list[str]
 
@@ -53,6 +52,11 @@ class Choice:
     @property
     def chosen(self) -> np.ndarray:
         return self.order[: self.size]
+
+    @cached_property
+    def needs(self) -> Needs:
+        """Each column's standing, on the sample of rows. It has no part in the choice."""
+        return find_needs(self.trials.table, self.relatives, self.options)
 
     def curve(self, sizes: list[int]) -> pd.Series:
         """The held-out score of the order that is used, at 0 and at each size."""
@@ -109,7 +113,6 @@ def choose(table: Table, options: Options, on_step: Callable[[], None]) -> Choic
         ranker_number=ranker_number,
         order=order,
         size=size,
-        needs=find_needs(trials.table, relatives, options),
         notices=[*table.notices, *notices, *fold_notices, *_screening_notices(trials)],
         warnings=warnings,
     )

@@ -63,6 +63,7 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
             choice.notices.append(f"No report: {reason}")
         elif report:
             check = check_choice(choice)
+            column_table = check.columns  # here, as it takes time, and must round alike on every run
 
     ids = [name for name, role in selector.roles_.items() if role == "id"]
     chosen = frame.columns[selector.get_support()].tolist()
@@ -70,7 +71,7 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
     files, copying_notices = reduced_table(contents, columns)
     files["ranking.csv"] = to_csv(_ranking(selector), float_format="%.6g")
     if check:
-        files["columns.csv"] = to_csv(check.columns, float_format="%.7g")
+        files["columns.csv"] = to_csv(column_table, float_format="%.7g")
         files["report.html"] = report_page(check, selector, settings.file, settings.loading(contents))
     files[CHOICE] = StoredChoice(
         chosen=chosen,
@@ -87,7 +88,7 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
     if check:
         _say(f"Cost: {check.cost}")
         _say(check.trust)
-    if choice.table.target is not None:
+    if check and choice.table.target is not None:
         _say(choice.needs.summary)
     for warning in check.warnings if check else selector.warnings_:
         _say(f"Warning: {warning}")

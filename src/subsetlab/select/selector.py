@@ -135,7 +135,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Choose columns of a pandas or polars frame, an array or a sparse matrix, from the rows with a target."""
-        self.choose(X, y, groups)
+        self._note_standings(self.choose(X, y, groups))
         for message in self.warnings_:
             warnings.warn(message, UserWarning, stacklevel=2)
         return self
@@ -143,6 +143,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
     def check(self, X: Any, y: Any = None, groups: Any = None) -> Check:
         """Fit, and then measure on held-out rows what the choice costs and how far it can be trusted."""
         choice = self.choose(X, y, groups)
+        self._note_standings(choice)
         with threadpool_limits(1):
             return check_choice(choice)
 
@@ -155,7 +156,10 @@ class TableSelector(SelectorMixin, BaseEstimator):
         is_typed: bool = False,
         on_step: Callable[[], None] = lambda: None,
     ) -> Choice:
-        """Fit, and return the choice with its evidence. ``on_step`` is called after each fold, and at the end."""
+        """Fit but for the standings, and return the choice with its evidence.
+
+        ``on_step`` is called after each fold, and at the end.
+        """
         options = self._options()
         table = read_table(X, y, groups, options, is_typed=is_typed)
         validate_data(self, as_pandas(X), skip_check_array=True)
@@ -165,8 +169,6 @@ class TableSelector(SelectorMixin, BaseEstimator):
             self.warnings_ = [*choice.warnings, *quick_doubts(choice)]
         self.ranking_ = [table.names[place] for place in choice.order]
         self.columns_ = self.ranking_[: choice.size]
-        self.standings_ = dict(zip(table.names, choice.needs.columns["standing"], strict=True))
-        self.sets_, self.needs_summary_ = choice.needs.sets, choice.needs.summary
         self.roles_ = table.roles
         self.support_ = pd.Index(list(table.roles)).isin(self.columns_)
         self.task_ = choice.task.term
@@ -175,6 +177,12 @@ class TableSelector(SelectorMixin, BaseEstimator):
             self.scores_[:] = np.nan
         self.notices_ = choice.notices
         return choice
+
+    def _note_standings(self, choice: Choice) -> None:
+        with threadpool_limits(1):
+            needs = choice.needs
+        self.standings_ = dict(zip(choice.table.names, needs.columns["standing"], strict=True))
+        self.sets_, self.needs_summary_ = needs.sets, needs.summary
 
     def _task(self) -> Task | None:
         return Task.read(self.task) if self.task else None

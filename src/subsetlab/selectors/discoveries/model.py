@@ -1,7 +1,8 @@
 """A Bayesian ridge regression that tells how much evidence there is for further terms."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special, stats
@@ -16,31 +17,36 @@ _BATCH_CELLS = 500_000
 class Model:
     """The outputs have the covariance V = I + T'T / n_outputs over the rows, for the terms T.
 
-    Its inverse is kept as I - W'diag(signs)W, so that terms are added or taken out by appending rows to W.
+    Its inverse is kept as I - W'diag(signs)W, so that terms are added or taken out by appending a block to W.
     """
 
-    def __init__(
-        self, outcome: Outcome, factor: np.ndarray | None = None, signs: np.ndarray | None = None
-    ) -> None:
+    def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
-        self._factor = outcome.outputs[:0] if factor is None else factor
-        self._signs = np.zeros(0) if signs is None else signs
+        #: The blocks of W, each with its sign. A model shares them with those that are made from it.
+        self._blocks: list[tuple[np.ndarray, int]] = []
+        self._parent: Model | None = None
+        self._known: dict[Hashable, np.ndarray] = {}
         self._penalty = len(outcome.outputs)
+        self.residuals = outcome.outputs
+        self.leverages = np.zeros(outcome.outputs.shape[1])
 
     def unexplained(self, rows: np.ndarray) -> np.ndarray:
         """What the model's terms leave of these rows."""
-        return rows - (rows @ self._factor.T * self._signs) @ self._factor
+        left = rows.copy()
+        for block, sign in self._blocks:
+            left -= sign * (rows @ block.T) @ block
+        return left
 
     def plus(self, terms: np.ndarray, sign: int = 1) -> "Model":
         """With these terms too or, for a ``sign`` of -1, without them."""
         left = self.unexplained(terms)
         triangle = np.linalg.cholesky(self._penalty * np.eye(len(terms)) + sign * terms @ left.T)
-        factor = np.vstack([self._factor, np.linalg.inv(triangle) @ left])
-        return Model(self.outcome, factor, np.append(self._signs, np.full(len(terms), sign)))
-
-    @cached_property
-    def residuals(self) -> np.ndarray:
-        return self.unexplained(self.outcome.outputs)
+        block = np.linalg.inv(triangle) @ left
+        model = Model(self.outcome)
+        model._parent, model._blocks = self, [*self._blocks, (block, sign)]
+        model.residuals = self.residuals - sign * (self.outcome.outputs @ block.T) @ block
+        model.leverages = self.leverages + sign * np.einsum("ti,ti->i", block, block)
+        return model
 
     @cached_property
     def whitening(self) -> np.ndarray:
@@ -48,28 +54,55 @@ class Model:
         floor = _LEAST_NOISE * self.outcome.n_rows * np.eye(self._penalty)
         return np.linalg.inv(np.linalg.cholesky(self.residuals @ self.outcome.outputs.T + floor))
 
-    @property
-    def leverages(self) -> np.ndarray:
-        return self._signs @ self._factor**2
+    def evidence(self, blocks: list[np.ndarray], names: Sequence[Hashable] = ()) -> np.ndarray:
+        """The log Bayes factor for adding each block of terms, with the noise's covariance integrated out.
 
-    def evidence(self, blocks: list[np.ndarray]) -> np.ndarray:
-        """The log Bayes factor for adding each block of terms, with the noise's covariance integrated out."""
-        known = np.vstack([self._factor, self.whitening @ self.residuals])
+        Blocks with ``names`` are remembered, so that a model that is made from this one needs little time for them.
+        """
+        whitened = self.whitening @ self.residuals
         evidence = np.empty(len(blocks))
         for places, batch in _batches(blocks):
-            products = (batch.reshape(-1, batch.shape[2]) @ known.T).reshape(*batch.shape[:2], -1)
-            shared, scores = np.split(products, [len(self._factor)], axis=2)
-            gram = batch @ batch.mT - (shared * self._signs) @ shared.mT
+            gram = self._grams(batch, [names[place] for place in places] if names else [])
+            scores = _products(batch, whitened)
             precision = np.eye(batch.shape[1]) + gram / self._penalty
             size = np.linalg.slogdet(precision)[1]
             fit = size - np.linalg.slogdet(precision - scores @ scores.mT / self._penalty)[1]
             evidence[places] = ((self.outcome.n_rows - 1) * fit - self._penalty * size) / 2
         return evidence
 
-    def estimate(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The weights of further terms for the whitened outputs, and the covariance of each output's weights."""
-        covariance = np.linalg.inv(self._penalty * np.eye(len(terms)) + terms @ self.unexplained(terms).T)
-        return self.whitening @ self.residuals @ terms.T @ covariance, covariance
+    def _grams(self, batch: np.ndarray, names: list[Hashable]) -> np.ndarray:
+        """For each block of terms T in the batch, T inverse(V) T'."""
+        if self._parent is None:
+            return batch @ batch.mT
+        new = [place for place, name in enumerate(names) if name not in self._known]
+        if 0 < len(new) < len(names):
+            self._grams(batch[new], [names[place] for place in new])
+        if len(new) < len(names):
+            return np.stack([self._known[name] for name in names])
+        block, sign = self._blocks[-1]
+        shared = _products(batch, block)
+        grams = self._parent._grams(batch, names) - sign * shared @ shared.mT
+        self._known.update(zip(names, grams, strict=False))
+        return grams
+
+    def fit(self, terms: np.ndarray) -> "Fit":
+        left = self.unexplained(terms)
+        covariance = np.linalg.inv(self._penalty * np.eye(len(terms)) + terms @ left.T)
+        return Fit(terms, left, self.whitening @ self.residuals @ terms.T @ covariance, covariance)
+
+
+class Fit(NamedTuple):
+    """Further terms, what a model leaves of them, their weights for each output, and the weights' covariance."""
+
+    terms: np.ndarray
+    left: np.ndarray
+    weights: np.ndarray
+    covariance: np.ndarray
+
+
+def _products(batch: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """``batch @ rows.T`` as one product of matrices, which is much faster than one for each block."""
+    return (batch.reshape(-1, batch.shape[2]) @ rows.T).reshape(*batch.shape[:2], len(rows))
 
 
 def _batches(blocks: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:

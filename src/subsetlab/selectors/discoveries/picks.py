@@ -85,7 +85,7 @@ def _picks(search: Search) -> tuple[list[list[int]], np.ndarray]:
     picks, doubts, p_values = [], [], []
     for column in sorted(taken):
         vacancy = search.vacancy(column)
-        chances = _chances(vacancy, terms, caution)
+        chances = _chances(vacancy, caution)
         copies = [copy for copy in chances.index if copy in vacancy.copies and copy not in taken]
         members = [column, *(copy for copy in copies if chances[copy] >= _RULED_OUT)]
         taken.update(members)
@@ -120,17 +120,15 @@ def _screen(X: Any, is_category: np.ndarray, outcome: Outcome) -> tuple[Terms, n
 def _variances(effect: np.ndarray, residuals: np.ndarray, model: Model) -> tuple[float, float]:
     """Of the sum of ``effect * residuals``: for equally noisy, independent rows, and as the groups show it."""
     leverages = model.leverages
-    usual = np.sum(effect @ effect.T * (residuals @ residuals.T)) / max(
-        model.outcome.n_rows - leverages.sum(), 1
-    )
+    freedom = max(model.outcome.n_rows - leverages.sum(), 1)
+    usual = np.sum(effect @ effect.T * (residuals @ residuals.T)) / freedom
     products = np.sum(effect * residuals, axis=0) / np.sqrt(1 - leverages)
     return max(usual, 1e-300), np.sum((model.outcome.members @ products) ** 2)
 
 
-def _chances(vacancy: Vacancy, terms: Terms, caution: float) -> pd.Series:
+def _chances(vacancy: Vacancy, caution: float) -> pd.Series:
     """For each column, highest first, the posterior probability that the place is its own."""
-    model, own_terms = vacancy.model, terms.of(vacancy.own)
-    effect = model.estimate(own_terms)[0] @ model.unexplained(own_terms)
+    model, effect = vacancy.model, vacancy.fit.weights @ vacancy.fit.left
     usual, shown = _variances(effect, model.whitening @ model.residuals - effect, model)
     # The evidence counts for less where the rows that give it are noisier than others, or depend on each other.
     log_odds = vacancy.evidence / max(1, shown / usual) - vacancy.costs
@@ -148,9 +146,8 @@ def _p_value(vacancy: Vacancy, members: list[int], terms: Terms, wide: Model) ->
     straight = Model(outcome).plus(terms.of(lines_of(sorted({*columns_of(vacancy.others), *rivals}))))
     model = model.plus(np.vstack([link_terms(straight), link_terms(model)]))
 
-    own_terms = terms.of(vacancy.own)
-    weights, covariance = without.estimate(own_terms)
-    fitted, unique = without.unexplained(own_terms), model.unexplained(own_terms)
+    own_terms, fitted, weights, covariance = vacancy.fit
+    unique = model.unexplained(own_terms)
     # Each row is judged by the weights that the other rows give, or noise would confirm itself.
     misses = without.whitening @ without.residuals - weights @ fitted
     effect = weights @ unique - misses * np.sum(unique * (covariance @ fitted), axis=0)

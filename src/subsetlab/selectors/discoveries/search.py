@@ -6,17 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from subsetlab.selectors.base import descending
-from subsetlab.selectors.discoveries.model import Model, link_terms
+from subsetlab.selectors.discoveries.model import Fit, Model, link_terms
 from subsetlab.selectors.discoveries.terms import Effect, Terms
 
 #: Two columns are near copies if their ranks correlate at least so much.
 NEAR_COPY = 0.9
-_MOST_COLUMNS, _MOST_EFFECTS, _ROWS_A_COLUMN = 40, 60, 8
+#: A model has at most so many effects, and so many columns, and needs so many rows for each column.
+_LARGEST_MODEL, _ROWS_A_COLUMN = 40, 8
 #: A column that leads every other way to fill its place by these log odds is not tried again until the end.
 _SETTLED = 10
 _ROUNDS = 4
 #: A round tries so many lines, curves and products. A column meets so many rivals, besides its near copies.
 _SHORTLIST, _RIVALS = 20, 16
+#: An effect of more terms is slow to try, and hard to imitate, so only the closest rivals take it over whole.
+_FEW_TERMS = 8
 #: Of more columns, only products with a column that is already in the model are sought.
 _ALL_PAIRS = 1000
 #: The log of the prior odds against each form.
@@ -43,10 +46,11 @@ def handed_over(effects: list[Effect], column: int, heir: int) -> list[Effect]:
 class Vacancy:
     """A column is taken out of the model, and applies for its place again, with its rivals."""
 
-    #: The column's effects, those that remain, and their model.
+    #: The column's effects, those that remain, the model of those, and the column's fit in that model.
     own: list[Effect]
     others: list[Effect]
     model: Model
+    fit: Fit
     #: The columns that could best imitate its effects, best first, and its near copies.
     rivals: list[int]
     copies: list[int]
@@ -70,7 +74,8 @@ class Search:
         self.model = Model(terms.outcome)
         self._settled: set[int] = set()
         for round_number in range(_ROUNDS):
-            has_grown = self._grow(self._shortlist(is_first=round_number == 0))
+            is_full = len(self.effects) >= _LARGEST_MODEL
+            has_grown = not is_full and self._grow(self._shortlist(is_first=round_number == 0))
             if not has_grown and round_number > 0:
                 break
             if self.effects:
@@ -112,15 +117,15 @@ class Search:
 
     def _grow(self, shortlist: list[Effect]) -> bool:
         """Add the best effect for as long as one is worth its cost, and tell whether any was."""
-        most_columns = min(_MOST_COLUMNS, self.terms.outcome.n_rows / _ROWS_A_COLUMN)
+        most_columns = min(_LARGEST_MODEL, self.terms.outcome.n_rows / _ROWS_A_COLUMN)
         blocks = {effect: self.terms.of([effect]) for effect in shortlist}
         n_before = len(self.effects)
         while open_effects := [
             effect for effect in blocks if len(columns_of([*self.effects, effect])) <= most_columns
         ]:
-            gains = self.model.evidence([blocks[effect] for effect in open_effects])
+            gains = self.model.evidence([blocks[effect] for effect in open_effects], open_effects)
             gains -= self._costs(self.effects, [[effect] for effect in open_effects])
-            if gains.max() <= 0 or len(self.effects) >= _MOST_EFFECTS:
+            if gains.max() <= 0 or len(self.effects) >= _LARGEST_MODEL:
                 break
             best = open_effects[gains.argmax()]
             self.effects.append(best)
@@ -150,22 +155,25 @@ class Search:
         own_terms = terms.of(own)
         model = self.model.plus(own_terms, sign=-1)
 
-        lost = model.estimate(own_terms)[0] @ model.unexplained(own_terms)
+        fit = model.fit(own_terms)
+        lost = fit.weights @ fit.left
         imitations = np.bincount(terms.owners, np.sum((terms.stacked @ lost.T) ** 2, axis=1))
         rivals = [int(rival) for rival in descending(imitations)[: _RIVALS + 1] if rival != column]
         correlations = np.abs(terms.ranks @ terms.ranks[column]) / terms.ranks.shape[1]
         copies = [int(copy) for copy in np.flatnonzero(correlations >= NEAR_COPY) if copy != column]
 
-        ways = {tuple(handed_over(own, column, heir)): heir for heir in [column, *rivals, *copies]}
+        heirs = rivals if len(own_terms) <= _FEW_TERMS else rivals[: _RIVALS // 4]
+        ways = {tuple(handed_over(own, column, heir)): heir for heir in [column, *heirs, *copies]}
         for heir in [column, *rivals[: _RIVALS // 2]]:
             ways |= {(Effect(form, (heir,)),): heir for form in ("line", "curve")}
         fillings = [list(way) for way in ways]
-        evidence = model.evidence([terms.of(filling) for filling in fillings])
+        evidence = model.evidence([terms.of(filling) for filling in fillings], list(ways))
         fillings.append([])
         return Vacancy(
             own=own,
             others=others,
             model=model,
+            fit=fit,
             rivals=rivals,
             copies=copies,
             ways=fillings,

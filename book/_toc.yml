@@ -6,6 +6,7 @@ parts:
       - file: chapters/advice
       - file: chapters/comparing
       - file: chapters/honesty
+      - file: chapters/needed
   - caption: Three losses and their biases
     chapters:
       - file: chapters/bias-data

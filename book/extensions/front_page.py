@@ -7,6 +7,7 @@ import claims_benchmark
 import claims_bias
 import claims_multilabel
 import claims_ranking
+import needed_results
 import pandas as pd
 from benchmark_leagues import ADVISED, MEASURES, TASKS, league
 from matplotlib.figure import Figure
@@ -42,7 +43,7 @@ def beyond_the_papers() -> list[Finding]:
     own_size = claims_benchmark.own_size_finding()
     search = claims_bias.findings()["search"]
     judges = claims_multilabel.findings()["judges"]
-    return [*leagues, own_size, claims_benchmark.random_finding(), search, judges]
+    return [needed_results.finding(), *leagues, own_size, claims_benchmark.random_finding(), search, judges]
 
 
 def headline_leads() -> pd.DataFrame:
@@ -93,6 +94,7 @@ def readme_with_findings(readme: str) -> str:
         claims_ranking.findings()["paper"],
         claims_multilabel.findings()["paper"],
         *claims_benchmark.league_findings(),
+        needed_results.finding(),
     ]
     items = "".join(f"- **{finding.headline}** {finding.text}\n" for finding in chosen)
     before, after = _README_LIST.split(readme)

@@ -1,22 +1,194 @@
-"""From counts of picks to the shares that the chapter on needed features reports."""
+"""The shares, figures and tables of the chapter on needed features, from the stored counts."""
+
+from functools import cache
 
 import pandas as pd
+from matplotlib.figure import Figure
+from needed import RATE, RATES, with_shares
+from planted_tables import GROUPS
+
+from subsetlab.chapter import (
+    BLACK,
+    BLUE,
+    GREY,
+    Estimate,
+    Finding,
+    Results,
+    check,
+    estimate,
+    label,
+    legend,
+    number,
+    panels,
+    rows,
+    set_style,
+    style,
+    summarize,
+)
+
+OURS = "discoveries"
+#: Each method's name, the question that it answers, and its colour and marker if it is drawn.
+_METHODS = {
+    OURS: ("Discoveries", "needed", BLUE, "o"),
+    "knockoffs": ("knockoffs, strict", "needed", "#009E73", "s"),
+    "knockoffs_lenient": ("knockoffs, lenient", "needed", "#CC79A7", "D"),
+    "knockoffs_forest": ("knockoffs, forest", "needed", None, None),
+    "ipss_lasso": ("IPSS, Lasso", "related", "#E69F00", "^"),
+    "ipss_boosting": ("IPSS, boosting", "related", "#D55E00", "v"),
+    "marginal": ("marginal tests", "related", GREY, "P"),
+    "discoveries_related": ("our test of related", "related", None, None),
+    "boruta": ("Boruta", "related", None, None),
+    "lasso": ("cross-validated Lasso", "prediction", None, None),
+    "recommended": ("recommend, own size", "prediction", None, None),
+    "random": ("random subsets", "", None, None),
+    "all": ("all features", "", None, None),
+}
+_VARIED = {
+    "few_needed": "3 needed",
+    "many_needed": "20 needed",
+    "weak": "30% explained",
+    "strong": "90% explained",
+    "few_rows": "150 rows",
+    "many_rows": "2,000 rows",
+    "unlike": "little alike",
+    "alike": "near copies left in",
+    "twins": "twins added",
+    "wide": "wide tables",
+    "nothing": "pure noise",
+}
+#: The planted kinds of problem in the chapter's order, with their names.
+KIND_NAMES = {shape: shape.replace("_", " ") for shape in GROUPS["unseen"] + GROUPS["met"]} | _VARIED
+SHARES = {"false_share": "not needed", "unrelated_share": "unrelated", "found_share": "found"}
+
+for _key, (_name, _, _color, _marker) in _METHODS.items():
+    set_style(_key, _name, _color, _marker)
 
 
-def with_shares(trials: pd.DataFrame) -> pd.DataFrame:
-    """Adds the share of the picks that are false, and unrelated, and the share of the needed features found.
+@cache
+def trials() -> pd.DataFrame:
+    """Every problem, method and rate, with the shares in per cent."""
+    table = with_shares(Results("needed").table("trials"))
+    table[list(SHARES)] *= 100
+    return table
 
-    No pick means no false one. ``Discoveries`` is held to what it says, and other methods may pick a near copy.
-    """
-    trials = trials.reindex(
-        columns=trials.columns.union(["needed", "false", "false_forgiving", "found_forgiving"])
-    )
-    is_strict = trials["method"] == "discoveries"
-    picks = trials["picks"].clip(lower=1)
-    false = trials["false"].where(is_strict, trials["false_forgiving"])
-    found = (trials["picks"] - trials["false"]).where(is_strict, trials["found_forgiving"])
-    return trials.assign(
-        false_share=false / picks,
-        unrelated_share=trials["unrelated"] / picks,
-        found_share=found / trials["needed"].where(trials["needed"] > 0),
+
+def confirmed() -> pd.DataFrame:
+    """Discoveries at the usual rate, on all its problems from the confirmation tables."""
+    return rows(trials(), group="confirmation", method=OURS, rate=RATE)
+
+
+def contest(kinds: list[str]) -> pd.DataFrame:
+    """All methods, on those problems of these kinds that all of them ran."""
+    table = trials()[trials()["kind"].isin(kinds)]
+    shared = rows(table, method="all")[["dataset", "kind", "seed"]]
+    return table.merge(shared)
+
+
+def share(table: pd.DataFrame, value: str, unit: str = "dataset") -> Estimate:
+    """The mean over the tables, each of which counts once."""
+    return estimate(table.groupby(unit)[value].mean().dropna(), bounds=(0, 100))
+
+
+def lead_in_found(table: pd.DataFrame, rival: str, rate: float) -> Estimate:
+    """How many points more of the needed features Discoveries finds at the usual rate than a rival at this one."""
+    ours = rows(table, method=OURS, rate=RATE).groupby("dataset")["found_share"].mean()
+    theirs = rows(table, method=rival, rate=rate).groupby("dataset")["found_share"].mean()
+    return estimate(ours - theirs)
+
+
+def best_honest_rival(table: pd.DataFrame) -> tuple[str, float]:
+    """Of the rivals, at any promised rate, whose false picks may be within the usual rate, the one that finds most."""
+    rivals = table[~table["method"].str.startswith(OURS)].groupby(["method", "rate"])
+    found = {
+        key: share(part, "found_share").mean
+        for key, part in rivals
+        if share(part, "false_share").low <= 100 * RATE
+    }
+    return max(found, key=found.get)
+
+
+def method_table(table: pd.DataFrame, unit: str = "dataset") -> pd.DataFrame:
+    lines = {}
+    for method, (name, question, _, _) in _METHODS.items():
+        own = rows(table, method=method, rate=RATE)
+        shares = {
+            title: share(own, value, unit) for value, title in SHARES.items() if own[value].notna().any()
+        }
+        lines[name] = {"its question": question, **shares, "picks": own["picks"].mean()}
+    return pd.DataFrame.from_dict(lines, orient="index").rename_axis("method")
+
+
+def kind_table(value: str) -> pd.DataFrame:
+    """A row for each kind of problem, and a column for each method."""
+    table = rows(contest(list(KIND_NAMES)), rate=RATE)
+    means = table.pivot_table(value, "kind", "method")
+    means = means.loc[[kind for kind in KIND_NAMES if kind in means.index], list(_METHODS)]
+    return means.rename(index=KIND_NAMES, columns=label).rename_axis(index="kind", columns=None)
+
+
+def _summary(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    parts = {
+        SHARES[value]: summarize(table, value, by, unit="dataset", bounds=(0, 100))
+        for value in ("false_share", "found_share")
+    }
+    return pd.concat(parts, names=["share"]).reset_index("share").reset_index(drop=True)
+
+
+def promise_figure(table: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
+    drawn = [method for method, (_, _, color, _) in _METHODS.items() if color]
+    summary = _summary(table[table["method"].isin(drawn)], ["method", "rate"])
+    summary["promised"] = 100 * summary.pop("rate")
+    figure, axes = panels(2, height=3.0)
+    axes[0].plot([0, 32], [0, 32], color=BLACK, linestyle=":", label="as promised")
+    titles = {"not needed": "picks that are not needed", "found": "needed features found"}
+    for axis, (name, title) in zip(axes, titles.items(), strict=True):
+        for method in reversed(drawn):
+            line = rows(summary, share=name, method=method)
+            legend_name, color, marker = style(method)
+            axis.fill_between(
+                line["promised"], line["low"], line["high"], color=color, alpha=0.12, linewidth=0
+            )
+            axis.plot(line["promised"], line["mean"], color=color, marker=marker, label=legend_name)
+        axis.set(title=title, xlabel="promised rate, %", xticks=[100 * rate for rate in RATES], ylim=(0, 100))
+    axes[0].set_ylabel("per cent")
+    legend(figure)
+    return figure, summary.assign(method=summary["method"].map(label))
+
+
+def kind_figure() -> tuple[Figure, pd.DataFrame]:
+    summary = _summary(confirmed()[confirmed()["kind"].isin(KIND_NAMES)], ["kind"])
+    places = {kind: place for place, kind in enumerate(KIND_NAMES)}
+    figure, axes = panels(2, height=0.2 * len(places) + 0.3, sharey=True)
+    for axis, name in zip(axes, ("not needed", "found"), strict=True):
+        part = rows(summary, share=name)
+        heights = part["kind"].map(places)
+        axis.hlines(heights, part["low"], part["high"], color=BLUE)
+        axis.scatter(part["mean"], heights, color=BLUE, s=18, zorder=3)
+        for end in (len(GROUPS["unseen"]), len(GROUPS["unseen"] + GROUPS["met"])):
+            axis.axhline(end - 0.5, color=GREY, linewidth=0.8)
+        axis.set(title=name, xlabel="per cent", ylim=(len(places) - 0.5, -0.5))
+    axes[0].axvline(100 * RATE, color=BLACK, linestyle=":")
+    axes[0].set_yticks(list(places.values()), list(KIND_NAMES.values()))
+    axes[1].set_xlim(0, 100)
+    return figure, summary.assign(kind=summary["kind"].map(KIND_NAMES))
+
+
+def finding() -> Finding:
+    unseen = confirmed()[confirmed()["kind"].isin(GROUPS["unseen"])]
+    false, found = share(unseen, "false_share"), share(unseen, "found_share")
+    shared = contest(GROUPS["unseen"])
+    rival, rate = best_honest_rival(shared)
+    lead = lead_in_found(shared, rival, rate)
+    lasso = share(rows(shared, method="lasso"), "false_share")
+    check(false.high < 100 * RATE, "Under a tenth of the picks are false.")
+    check(lead.low > 0, "Discoveries finds more than any rival with as few false picks.")
+    return Finding(
+        "Our selector Discoveries says which features are needed, and under a tenth of its picks are false.",
+        f"We planted targets in {unseen['dataset'].nunique()} real tables, in ways that its design had not met. "
+        f"Of its picks, {false.prose('per cent')} were false, and it found {found.prose('per cent', '.0f')} of the "
+        f"planted features. That is {lead.prose('points', '.0f')} more than the best rival that keeps to a tenth. "
+        f"Of a cross-validated Lasso's picks, {number(lasso.mean, '.0f')} per cent were not needed. "
+        "The rate is measured, and not proven.",
+        "needed",
+        "needed-features",
     )

@@ -15,35 +15,46 @@ from rivals import LassoCV
 from subsetlab.selectors import Discoveries
 from subsetlab.template import Job, Split
 
+#: `subsetlab select`. No flag leaves out the standings alone, so the program gives it a reason to withhold them.
+_PROGRAM = """
+from subsetlab import cli
 
-def _shuffled(part: Split) -> tuple[np.ndarray, np.ndarray]:
-    """In the file's order the rows could pass for a time series, for which the command gives no standings."""
-    rows = np.random.default_rng(0).permutation(len(part.X))
-    return part.X[rows], part.y[rows]
+cli.shorten_imports()
+from subsetlab.select import needs
+
+if not {with_standings}:
+    needs._why_withheld = lambda table, relatives: "They are left out, to time the rest."
+raise SystemExit(cli.main("select table.csv --target y --task classification --out out".split()))
+"""
 
 
 def _fit(make: Callable[[], Any], part: Split) -> Callable[[], int]:
-    X, y = _shuffled(part)
-    return lambda: make().fit(X, y).get_support().sum()
+    return lambda: make().fit(part.X, part.y).get_support().sum()
 
 
-def _command(part: Split) -> Callable[[], int]:
-    X, y = _shuffled(part)
-    text = pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(index=False)
+def _command(with_standings: bool, part: Split) -> Callable[[], int]:
+    # In the file's order the rows could pass for a time series, for which the command gives no standings.
+    table = pd.DataFrame(part.X).add_prefix("x").assign(y=part.y).sample(frac=1, random_state=0)
+    text = table.to_csv(index=False)
+    program = _PROGRAM.format(with_standings=with_standings)
 
     def select() -> int:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "table.csv").write_text(text)
-            program = Path(sys.executable).with_name("subsetlab")
-            arguments = ["select", "table.csv", "--target", "y", "--task", "classification"]
-            done = subprocess.run(
-                [program, *arguments], cwd=folder, check=True, capture_output=True, text=True
-            )
-        return len(done.stdout.splitlines())
+            subprocess.run([sys.executable, "-c", program], cwd=folder, check=True, capture_output=True)
+            standings = pd.read_csv(Path(folder, "out", "columns.csv"))["standing"]
+        return (standings != "withheld").sum()
 
     return select
 
 
-_DISCOVERIES = {"discoveries": partial(_fit, Discoveries)}
-fit = Job(_DISCOVERIES | {"lasso": partial(_fit, LassoCV)}, lambda _, count: count, "features kept")
-command = Job(_DISCOVERIES | {"select": _command}, lambda _, count: count, "features kept")
+fit = Job(
+    {"discoveries": partial(_fit, Discoveries), "lasso": partial(_fit, LassoCV)},
+    lambda _, count: count,
+    "features kept",
+)
+command = Job(
+    {"with standings": partial(_command, True), "without": partial(_command, False)},
+    lambda _, count: count,
+    "columns with a standing",
+)

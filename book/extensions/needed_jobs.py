@@ -14,16 +14,27 @@ from rivals import LassoCV
 from subsetlab.selectors import Discoveries
 from subsetlab.template import Job, Split
 
-#: `subsetlab select`. No flag leaves out the standings alone, so the program gives it a reason to withhold them.
+#: `subsetlab select` with a clock on the standings. Two whole runs differ by more noise than the standings take.
 _PROGRAM = """
+import time
+from pathlib import Path
+
 from subsetlab import cli
 
 cli.shorten_imports()
-from subsetlab.select import needs
+from subsetlab.select import choose, needs
 
-if not {with_standings}:
-    needs._why_withheld = lambda table, relatives: "They are left out, to time the rest."
-raise SystemExit(cli.main("select table.csv --target y --task classification --out out".split()))
+
+def timed_standings(*arguments):
+    start = time.perf_counter()
+    found = needs.find_needs(*arguments)
+    assert not found.withheld, found.withheld
+    Path("seconds.txt").write_text(str(time.perf_counter() - start))
+    return found
+
+
+choose.find_needs = timed_standings
+raise SystemExit(cli.main("select table.csv --target y --task classification".split()))
 """
 
 
@@ -31,18 +42,16 @@ def _fit(make: Callable[[], Any], part: Split) -> Callable[[], int]:
     return lambda: make().fit(part.X, part.y).get_support().sum()
 
 
-def _command(with_standings: bool, part: Split) -> Callable[[], int]:
+def _command(part: Split) -> Callable[[], float]:
     # In the file's order the rows could pass for a time series, for which the command gives no standings.
     table = pd.DataFrame(part.X).add_prefix("x").assign(y=part.y).sample(frac=1, random_state=0)
     text = table.to_csv(index=False)
-    program = _PROGRAM.format(with_standings=with_standings)
 
-    def select() -> int:
+    def select() -> float:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "table.csv").write_text(text)
-            subprocess.run([sys.executable, "-c", program], cwd=folder, check=True, capture_output=True)
-            standings = pd.read_csv(Path(folder, "out", "columns.csv"))["standing"]
-        return (standings != "withheld").sum()
+            subprocess.run([sys.executable, "-c", _PROGRAM], cwd=folder, check=True, capture_output=True)
+            return float(Path(folder, "seconds.txt").read_text())
 
     return select
 
@@ -52,8 +61,4 @@ fit = Job(
     lambda _, count: count,
     "features kept",
 )
-command = Job(
-    {"with standings": partial(_command, True), "without": partial(_command, False)},
-    lambda _, count: count,
-    "columns with a standing",
-)
+command = Job({"select": _command}, lambda _, seconds: seconds, "seconds for the standings")

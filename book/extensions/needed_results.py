@@ -1,5 +1,6 @@
 """The shares, figures and tables of the chapter on needed features, from the stored counts."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import pandas as pd
@@ -72,9 +73,10 @@ def trials() -> pd.DataFrame:
     return table
 
 
-def confirmed() -> pd.DataFrame:
-    """Discoveries at the usual rate, on all its problems from the confirmation tables."""
-    return rows(trials(), group="confirmation", method=OURS, rate=RATE)
+def confirmed(kinds: Iterable[str]) -> pd.DataFrame:
+    """Discoveries at the usual rate, on all its problems of these kinds from the confirmation tables."""
+    table = rows(trials(), group="confirmation", method=OURS, rate=RATE)
+    return table[table["kind"].isin(kinds)]
 
 
 def contest(kinds: list[str]) -> pd.DataFrame:
@@ -96,15 +98,18 @@ def lead_in_found(table: pd.DataFrame, rival: str, rate: float) -> Estimate:
     return estimate(ours - theirs)
 
 
-def best_honest_rival(table: pd.DataFrame) -> tuple[str, float]:
-    """Of the rivals, at any promised rate, whose false picks may be within the usual rate, the one that finds most."""
-    rivals = table[~table["method"].str.startswith(OURS)].groupby(["method", "rate"])
-    found = {
-        key: share(part, "found_share").mean
-        for key, part in rivals
-        if share(part, "false_share").low <= 100 * RATE
-    }
-    return max(found, key=found.get)
+def closest_rivals(table: pd.DataFrame) -> tuple[tuple[str, float], tuple[str, float]]:
+    """Two rivals, each with the rate that it was asked for, which can be any.
+
+    The first finds most of those that keep to the usual rate on average. The second makes the fewest false picks of
+    those that find more than Discoveries.
+    """
+    by_table = table.groupby(["method", "rate", "dataset"])[["false_share", "found_share"]].mean()
+    means = by_table.groupby(["method", "rate"]).mean()
+    rivals = means.drop([OURS, "discoveries_related"])
+    careful = rivals[rivals["false_share"] <= 100 * RATE]
+    bolder = rivals[rivals["found_share"] > means.loc[(OURS, RATE), "found_share"]]
+    return careful["found_share"].idxmax(), bolder["false_share"].idxmin()
 
 
 def method_table(table: pd.DataFrame, unit: str = "dataset") -> pd.DataFrame:
@@ -156,7 +161,7 @@ def promise_figure(table: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
 
 
 def kind_figure() -> tuple[Figure, pd.DataFrame]:
-    summary = _summary(confirmed()[confirmed()["kind"].isin(KIND_NAMES)], ["kind"])
+    summary = _summary(confirmed(KIND_NAMES), ["kind"])
     places = {kind: place for place, kind in enumerate(KIND_NAMES)}
     figure, axes = panels(2, height=0.2 * len(places) + 0.3, sharey=True)
     for axis, name in zip(axes, ("not needed", "found"), strict=True):
@@ -174,20 +179,22 @@ def kind_figure() -> tuple[Figure, pd.DataFrame]:
 
 
 def finding() -> Finding:
-    unseen = confirmed()[confirmed()["kind"].isin(GROUPS["unseen"])]
+    unseen = confirmed(GROUPS["unseen"])
     false, found = share(unseen, "false_share"), share(unseen, "found_share")
     shared = contest(GROUPS["unseen"])
-    rival, rate = best_honest_rival(shared)
-    lead = lead_in_found(shared, rival, rate)
+    careful, (bolder, bolder_rate) = closest_rivals(shared)
+    lead = lead_in_found(shared, *careful)
+    bolder_false = share(rows(shared, method=bolder, rate=bolder_rate), "false_share")
     lasso = share(rows(shared, method="lasso"), "false_share")
     check(false.high < 100 * RATE, "Under a tenth of the picks are false.")
-    check(lead.low > 0, "Discoveries finds more than any rival with as few false picks.")
+    check(lead.low > 0, "Discoveries finds more than any rival that keeps to a tenth on average.")
     return Finding(
-        "Our selector Discoveries says which features are needed, and under a tenth of its picks are false.",
+        "Our selector Discoveries names needed features, and on average under a tenth of its picks were false.",
         f"We planted targets in {unseen['dataset'].nunique()} real tables, in ways that its design had not met. "
         f"Of its picks, {false.prose('per cent')} were false, and it found {found.prose('per cent', '.0f')} of the "
-        f"planted features. That is {lead.prose('points', '.0f')} more than the best rival that keeps to a tenth. "
-        f"Of a cross-validated Lasso's picks, {number(lasso.mean, '.0f')} per cent were not needed. "
+        f"planted features. That is {lead.prose('points', '.0f')} more than the best rival that kept to a tenth. "
+        f"Rivals that found more made from {number(bolder_false.mean, '.0f')} per cent of false picks upwards, "
+        f"and a cross-validated Lasso {number(lasso.mean, '.0f')} per cent. "
         "The rate is measured, and not proven.",
         "needed",
         "needed-features",

@@ -14,7 +14,7 @@ from subsetlab.datasets import TABLES
 from subsetlab.template import Count, Settings
 
 RATE = 0.1
-RATES = (0.05, RATE, 0.2, HIGHEST_RATE)
+RATES = (0.05, 0.08, RATE, 0.15, 0.2, HIGHEST_RATE)
 
 
 class NeededSettings(Settings):

@@ -77,14 +77,17 @@ def own_size(name: str, make: Callable, X: np.ndarray, y: np.ndarray) -> Answers
 
 
 def stability(name: str, X: np.ndarray, y: np.ndarray, **settings: Any) -> Answers:
-    """Integrated path stability selection."""
+    """Integrated path stability selection. With several classes, a column is picked if it is for any of them.
+
+    A correction for the number of classes would leave it next to no picks.
+    """
     from ipss import ipss
 
     q_values = []
     for target in _two_class_targets(y):
         by_column = ipss(X, target, **settings)["q_values"]
         q_values.append([by_column[column] for column in range(X.shape[1])])
-    return {name: _singles(len(q_values) * np.min(q_values, axis=0))}
+    return {name: _singles(np.min(q_values, axis=0))}
 
 
 def knockoffs(X: np.ndarray, y: np.ndarray) -> Answers:

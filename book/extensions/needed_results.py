@@ -5,7 +5,7 @@ from functools import cache
 
 import pandas as pd
 from matplotlib.figure import Figure
-from needed import RATE, RATES, with_shares
+from needed import RATE, with_shares
 from planted_tables import GROUPS
 
 from subsetlab.chapter import (
@@ -40,7 +40,7 @@ _METHODS = {
     "discoveries_related": ("our test of related", "related", None, None),
     "boruta": ("Boruta", "related", None, None),
     "lasso": ("cross-validated Lasso", "prediction", None, None),
-    "recommended": ("recommend, own size", "prediction", None, None),
+    "recommended": ("recommend", "prediction", None, None),
     "random": ("random subsets", "", None, None),
     "all": ("all features", "", None, None),
 }
@@ -51,7 +51,7 @@ _VARIED = {
     "strong": "90% explained",
     "few_rows": "150 rows",
     "many_rows": "2,000 rows",
-    "unlike": "little alike",
+    "unlike": "correlations under 0.5",
     "alike": "near copies left in",
     "twins": "twins added",
     "wide": "wide tables",
@@ -119,7 +119,8 @@ def method_table(table: pd.DataFrame, unit: str = "dataset") -> pd.DataFrame:
         shares = {
             title: share(own, value, unit) for value, title in SHARES.items() if own[value].notna().any()
         }
-        lines[name] = {"its question": question, **shares, "picks": own["picks"].mean()}
+        empty = 100 * own["picks"].eq(0).mean()
+        lines[name] = {"seeks": question, **shares, "no pick": empty, "picks": own["picks"].mean()}
     return pd.DataFrame.from_dict(lines, orient="index").rename_axis("method")
 
 
@@ -154,7 +155,7 @@ def promise_figure(table: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
                 line["promised"], line["low"], line["high"], color=color, alpha=0.12, linewidth=0
             )
             axis.plot(line["promised"], line["mean"], color=color, marker=marker, label=legend_name)
-        axis.set(title=title, xlabel="promised rate, %", xticks=[100 * rate for rate in RATES], ylim=(0, 100))
+        axis.set(title=title, xlabel="promised rate, %", xticks=[5, 10, 20, 30], ylim=(0, 100))
     axes[0].set_ylabel("per cent")
     legend(figure)
     return figure, summary.assign(method=summary["method"].map(label))

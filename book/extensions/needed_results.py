@@ -91,25 +91,19 @@ def share(table: pd.DataFrame, value: str, unit: str = "dataset") -> Estimate:
     return estimate(table.groupby(unit)[value].mean().dropna(), bounds=(0, 100))
 
 
-def lead_in_found(table: pd.DataFrame, rival: str, rate: float) -> Estimate:
-    """How many points more of the needed features Discoveries finds at the usual rate than a rival at this one."""
-    ours = rows(table, method=OURS, rate=RATE).groupby("dataset")["found_share"].mean()
-    theirs = rows(table, method=rival, rate=rate).groupby("dataset")["found_share"].mean()
+def difference(value: str, table: pd.DataFrame, rival: str, rate: float) -> Estimate:
+    """The share of Discoveries at the usual rate, minus that of a rival at this one, paired by table."""
+    ours = rows(table, method=OURS, rate=RATE).groupby("dataset")[value].mean()
+    theirs = rows(table, method=rival, rate=rate).groupby("dataset")[value].mean()
     return estimate(ours - theirs)
 
 
-def closest_rivals(table: pd.DataFrame) -> tuple[tuple[str, float], tuple[str, float]]:
-    """Two rivals, each with the rate that it was asked for, which can be any.
-
-    The first finds most of those that keep to the usual rate on average. The second makes the fewest false picks of
-    those that find more than Discoveries.
-    """
+def closest_rival(table: pd.DataFrame) -> tuple[str, float]:
+    """The rival, and the rate to ask of it, that finds most while its false picks stay within the usual rate."""
     by_table = table.groupby(["method", "rate", "dataset"])[["false_share", "found_share"]].mean()
-    means = by_table.groupby(["method", "rate"]).mean()
-    rivals = means.drop([OURS, "discoveries_related"])
+    rivals = by_table.groupby(["method", "rate"]).mean().drop([OURS, "discoveries_related"])
     careful = rivals[rivals["false_share"] <= 100 * RATE]
-    bolder = rivals[rivals["found_share"] > means.loc[(OURS, RATE), "found_share"]]
-    return careful["found_share"].idxmax(), bolder["false_share"].idxmin()
+    return careful["found_share"].idxmax()
 
 
 def method_table(table: pd.DataFrame, unit: str = "dataset") -> pd.DataFrame:
@@ -183,19 +177,21 @@ def finding() -> Finding:
     unseen = confirmed(GROUPS["unseen"])
     false, found = share(unseen, "false_share"), share(unseen, "found_share")
     shared = contest(GROUPS["unseen"])
-    careful, (bolder, bolder_rate) = closest_rivals(shared)
-    lead = lead_in_found(shared, *careful)
-    bolder_false = share(rows(shared, method=bolder, rate=bolder_rate), "false_share")
+    rival, rate = closest_rival(shared)
+    more_found = difference("found_share", shared, rival, rate)
+    more_false = difference("false_share", shared, rival, rate)
     lasso = share(rows(shared, method="lasso"), "false_share")
     check(false.high < 100 * RATE, "Under a tenth of the picks are false.")
-    check(lead.low > 0, "Discoveries finds more than any rival that keeps to a tenth on average.")
+    check(rival == "ipss_lasso", "The closest rival is stability selection with the Lasso.")
+    check(more_found.low < 0 < more_found.high, "Neither clearly finds more.")
+    check(more_false.high < 0, "Discoveries makes fewer false picks.")
     return Finding(
         "Our selector Discoveries names needed features, and on average under a tenth of its picks were false.",
         f"We planted targets in {unseen['dataset'].nunique()} real tables, in ways that its design had not met. "
         f"Of its picks, {false.prose('per cent')} were false, and it found {found.prose('per cent', '.0f')} of the "
-        f"planted features. That is {lead.prose('points', '.0f')} more than the best rival that kept to a tenth. "
-        f"Rivals that found more made from {number(bolder_false.mean, '.0f')} per cent of false picks upwards, "
-        f"and a cross-validated Lasso {number(lasso.mean, '.0f')} per cent. "
+        "planted features. The best rival that kept to a tenth, stability selection with the Lasso, found about as "
+        f"many, and its share of false picks was {number(-more_false.mean, '.0f')} points higher. "
+        f"Of a cross-validated Lasso's picks, {number(lasso.mean, '.0f')} per cent were not needed. "
         "The rate is measured, and not proven.",
         "needed",
         "needed-features",

@@ -54,7 +54,7 @@ def test_the_report_on_a_phone(phone, table, select, task):
     assert len(requests) == 1 and phone.evaluate("document.documentElement.scrollWidth") <= 390
 
     # The first screen has the whole answer.
-    assert phone.locator(".names li").all_inner_texts() == done.names
+    assert phone.locator("ol.names li").all_inner_texts() == done.names
     assert all(name in phone.inner_text("#how") for name in TARGETS[task])
     assert any(word in phone.inner_text("#trust") for word in ("ahead", "behind", "level", "undecided"))
     box = phone.locator("#trust").bounding_box()
@@ -69,6 +69,10 @@ def test_the_report_on_a_phone(phone, table, select, task):
     assert np.corrcoef(dots, values)[0, 1] > 0.999 and min(dots) > 0 and max(dots) < 380
     assert "scikit-learn" in phone.inner_text("body")
     assert not any(term in phone.inner_text("body") for term in ("knee", "fold", "nan", "None"))
+
+    columns = pd.read_csv("table-selection/columns.csv")
+    picked = columns.loc[columns["standing"].str.contains("needed"), "column"]
+    assert sorted(phone.locator("ul.names li").all_inner_texts()) == sorted(picked)
 
     made = {}
     exec(phone.inner_text("#code"), made)

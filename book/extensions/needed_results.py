@@ -122,7 +122,8 @@ def kind_table(value: str) -> pd.DataFrame:
     """A row for each kind of problem, and a column for each method."""
     table = rows(contest(list(KIND_NAMES)), rate=RATE)
     means = table.pivot_table(value, "kind", "method")
-    means = means.reindex(index=list(KIND_NAMES), columns=list(_METHODS))
+    kinds = [kind for kind in KIND_NAMES if kind in means.index]  # pure noise has no share found
+    means = means.loc[kinds, list(_METHODS)]
     return means.rename(index=KIND_NAMES, columns=label).rename_axis(index="kind", columns=None)
 
 

@@ -14,12 +14,13 @@ parts:
       - file: chapters/bias-dynamics
       - file: chapters/bias-fronts
       - file: chapters/bias-claim
+      - file: chapters/bias-repairs
+      - file: chapters/bias-search
   - caption: Ranking without labels
     chapters:
       - file: chapters/ranking-method
       - file: chapters/ranking-benchmark
       - file: chapters/ranking-ablation
-      - file: chapters/verdict-flips
   - caption: Many labels
     chapters:
       - file: chapters/multilabel-method
@@ -34,15 +35,8 @@ parts:
       - file: chapters/league-unlabelled
       - file: chapters/league-labels
       - file: chapters/league-own-size
-      - file: chapters/worse-than-random
+      - file: chapters/verdict-flips
       - file: chapters/methods
-  - caption: Beyond the papers
-    chapters:
-      - file: chapters/beyond-search
-      - file: chapters/beyond-losses
-      - file: chapters/beyond-selectors
-      - file: chapters/beyond-labels
-      - file: chapters/cost
   - caption: Manual
     chapters:
       - file: manual/reproduce
@@ -56,6 +50,7 @@ parts:
     chapters:
       - file: chapters/glossary
       - file: chapters/departures
+      - file: chapters/cost
       - file: chapters/reproduced
       - file: runs/index
       - file: chapters/references

@@ -43,3 +43,11 @@ document.addEventListener("DOMContentLoaded", () => {
   }
   document.querySelectorAll(".scroll:has(table), .pst-scrollable-table-container").forEach(markScrolling);
 });
+
+// A caption names the reader's own runs, and each has a page with its executed notebook.
+addEventListener("DOMContentLoaded", () => {
+  const root = document.documentElement.dataset.content_root;
+  for (const link of document.querySelectorAll("figcaption a.run")) {
+    link.href = `${root}runs/${link.textContent}/notebook.html`;
+  }
+});

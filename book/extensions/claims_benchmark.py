@@ -133,8 +133,8 @@ def random_finding() -> Finding:
         f"{shares[OTHER_JUDGE]:.0f} per cent of the time, another setting of the method {shares[OTHER_SETTING]:.0f} "
         f"per cent, and a table of another kind {by_table:.0f} per cent. Another table of the same kind does so "
         "about as often.",
-        "worse-than-random",
-        "worse-than-random",
+        "verdict-flips",
+        "verdict-flips",
     )
 
 

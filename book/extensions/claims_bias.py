@@ -211,7 +211,7 @@ def search_finding() -> Finding:
         f"swaps {swapped.prose('per cent')} above it. Our own search tries every swap of one feature for another, "
         f"up to {millions:.1f} million subsets in a run, and on three datasets ends at most {worst:.2f} per cent "
         "above the proven lowest loss.",
-        "beyond-search",
+        "bias-search",
         "search",
     )
 

@@ -155,7 +155,7 @@ def _judge_finding() -> Finding:
         f"precision, which is {read_interval(neighbors, 1)}. With ridge regression it is "
         f"{(-ridge).prose('points')} behind."
     )
-    return Finding(headline, text, "beyond-labels", "label-judges")
+    return Finding(headline, text, "multilabel-stages", "label-judges")
 
 
 def findings() -> dict[str, Finding]:

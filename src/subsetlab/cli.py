@@ -58,8 +58,8 @@ def _report(arguments: argparse.Namespace) -> None:
 
     project = Project.find()
     _execute(arguments, project, study_names(project), quick=not arguments.full, compare=True)
-    # Chapters need every run of a study, so after a partial rerun they keep to the published tables.
-    _build(argparse.Namespace(local=arguments.full and not arguments.only and not arguments.set, only=None))
+    # Runs with --set may lack what a chapter reads, so only `build --local --set` shows them there.
+    _build(argparse.Namespace(local=arguments.full, only=None, set=[]))
 
 
 def _build(arguments: argparse.Namespace) -> None:
@@ -67,8 +67,14 @@ def _build(arguments: argparse.Namespace) -> None:
     from subsetlab.study.project import Project
 
     project = Project.find()
+    if arguments.set:
+        from subsetlab.study.store.overlay import check_changes
+
+        if not arguments.local:
+            raise ValueError("Runs made with --set are never published. Add --local to show them.")
+        check_changes(project, arguments.set)
     print(f"Rendering {arguments.only or 'the book'} ...", file=sys.stderr)
-    print(f"Open {build(project, arguments.local, arguments.only).as_uri()}")
+    print(f"Open {build(project, arguments.local, arguments.only, arguments.set).as_uri()}")
 
 
 def _lab(arguments: argparse.Namespace) -> None:

@@ -27,7 +27,10 @@ def parser() -> argparse.ArgumentParser:
     _add_running(command)
     command.add_argument("study", metavar="STUDY", help="a name from `subsetlab list`, or a .toml file")
     command = add_command("build", help="render the book")
-    command.add_argument("--local", action="store_true", help="read book/runs, not the published tables")
+    command.add_argument("--local", action="store_true", help="lay your runs over the published ones")
+    command.add_argument(
+        "--set", **_REPEATED, metavar="KEY=VALUE", help="with --local, also the runs made with this --set"
+    )
     command.add_argument("--only", metavar="CHAPTER", help="render this page alone, and keep the others")
     command = add_command("lab", help="open the chapters and templates in JupyterLab")
     command.add_argument("options", nargs="*", metavar="OPTION", help="for JupyterLab, after --")

@@ -11,10 +11,13 @@ from matplotlib.colors import to_hex
 from subsetlab import chapter
 from subsetlab.chapter import Claim, Estimate, Finding
 from subsetlab.report import style
+from subsetlab.report.origin import Origin
 
 
 class Source:
-    command, source = "subsetlab run mine", "published"
+    @staticmethod
+    def origin():
+        return Origin(["subsetlab run mine"], {"mine/toy": 3.0}, own=[], with_notebook=[])
 
 
 @pytest.fixture
@@ -59,7 +62,7 @@ def test_a_download_is_numeric_with_the_ends_apart(shown):
     ]
     assert [cell.text for cell in page.select("td.best")] == ["+3.0 [+2.0, +4.0]"]
     data = download(page)
-    assert list(data) == ["method", "usps", "usps low", "usps high"]
+    assert list(data) == ["method", "USPS", "USPS low", "USPS high"]
     assert data.iloc[0, 1:].tolist() == [-1.23456, -2.0, 0.5]
 
 

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
@@ -14,6 +15,7 @@ from IPython.display import HTML, display
 from matplotlib.figure import Figure
 
 from subsetlab.report.leads import Lead
+from subsetlab.report.origin import origin_html
 from subsetlab.report.statistics import Estimate
 from subsetlab.report.style import label
 from subsetlab.report.text import number, to_csv
@@ -48,7 +50,8 @@ def show_figure(
     data : DataFrame, default=None
         The plotted numbers, offered for download.
     source : Results or list of Results, default=None
-        Where the numbers come from. The caption names the commands that remake them.
+        The runs that the numbers come from, as ``Results.only`` narrows them. The caption gives the command that
+        remakes those runs and how long they took, and says which of them are the reader's own.
     """
     display(HTML(figure_html(figure, caption, alt, data, source)))
 
@@ -184,28 +187,33 @@ def _embedded(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _numeric(table: pd.DataFrame) -> pd.DataFrame:
-    """For a download: a column of estimates becomes three of numbers, and a named index becomes columns."""
+def plain_table(table: pd.DataFrame) -> pd.DataFrame:
+    """For a download: keys become words, a column of estimates three of numbers, and a named index columns."""
     table = table.reset_index(drop=not any(table.index.names))
     columns = {}
-    for name, values in table.items():
+    for key, values in table.items():
+        name = label(key)
         if not any(isinstance(value, Estimate) for value in values):
-            columns[name] = values
+            columns[name] = values.map(_in_words)
             continue
         columns[name] = [value.mean if isinstance(value, Estimate) else value for value in values]
         for end in ("low", "high"):
             columns[f"{name} {end}"] = [getattr(value, end, np.nan) for value in values]
-    return pd.DataFrame(columns).map(lambda value: str(value) if isinstance(value, Link) else value)
+    return pd.DataFrame(columns)
+
+
+def _in_words(value: Any) -> Any:
+    return label(str(value)) if isinstance(value, str | Link) else value
 
 
 def _caption(caption: str, data: pd.DataFrame | None, source: Any) -> str:
+    sources = source if isinstance(source, list) else [source]
+    origins = [results.origin() for results in sources if results]
     parts = [escape(caption)]
-    if source:
-        sources = source if isinstance(source, list) else [source]
-        commands = " and ".join(f"<code>{escape(results.command)}</code>" for results in sources)
-        parts.append(f"From the {sources[0].source} results of {commands}.")
     if data is not None:
-        name = "-".join(re.findall(r"[a-z0-9]+", caption.lower())[:6])
-        link = _embedded("text/csv", to_csv(_numeric(data), float_format="%.6g").encode())
+        # Many captions begin alike, so a checksum of the whole, with its commands, keeps their files apart.
+        whole = " ".join([caption, *(command for origin in origins for command in origin.commands)])
+        name = "-".join([*re.findall(r"[a-z0-9]+", caption.lower())[:6], f"{zlib.crc32(whole.encode()):08x}"])
+        link = _embedded("text/csv", to_csv(plain_table(data), float_format="%.6g").encode())
         parts.append(f'<a download="{name}.csv" href="{link}">Download the table.</a>')
-    return f"<figcaption><p>{' '.join(parts)}</p></figcaption>"
+    return f"<figcaption><p>{' '.join(parts)}</p>{origin_html(origins) if origins else ''}</figcaption>"

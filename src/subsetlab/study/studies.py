@@ -223,13 +223,16 @@ def run_facts(run: Run) -> dict[str, Any]:
 def filter_runs(
     runs: list[Run], only: list[str], facts_of: Callable[[Run], dict[str, Any]] = run_facts
 ) -> list[Run]:
-    """Keep runs that match every key; a repeated key allows any of its values."""
+    """Keep runs that match every key; a repeated key, or a list with commas, allows any of its values."""
     described = [(run, facts_of(run)) for run in runs]
     wanted: dict[str, list[str]] = {}
     for key, value in map(parse_assignment, only):
         check_name(key, {name for _, facts in described for name in facts}, "parameter")
-        check_name(str(value), {str(facts[key]) for _, facts in described if key in facts}, key)
-        wanted.setdefault(key, []).append(str(value))
+        known = {str(facts[key]) for _, facts in described if key in facts}
+        is_one_value = str(value) in known or not isinstance(value, str)
+        for entry in [str(value)] if is_one_value else value.split(","):
+            check_name(entry, known, key)
+            wanted.setdefault(key, []).append(entry)
     kept = [
         run
         for run, facts in described
@@ -241,14 +244,16 @@ def filter_runs(
 
 
 def override_runs(runs: list[Run], changes: list[str]) -> list[Run]:
-    """Set parameters wherever the template has them. Changed runs get folders of their own."""
-    values = dict(map(parse_assignment, changes))
-    for key in values:
+    """Set parameters wherever the template has them. A parameter that no run has is an error."""
+    for key, _ in map(parse_assignment, changes):
         check_name(key, {name for run in runs for name in run.parameters}, "parameter")
-    changed = []
-    for run in runs:
-        if own := {key: value for key, value in values.items() if key in run.parameters}:
-            name, title = f"{run.name}-set-{_digest(own)}", f"{run.title}, with {_describe(own)}"
-            run = replace(run, name=name, title=title, parameters=run.parameters | own, overridden=True)
-        changed.append(run)
-    return changed
+    return [overridden(run, changes) for run in runs]
+
+
+def overridden(run: Run, changes: list[str]) -> Run:
+    """The run with those of the changes that its template has. A changed run gets a folder of its own."""
+    own = {key: value for key, value in map(parse_assignment, changes) if key in run.parameters}
+    if not own:
+        return run
+    name, title = f"{run.name}-set-{_digest(own)}", f"{run.title}, with {_describe(own)}"
+    return replace(run, name=name, title=title, parameters=run.parameters | own, overridden=True)

@@ -3,10 +3,12 @@
 import contextlib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from subsetlab.names import check_name
@@ -65,18 +67,23 @@ def find_page(project: Project, name: str) -> Path:
     return by_stem[name]
 
 
-def build(project: Project, local: bool = False, only: str | None = None) -> Path:
+def build(
+    project: Project, local: bool = False, only: str | None = None, changes: Sequence[str] = ()
+) -> Path:
     """Build strictly and from nothing, so that no old number or page survives; return the front page.
 
     With ``only``, render that page alone into the earlier build, if there is one, and return it.
+    With ``local``, the runs in ``book/runs`` take the place of the published ones, and first those that were
+    made with the ``changes``, each of which is ``KEY=VALUE``.
     """
+    settings = {"SUBSETLAB_RESULTS": "local" if local else "published", "SUBSETLAB_SET": shlex.join(changes)}
     source = find_page(project, only) if only else None
     output = project.root / "_build"
     output.mkdir(exist_ok=True)
     log = output / "build.log"
     with tempfile.TemporaryDirectory(dir=output, prefix="building-") as scratch:
         html = Path(scratch) / "html"
-        done = _render(project, html, local, source)
+        done = _render(project, html, settings, source)
         log.write_text(done.stdout + done.stderr, "utf-8")
         if done.returncode:
             what = source.name if source else "The book"
@@ -95,11 +102,12 @@ def build(project: Project, local: bool = False, only: str | None = None) -> Pat
     return page
 
 
-def _render(project: Project, html: Path, local: bool, only: Path | None) -> subprocess.CompletedProcess[str]:
+def _render(
+    project: Project, html: Path, results: dict[str, str], only: Path | None
+) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, "-m", "subsetlab.study.rendering", str(project.root), str(html)]
     with Launcher(protocols=False) as launcher:
-        settings = {
-            "SUBSETLAB_RESULTS": "local" if local else "published",
+        settings = results | {
             LAUNCHER: launcher.address or "",
             "NO_COLOR": "1",
             "PYTHONIOENCODING": "utf-8",

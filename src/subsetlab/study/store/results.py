@@ -5,15 +5,18 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from subsetlab.names import check_name
+from subsetlab.report.origin import Origin
+from subsetlab.study.commands import remaking_commands
 from subsetlab.study.project import Project
 from subsetlab.study.store import folders
+from subsetlab.study.store.overlay import Overlay, Place, asked_changes
 from subsetlab.study.studies import Run, read_study
 
 _own_studies_read: set[str] = set()
@@ -31,7 +34,8 @@ class Results:
     ----------
     study : str
     source : {"published", "local"}, default=None
-        If None, the published tables, except under ``subsetlab build --local``.
+        With "local", each run that you have made in ``book/runs`` takes the place of the published one.
+        If None, "published", except under ``subsetlab build --local``.
 
     Examples
     --------
@@ -45,37 +49,68 @@ class Results:
         project = project or Project.find()
         self.study, self.source = study, source or os.environ.get("SUBSETLAB_RESULTS", "published")
         check_name(self.source, ("published", "local"), "source")
-        self._root = project.results if self.source == "published" else project.runs
-        self._runs = [run for run in read_study(project, study) if not run.quick]
+        self._overlay = Overlay(project, local=self.source == "local", changes=asked_changes())
+        self._all_runs = [run for run in read_study(project, study) if not run.quick]
+        self._runs = self._all_runs
         self._facts = {run.name: _facts(run) for run in self._runs}
-        #: What remakes these tables; figures name it.
-        self.command = f"subsetlab run {study}"
+
+    def only(self, **where: Any) -> Self:
+        """The results of just the runs that match, with ``where`` as in ``table``.
+
+        Give them to a figure as its ``source``, and its caption has the command for just those runs.
+        To keep the runs that some rows of a table came from, pass ``run=list(rows["run"])``.
+
+        Examples
+        --------
+        >>> from subsetlab.chapter import Results
+        >>> Results("bias").only(dataset="wine", objective=["accuracy", "pca_loss"]).commands
+        ['subsetlab run bias --only dataset=wine --only objective=accuracy,pca_loss']
+        """
+        narrowed = copy(self)
+        narrowed._runs = self._matching(where)
+        return narrowed
+
+    @property
+    def commands(self) -> list[str]:
+        """The commands that together make these runs again."""
+        changed = [run for run in self._runs if self._overlay.place(run).run.overridden]
+        plain = [run for run in self._runs if not self._overlay.place(run).run.overridden]
+        commands = remaking_commands(plain, self._all_runs) if plain else []
+        if changed:
+            commands += remaking_commands(changed, self._all_runs, self._overlay.changes_of(changed))
+        return commands
+
+    def origin(self) -> Origin:
+        """What a caption says of these runs."""
+        places = [self._overlay.place(run) for run in self._runs]
+        records = dict(zip((str(place.run) for place in places), self.records(), strict=True))
+        return Origin(
+            commands=self.commands,
+            seconds={run: record.get("seconds", 0.0) for run, record in records.items()},
+            own=[str(place.run) for place in places if place.is_own],
+            with_notebook=[str(place.run) for place in places if place.has_notebook],
+        )
 
     @cached_property
     def own(self) -> bool:
-        """Whether these are a reader's own results: local ones, or others than those that subsetlab ships."""
-        shipped = Project.packaged().results
-        if self.source == "local":
-            return True
-        if self._root.resolve() == shipped.resolve():
-            return False
-        return any(_record_lines(self._root, run) != _record_lines(shipped, run) for run in self._runs)
+        """Whether the study's results are a reader's own: local ones, or others than those that subsetlab ships."""
+        return self.source == "local" or any(self._overlay.place(run).is_own for run in self._all_runs)
 
     def table(self, name: str, **where: Any) -> pd.DataFrame:
         """One table of all matching runs, with their ``study``, ``run`` and parameters as further columns.
 
-        ``where`` gives a value, or a list of values, for a parameter, ``group`` or ``template``.
+        ``where`` gives a value, or a list of values, for a parameter, ``group``, ``template`` or ``run``.
         An entry of a table parameter becomes a column such as ``objective_params.n_components``,
         and a list becomes text, such as ``"[0, 1, 2]"``.
         """
         contents, facts, available = [], [], set()
         for run in self._matching(where):
-            with self._reading(run):
-                record = folders.checked_record(self._root, run)
+            with self._reading(run) as place:
+                record = folders.checked_record(place.root, place.run)
                 available |= set(record["tables"])
                 if name not in record["tables"]:
                     continue
-                content = folders.checked_table(folders.folder_of(self._root, run), record, name)
+                content = folders.checked_table(place.folder, record, name)
             if content.strip():
                 contents.append(content)
                 facts.append(self._facts[run.name])
@@ -86,38 +121,46 @@ class Results:
         """The ``run.json`` of each matching run."""
         records = []
         for run in self._matching(where):
-            with self._reading(run):
-                records.append(folders.checked_record(self._root, run))
+            with self._reading(run) as place:
+                records.append(folders.checked_record(place.root, place.run))
         return records
 
     def _matching(self, where: dict[str, Any]) -> list[Run]:
         runs = self._runs
         for key, wanted in where.items():
             check_name(key, {fact for facts in self._facts.values() for fact in facts}, "parameter")
-            values = wanted if isinstance(wanted, list) else [wanted]
+            values = set(wanted) if isinstance(wanted, list) else {wanted}
             runs = [run for run in runs if self._facts[run.name].get(key) in values]
         if not runs:
             raise ValueError(f"The study {self.study!r} has no run with {where}.")
         return runs
 
     @contextmanager
-    def _reading(self, run: Run) -> Iterator[None]:
+    def _reading(self, run: Run) -> Iterator[Place]:
         """Add the run's name and the remedy to what the store finds wrong."""
         if self.own:
             _own_studies_read.add(self.study)
-        flags = "--resume --publish" if self.source == "published" else "--resume"
-        subject, remedy = f"The {self.source} run {run}", f"Make it with: {self.command} {flags}"
+        place = self._overlay.place(run)
+        subject = f"The {'local' if place.is_local else 'published'} run {place.run}"
         try:
-            yield
+            yield place
         except folders.MissingRun as error:
-            raise FileNotFoundError(f"{subject} {error}. {remedy}") from None
+            raise FileNotFoundError(f"{subject} {error}. {self._remedy(place)}") from None
         except folders.DamagedRun as error:
-            raise ValueError(f"{subject} cannot be read: {error}. {remedy}") from None
+            raise ValueError(f"{subject} cannot be read: {error}. {self._remedy(place)}") from None
 
-
-def _record_lines(root: Path, run: Run) -> list[bytes]:
-    path = folders.folder_of(root, run) / folders.RECORD
-    return path.read_bytes().splitlines() if path.is_file() else []
+    def _remedy(self, like: Place) -> str:
+        """The commands for the runs that are at fault as this one is, so that no whole run is made again."""
+        faulty = []
+        for run in self._all_runs:
+            place = self._overlay.place(run)
+            is_alike = (place.root, place.run.overridden) == (like.root, like.run.overridden)
+            if is_alike and folders.fault(place.root, place.run):
+                faulty.append(run)
+        changes = self._overlay.changes_of(faulty) if like.run.overridden else []
+        flags = "--resume" if like.is_local else "--resume --publish"
+        commands = remaking_commands(faulty, self._all_runs, changes)
+        return f"Make it with: {' && '.join(f'{command} {flags}' for command in commands)}"
 
 
 def _parse(contents: list[bytes]) -> list[pd.DataFrame]:

@@ -1,0 +1,96 @@
+"""Where each run is read from, when a reader's runs are laid over the published ones."""
+
+import os
+import shlex
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from subsetlab.study.project import Project
+from subsetlab.study.store import folders
+from subsetlab.study.studies import Run, overridden, parse_assignment, read_study, study_names
+
+
+def asked_changes() -> list[str]:
+    """What follows each ``--set`` of ``subsetlab build --local``."""
+    return shlex.split(os.environ.get("SUBSETLAB_SET", ""))
+
+
+@dataclass(frozen=True)
+class Place:
+    """A run as it is stored: under which root, and with which parameters."""
+
+    root: Path
+    run: Run
+    is_local: bool
+
+    @property
+    def folder(self) -> Path:
+        return folders.folder_of(self.root, self.run)
+
+    @property
+    def has_notebook(self) -> bool:
+        return self.is_local and (self.folder / folders.NOTEBOOK).is_file()
+
+    @cached_property
+    def is_own(self) -> bool:
+        """Whether it is another run than the one that subsetlab ships."""
+        shipped = Project.packaged().results
+        if self.is_local:
+            return True
+        return self.root != shipped and _record_lines(self.root, self.run) != _record_lines(shipped, self.run)
+
+    def is_filled(self) -> bool:
+        """A damaged run counts, so that reading it is an error and no other takes its place in silence."""
+        try:
+            folders.checked_record(self.root, self.run)
+        except folders.MissingRun:
+            return False
+        except folders.DamagedRun:
+            return True
+        return True
+
+
+@dataclass
+class Overlay:
+    """With ``local``, a run made with the ``changes`` comes first, then one made as it is, then the published one."""
+
+    project: Project
+    local: bool
+    changes: list[str]
+    _places: dict[str, Place] = field(default_factory=dict)
+
+    def place(self, run: Run) -> Place:
+        if str(run) not in self._places:
+            self._places[str(run)] = self._find(run)
+        return self._places[str(run)]
+
+    def changes_of(self, runs: list[Run]) -> list[str]:
+        """Those of the changes that these runs have a parameter for."""
+        known = {name for run in runs for name in run.parameters}
+        return [change for change in self.changes if parse_assignment(change)[0] in known]
+
+    def _find(self, run: Run) -> Place:
+        published = Place(self.project.results, run, is_local=False)
+        if not self.local:
+            return published
+        plain = Place(self.project.runs, run, is_local=True)
+        changed = Place(self.project.runs, overridden(run, self.changes), is_local=True)
+        return next((place for place in (changed, plain, published) if place.is_filled()), plain)
+
+
+def check_changes(project: Project, changes: list[str]) -> None:
+    """Refuse changes with which no run was made, as the book would then look as if they had no effect."""
+    overlay = Overlay(project, local=True, changes=changes)
+    runs = [run for study in study_names(project) for run in read_study(project, study) if not run.quick]
+    changed = [run for run in runs if overlay.place(run).run.overridden]
+    if len(overlay.changes_of(changed)) < len(changes):
+        flags = shlex.join(word for change in changes for word in ("--set", change))
+        raise ValueError(
+            f"No run in book/runs was made with just {flags}. Give the flags that `run` was given."
+        )
+
+
+def _record_lines(root: Path, run: Run) -> list[bytes]:
+    path = folders.folder_of(root, run) / folders.RECORD
+    return path.read_bytes().splitlines() if path.is_file() else []

@@ -50,6 +50,12 @@ def test_rows_keep_their_names_when_the_index_has_none(shown):
     assert list(download(page)["name"]) == ["USPS", "mine"]
 
 
+def test_the_columns_that_name_a_row_are_marked(shown):
+    table = summary_of(["rfs"]).set_index(["method", "size"])
+    page = shown(chapter.show_table, table, "Scores.")
+    assert [cell.get("class") for cell in page.select("th")] == [["naming"], ["naming"], None, None, None]
+
+
 def test_a_download_is_numeric_with_the_ends_apart(shown):
     cells = {"usps": [Estimate(-1.23456, -2.0, 0.5), Estimate(3.0, 2.0, 4.0)]}
     table = pd.DataFrame(cells, index=pd.Index(["utsnefs", "rfs"], name="method"))

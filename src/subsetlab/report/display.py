@@ -121,7 +121,9 @@ def table_html(
     for name, values in table.items():
         own_best = None if name in index_names else _for_column(best, name)
         columns.append(_cells(values, _for_column(pattern, name) or ".3f", own_best))
-    head = "".join(f"<th>{escape(label(name))}</th>" for name in table)
+    # book.js keeps the columns that name a row in view while the others scroll.
+    openings = dict.fromkeys(index_names, '<th class="naming">')
+    head = "".join(f"{openings.get(name, '<th>')}{escape(label(name))}</th>" for name in table)
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
     grid = f'<table class="table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     footer = _caption(caption, table if source else None, source)

@@ -62,6 +62,21 @@ def own_sizes(task: str) -> OwnSizeLeague:
     return own_size_league(task, CONFIRMATION, results=RESULTS)
 
 
+def runs_of(task: str, role: str = CONFIRMATION) -> Results:
+    """The runs of a league at fixed sizes, as the ``source`` of a figure."""
+    return runs_behind(league(task, role))
+
+
+def runs_behind(contest: League, methods: list[str] | None = None, results: Results = RESULTS) -> Results:
+    """The runs of a league's methods, or of some. Random subsets count where they stand in for one of those."""
+    if methods is None:
+        methods = list(contest.points())
+    elif contest.unfinished()[methods].any(axis=None):
+        methods = [*methods, "random"]
+    task, role = contest.means[["task", "group"]].iloc[0]
+    return results.only(task=task, group=role, selector=methods)
+
+
 def scope(task: str, role: str = CONFIRMATION) -> str:
     """Such as "40 confirmation tables of 30 families"."""
     return league_scope(league(task, role)).replace("table", f"{role} table")

@@ -10,6 +10,8 @@ from benchmark_leagues import (
     not_behind,
     own_sizes,
     parts_table,
+    runs_behind,
+    runs_of,
     scope,
     with_verdict,
 )
@@ -46,7 +48,8 @@ def show_league(task: str) -> None:
         f"Right: its time, as a multiple of the median method's on the same table. Blue marks {label(ADVISED[task])}."
     )
     figure = league_figure(contest, MEASURES[task])
-    show_figure(figure, caption, data=contest.standings(), source=RESULTS)
+    plotted = contest.standings()[["duels won", "relative time"]].rename_axis("method")
+    show_figure(figure, caption, data=plotted, source=runs_of(task))
 
 
 def show_duels(task: str) -> None:
@@ -57,7 +60,7 @@ def show_duels(task: str) -> None:
         f"The lead of {focus} over each other method on the {scope(task)}, in points of {MEASURES[task]}. "
         "The verdict follows the typical lead, and the plain lead is a mean. The last column is its lowest lead."
     )
-    show_table(contest.duels().drop(columns="duels won"), caption, RESULTS, PATTERNS)
+    show_table(contest.duels().drop(columns="duels won"), caption, runs_of(task), PATTERNS)
 
     sentences = []
     subject = focus[0].upper() + focus[1:]
@@ -111,18 +114,21 @@ def show_by_judge(task: str, others: list[str]) -> None:
         f"The typical lead of {label(ADVISED[task])} under each judge, in points, with 95% intervals over "
         f"the {scope(task)}."
     )
-    show_table(league(task).by_judge(others), caption, RESULTS, "+.1f")
+    contest = league(task)
+    show_table(contest.by_judge(others), caption, runs_behind(contest, [contest.focus, *others]), "+.1f")
 
 
 def show_own_size(task: str) -> None:
     """The standings of the methods that find their own size."""
-    standings = own_sizes(task).standings()
+    contest = own_sizes(task)
+    standings = contest.standings().rename_axis("method")
     columns = ["points lost", "against all features", "per cent kept", "lead over as many random"]
     caption = (
         f"The {scope(task)}, in points of {MEASURES[task]}. The numbers are medians with 95% intervals, but the "
         "stability is a mean. A negative loss is a gain. The verdict follows the typical lead."
     )
-    show_table(standings[[*columns, "stability", "CPU seconds"]], caption, RESULTS, PATTERNS)
+    runs = runs_behind(contest, [*contest.ranking(), "all"])
+    show_table(standings[[*columns, "stability", "CPU seconds"]], caption, runs, PATTERNS)
 
 
 def show_parts(task: str, names: dict[str, str]) -> pd.DataFrame:
@@ -133,5 +139,7 @@ def show_parts(task: str, names: dict[str, str]) -> pd.DataFrame:
         f"points of {MEASURES[task]}, with 95% intervals. The largest lead is that on a single table."
     )
     patterns = {"typical lead": "+.1f", "largest lead": "+.1f", "lead in stability": "+.2f"}
-    show_table(table, caption, RESULTS, patterns)
+    variants = RESULTS.only(task=task, group="ideas", selector=[name.split()[0] for name in names])
+    ours = runs_behind(league(task, DEVELOPMENT), [ADVISED[task]])
+    show_table(table, caption, [ours, variants], patterns)
     return table

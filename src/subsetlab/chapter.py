@@ -91,6 +91,7 @@ def check(condition: object, sentence: str) -> None:
 
     Examples
     --------
+    >>> from subsetlab.chapter import check
     >>> check(0.93 > 0.91, "The selected pixels are more accurate than random ones.")
     """
     if condition:

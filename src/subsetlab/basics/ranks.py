@@ -19,6 +19,8 @@ def rank_columns(X: Any) -> Any:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from subsetlab.template import rank_columns
     >>> rank_columns(np.array([[0.0], [0.0], [7.0], [900.0]])).ravel().tolist()
     [0.0, 0.0, 0.375, 0.625]
     """

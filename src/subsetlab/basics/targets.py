@@ -35,6 +35,7 @@ class Target:
 
     Examples
     --------
+    >>> from subsetlab.template import Target
     >>> target = Target.of_classes(["no", "yes", "no"])
     >>> target.y.tolist(), target.classes
     ([0, 1, 0], ('no', 'yes'))
@@ -92,6 +93,8 @@ def holds_classes(y: np.ndarray) -> bool:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from subsetlab.basics.targets import holds_classes
     >>> letters = np.arange(260) % 26
     >>> holds_classes(letters), holds_classes(letters + 1990)
     (True, False)

@@ -22,6 +22,8 @@ def merge_ties(scores: np.ndarray, error: float = 0.0) -> np.ndarray:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from subsetlab.basics.ties import merge_ties
     >>> merge_ties(np.array([0.1 + 0.2, 5.0, 0.3])).tolist()
     [0.3, 5.0, 0.3]
     """

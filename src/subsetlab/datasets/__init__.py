@@ -70,6 +70,7 @@ def load(source: str | Path, target: str | Sequence[str] | None = None, **option
 
     Examples
     --------
+    >>> from subsetlab.datasets import load
     >>> load("wine").X.shape
     (178, 13)
     """

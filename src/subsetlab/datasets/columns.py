@@ -76,6 +76,8 @@ def guess_roles(
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from subsetlab.datasets.columns import guess_roles
     >>> frame = pd.DataFrame({"pipe_ID": [52, 41, 35], "plan": ["a", "b", "a"], "note": ["x", "y", "z"]})
     >>> guess_roles(frame)
     {'pipe_ID': 'id', 'plan': 'category', 'note': 'id'}

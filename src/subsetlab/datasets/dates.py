@@ -21,6 +21,8 @@ def parse_times(column: pd.Series) -> np.ndarray:
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from subsetlab.datasets.dates import parse_times
     >>> parse_times(pd.Series(["13/01/1970", "02/01/1970"])) / 86400
     array([12.,  1.])
     """

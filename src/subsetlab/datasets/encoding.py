@@ -31,6 +31,8 @@ def encode(frame: pd.DataFrame, roles: Mapping[Any, Role], unused_levels: bool =
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from subsetlab.datasets.encoding import encode
     >>> frame = pd.DataFrame({"age": [30, 40, 50], "plan": ["basic", "gold", None]})
     >>> encoded = encode(frame, {"age": "number", "plan": "category"})
     >>> encoded.names, encoded.X[:, 1]

@@ -41,6 +41,8 @@ def parse_frame(frame: pd.DataFrame, missing: Sequence[str] = (), decimal: str |
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from subsetlab.datasets.frames import parse_frame
     >>> raw = pd.DataFrame({"charge": ["1.5", " "], "paid": ["Yes", "no"], "plan": ["gold ", "NA"]})
     >>> parse_frame(raw).to_dict("list")
     {'charge': [1.5, nan], 'paid': [1.0, 0.0], 'plan': ['gold', nan]}

@@ -48,6 +48,7 @@ def spell_rows(rows: Iterable[int]) -> str:
 
     Examples
     --------
+    >>> from subsetlab.datasets.options import spell_rows
     >>> spell_rows([2, 3, 4, 9])
     '2-4,9'
     """

@@ -69,6 +69,7 @@ def claim_verdict(words: str | Iterable[str], holds_if: str | Iterable[str] = "a
 
     Examples
     --------
+    >>> from subsetlab.chapter import claim_verdict
     >>> claim_verdict(["ahead", "undecided"]), claim_verdict(["undecided", "behind"])
     ('undecided', 'does not hold')
     >>> claim_verdict("level", holds_if=["ahead", "level"])

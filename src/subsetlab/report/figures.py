@@ -173,6 +173,18 @@ def curves(
         Where to draw a horizontal reference line, for a figure of differences.
     columns, height, sharey
         As in ``panels``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from subsetlab.chapter import curves, summarize
+    >>> ours = pd.DataFrame({"selector": "ours", "seed": [0, 1, 0, 1], "size": [5, 5, 10, 10]})
+    >>> ours["accuracy"] = [0.80, 0.81, 0.90, 0.91]
+    >>> theirs = ours.assign(selector="random", accuracy=[0.60, 0.62, 0.75, 0.76])
+    >>> summary = summarize(pd.concat([ours, theirs]), "accuracy", by=["selector", "size"])
+    >>> figure = curves(summary, x="size", hue="selector")
+    >>> figure.axes[0].get_ylabel()
+    'held-out accuracy'
     """
     facets = _facets(summary, panel)
     looks = styles(summary[hue])

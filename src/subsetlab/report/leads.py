@@ -116,6 +116,8 @@ def lead_over(
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from subsetlab.chapter import lead_over
     >>> ours = pd.DataFrame({"selector": "ours", "seed": [0, 1, 2], "accuracy": [0.80, 0.83, 0.82]})
     >>> theirs = ours.assign(selector="random", accuracy=[0.70, 0.72, 0.73])
     >>> scores = pd.concat([ours, theirs]).assign(dataset="wine", size=5, test_share=0.5)

@@ -68,6 +68,7 @@ class Estimate:
 
         Examples
         --------
+        >>> from subsetlab.chapter import Estimate
         >>> (-100 * Estimate(-0.064, -0.077, -0.050)).prose("points")
         6.4 points (95% interval 5.0 to 7.7)
         """
@@ -92,6 +93,7 @@ def read_interval(lead: Estimate, margin: float = 0.0) -> str:
 
     Examples
     --------
+    >>> from subsetlab.chapter import Estimate, read_interval
     >>> read_interval(Estimate(2.0, 0.5, 3.5), margin=1)
     'ahead'
     >>> read_interval(Estimate(0.1, -0.4, 0.6), margin=1)
@@ -145,6 +147,7 @@ def estimate(values: Any, test_share: float | None = None, bounds: Bounds = _UNB
 
     Examples
     --------
+    >>> from subsetlab.chapter import estimate
     >>> estimate([0.7, 0.8, 0.9])
     0.800 [0.552, 1.048]
     >>> estimate([0.7, 0.8, 0.9], test_share=0.5, bounds=(0, 1))
@@ -252,6 +255,8 @@ def paired(
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from subsetlab.chapter import paired
     >>> ours = pd.DataFrame({"seed": [0, 1, 2], "size": 5, "accuracy": [0.71, 0.82, 0.93]})
     >>> theirs = ours.assign(accuracy=[0.7, 0.8, 0.9])
     >>> paired(ours, theirs, "accuracy").points

@@ -15,6 +15,8 @@ def rows(table: pd.DataFrame, **where: Any) -> pd.DataFrame:
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from subsetlab.chapter import rows
     >>> scores = pd.DataFrame({"selector": ["a", "b", "c"], "size": [5, 5, 10]})
     >>> rows(scores, selector=["a", "c"], size=5)
       selector  size
@@ -66,6 +68,7 @@ def words(keys: Iterable[str]) -> Text:
 
     Examples
     --------
+    >>> from subsetlab.chapter import words
     >>> words(["coil20", "cbcl", "usps"])
     COIL-20, CBCL and USPS
     """

@@ -76,6 +76,7 @@ def number(value: float, pattern: str = ".3f") -> Text:
 
     Examples
     --------
+    >>> from subsetlab.chapter import number
     >>> number(-0.04, "+.1f"), number(-1200, ",")
     (+0.0, −1,200)
     """
@@ -89,6 +90,7 @@ def number_with_side(value: float, pattern: str = ".3f") -> Text:
 
     Examples
     --------
+    >>> from subsetlab.report.text import number_with_side
     >>> [number_with_side(value, "+.1f") for value in (-0.003, 0.0, 0.26)]
     [−0.003, +0.0, +0.3]
     """

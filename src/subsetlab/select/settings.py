@@ -140,6 +140,20 @@ def load_table(
     frame : DataFrame
         Every column but the target.
     y : Series, DataFrame or None
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import mkdtemp
+    >>> from subsetlab.select import load_table
+    >>> path = Path(mkdtemp()) / "customers.csv"
+    >>> lines = ["age;charge;left", "31;19,5;yes", "58;unknown;no", "44;7,25;no"]
+    >>> _ = path.write_text("\\n".join(lines))
+    >>> frame, y = load_table(path, target="left", missing=["unknown"])
+    >>> frame["charge"].tolist()
+    [19.5, nan, 7.25]
+    >>> y.name, len(y)
+    ('left', 3)
     """
     contents = read_file(path, **reading)
     frame, y = _part_target(contents, as_tuple(target), task)

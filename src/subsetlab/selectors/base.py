@@ -121,6 +121,22 @@ class Ranker(Selector):
         Column indices, best first. Past the selected ones, a greedy method lists the rest by their last gain.
     scores_ : ndarray of shape (n_features,)
         Higher is better. Only for methods that score columns one by one.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from subsetlab.selectors import Ranker
+    >>> class Spread(Ranker):
+    ...     nested = True
+    ...     def _score(self, X, y, size):
+    ...         return np.ptp(X, axis=0)
+    ...
+    >>> X = [[0, 0, 5], [1, 9, 2], [0, 4, 3]]
+    >>> selector = Spread(n_features_to_select=2).fit(X)
+    >>> selector.order_.tolist()
+    [1, 2, 0]
+    >>> selector.transform(X).tolist()
+    [[0, 5], [9, 2], [4, 3]]
     """
 
     def __init__(self, n_features_to_select: int | None = None) -> None:

@@ -38,6 +38,7 @@ def make_taxonomy(
 
     Examples
     --------
+    >>> from subsetlab.datasets import make_taxonomy
     >>> data = make_taxonomy()
     >>> data.X.shape, int((data.feature_kinds == "informative").sum())
     ((1000, 100), 10)

@@ -20,6 +20,7 @@ def make_topics(
 
     Examples
     --------
+    >>> from subsetlab.datasets import make_topics
     >>> data = make_topics()
     >>> data.y.shape, int((data.feature_kinds == "informative").sum())
     ((1000, 8), 24)

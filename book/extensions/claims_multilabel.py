@@ -6,10 +6,15 @@ from multilabel_tables import (
     COUNT,
     JUDGES,
     METRICS,
+    ORTHOGONAL,
     OWN,
+    RIVALS,
+    UNCORRELATED,
     at_size,
+    count_timings,
     cpu_seconds,
     first_places,
+    first_places_elsewhere,
     mean_lead,
     paper_table,
     readings,
@@ -25,26 +30,32 @@ from subsetlab.chapter import (
     Claim,
     Estimate,
     Finding,
+    Results,
+    Text,
     check,
     claim_verdict,
     estimate,
     friedman,
     label,
+    number,
     read_interval,
+    rows,
 )
 
 _CHAPTER = "multilabel-comparison"
 
 
-def _over_readings(statement: str, held: pd.Series, condition: str, anchor: str) -> Claim:
+def span(values: pd.Series | pd.DataFrame, pattern: str = ".0f") -> Text:
+    """Such as "1 to 5", or one number if both ends print alike."""
+    ends = [number(float(end), pattern) for end in (values.min(axis=None), values.max(axis=None))]
+    return Text(" to ".join(dict.fromkeys(map(str, ends))))
+
+
+def _over_readings(held: pd.Series) -> str:
     """A claim that holds under some of our readings of the rivals, and not under others, is undecided."""
-    verdict = UNDECIDED
     if held.all():
-        verdict = HOLDS
-    elif not held.any():
-        verdict = FAILS
-    measure = f"our readings of the rivals, out of {len(held)}, under which {condition}"
-    return Claim(statement, verdict, measure, int(held.sum()), f"{_CHAPTER}#{anchor}", ".0f")
+        return HOLDS
+    return UNDECIDED if held.any() else FAILS
 
 
 def on_computers() -> pd.DataFrame:
@@ -82,19 +93,32 @@ def claims() -> dict[str, Claim]:
         statement = f"Lasso + FMI has the best {label(metric)} on four of six sets"
         if metric in ("one_error", "ranking_loss"):
             statement = f"By {label(metric)}, Lasso + FMI leads in the same way"
-        condition = "it is best on at least four sets"
-        judged[metric] = _over_readings(statement, places[metric] >= 4, condition, "who-comes-first")
-    judged["computers"] = _over_readings(
+        judged[metric] = Claim(
+            statement,
+            _over_readings(places[metric] >= 4),
+            "sets on which it is best on the given split, under the most favourable reading of the rivals; under "
+            f"the least favourable it is best on {places[metric].min()}",
+            int(places[metric].max()),
+            f"{_CHAPTER}#who-comes-first",
+            ".0f",
+        )
+    computers = on_computers()
+    judged["computers"] = Claim(
         "On Computers, Lasso + FMI is a close second by Hamming loss",
-        on_computers().eval("place == 2 and gap <= 0.001"),
-        "it is second, by at most 0.001",
-        "who-comes-first",
+        _over_readings(computers.eval("place == 2 and gap <= 0.001")),
+        f"its largest gap to the best; its place is {span(computers['place'])}, depending on the reading",
+        computers["gap"].max(),
+        f"{_CHAPTER}#who-comes-first",
+        ".4f",
     )
-    judged["test"] = _over_readings(
+    supported = rank_tests()["average_precision"]
+    judged["test"] = Claim(
         "A statistical test supports the lead of Lasso + FMI",
-        rank_tests()["average_precision"],
-        "Friedman's and Nemenyi's tests support a lead in average precision",
-        "what-six-datasets-can-show",
+        _over_readings(supported),
+        "forms of MDDM, out of two, with which Friedman's and Nemenyi's tests support a lead in average precision",
+        sum(bool(supported.loc[form].any()) for form in (ORTHOGONAL, UNCORRELATED)),
+        f"{_CHAPTER}#what-six-datasets-can-show",
+        ".0f",
     )
     # The paper's complaint of cost is about these two, and not about MDDM.
     ratios = [cost_ratio(rival) for rival in ("pmu", "mfnmi: mean")]
@@ -110,21 +134,34 @@ def claims() -> dict[str, Claim]:
     return judged
 
 
+def claim_runs() -> Results:
+    """The runs that ``claims`` rests on, as a table's ``source``."""
+    scored = rows(at_size(yahoo_scores(), COUNT), method=["lasso_fmi", *RIVALS])
+    timed = rows(count_timings(), method=["lasso_fmi", "pmu", "mfnmi: mean"])
+    return Results("multilabel").only(run=[*scored["run"], *timed["run"]])
+
+
 def _paper_finding() -> Finding:
-    held = first_places()["average_precision"] >= 4
+    given, elsewhere = first_places()["average_precision"], first_places_elsewhere()
+    weak, weak_elsewhere = given.loc[UNCORRELATED], elsewhere.loc[UNCORRELATED]
+    strong = pd.concat([given, elsewhere], axis=1).loc[ORTHOGONAL].max(axis=None)
     at_count = at_size(yahoo_scores(), COUNT)
     over_random = mean_lead(at_count, "lasso_fmi", "random")
     over_all = mean_lead(at_count, "lasso_fmi", "all")
-    headline = "Whether the third paper's selector beats its rivals hangs on details that the paper omits."
-    check(held.any() and not held.all(), headline)
+    headline = "Whether the third paper's selector beats its rivals hangs on the form of one rival, and on the split."
+    check(weak.min() >= 4 > strong and weak_elsewhere.min(axis=None) < 4, headline)
+    check(weak_elsewhere.max(axis=None) >= 4, "On the random splits the claim holds only at times.")
     check(over_random.low > 0, "Lasso + FMI is ahead of a random subset of its size.")
     check(read_interval(over_all, 1) == UNDECIDED, "Lasso + FMI against all features is undecided.")
     text = (
         "Its method, a Lasso followed by fuzzy mutual information, is for data with several labels a row. The paper "
-        f"does not say exactly how it ran the rivals, so we ran {len(held)} versions of the comparison. In "
-        f"{held.sum()} of them the method has the best average precision on four of six datasets, as claimed. It is "
-        f"{over_random.prose('points')} ahead of a random subset of its size. All features score "
-        f"{(-over_all).prose('points')} higher than it does, which is undecided."
+        "claims the best average precision on four of six datasets, but does not say which of two forms of the "
+        f"rival MDDM it ran. With the stronger form, the method is never best on more than {strong}. With the weaker "
+        f"form it is best on {span(weak)} under the data's own split, but under four random splits the count runs "
+        f"from {weak_elsewhere.min(axis=None)} to {weak_elsewhere.max(axis=None)}, depending on the split and the "
+        "rivals' other settings. It is "
+        f"{over_random.prose('points')} ahead of a random subset of its size, and these datasets cannot tell it "
+        "from keeping all features."
     )
     return Finding(headline, text, _CHAPTER, "lasso-fmi")
 
@@ -134,7 +171,9 @@ def _stage_finding() -> Finding:
     over_frequency = mean_lead(few, "FMI alone", "frequency")
     shannon = mean_lead(few, "Lasso + Shannon", "lasso_fmi")
     headline = "On web pages, fuzzy mutual information does no more than count how often a word occurs."
-    check(read_interval(over_frequency, 1) == LEVEL, headline)
+    for size in (20, 50, 100, COUNT):
+        lead = mean_lead(at_size(yahoo_scores(), size), "FMI alone", "frequency")
+        check(read_interval(lead, 1) == LEVEL, headline)
     check(shannon.low > 0, "Ordinary mutual information in its place gains average precision.")
     text = (
         "With 50 features, ranking by it is level with ranking by frequency, which ignores the labels: its "
@@ -147,13 +186,16 @@ def _stage_finding() -> Finding:
 def _judge_finding() -> Finding:
     own = at_size(yahoo_scores(), OWN)
     neighbors, ridge = (mean_lead(own, "greedy_labels", "all", value) for value in JUDGES.values())
-    headline = "What a short list of features costs depends on the classifier that uses it."
+    headline = (
+        "On web pages, a short list is a clear loss for ridge regression, but not for nearest neighbours."
+    )
     check(neighbors.low < 0 < neighbors.high and read_interval(ridge, 1) == BEHIND, headline)
+    most = rows(own, method="greedy_labels")["size"].max()
     text = (
-        "Our selector GreedyLabels keeps at most 100 of several hundred words on six sets of web pages. With a "
-        f"nearest-neighbour classifier its lead over all features is {neighbors.prose('points')} of average "
-        f"precision, which is {read_interval(neighbors, 1)}. With ridge regression it is "
-        f"{(-ridge).prose('points')} behind."
+        f"Our selector GreedyLabels keeps at most {most} of several hundred words on six sets with many labels. "
+        f"Under ridge regression its average precision is {(-ridge).prose('points')} lower than that of all "
+        f"features. Under a nearest-neighbour classifier its lead over all features is {neighbors.prose('points')}, "
+        "so these sets cannot tell which is better."
     )
     return Finding(headline, text, "multilabel-stages", "label-judges")
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from subsetlab.chapter import BLUE, RED, Results, label, legend, panels, rows, show_text
+from subsetlab.chapter import BLUE, RED, Results, label, legend, log_axis, panels, rows, show_text
 
 OURS = "subsetlab"
 _JOBS = {
@@ -71,8 +71,16 @@ def quality_table(pairs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def growth_figure(timings: pd.DataFrame, measure: str, ylabel: str) -> Figure:
-    """A panel for each job, with a line for each side as the rows grow and another as the features do."""
+def memory_table(pairs: pd.DataFrame) -> pd.DataFrame:
+    """For each job: both sides' largest rise in peak memory, where both finished."""
+    by_job = pairs[~pairs["stopped"]].groupby("job", sort=False)
+    return pd.DataFrame(
+        {"our megabytes": by_job["megabytes"].max(), "their megabytes": by_job["megabytes_theirs"].max()}
+    )
+
+
+def growth_figure(timings: pd.DataFrame) -> Figure:
+    """A panel of times for each job, with a line for each side as the rows grow and another as the features do."""
     jobs = rows(timings, status="done").groupby("job", sort=False)
     figure, axes = panels(len(jobs), height=1.45, sharex=True)
     growths = [("rows", "features", "-o"), ("features", "rows", "--s")]
@@ -83,11 +91,11 @@ def growth_figure(timings: pd.DataFrame, measure: str, ylabel: str) -> Figure:
                 line = own[own[fixed] == timings[fixed].min()]
                 factor = line[grown] / timings[grown].min()
                 name = f"{who}, more {grown}"
-                axis.loglog(factor, line[measure], line_style, markersize=3, color=color, label=name)
+                axis.loglog(factor, line["seconds"], line_style, markersize=3, color=color, label=name)
         axis.set_title(job)
         axis.set_xticks([1, 3, 10], ["1×", "3×", "10×"])
         axis.minorticks_off()
-        axis.yaxis.set_major_formatter("{x:g}")
-    figure.supylabel(ylabel, fontsize="medium")
+        log_axis(axis.yaxis, *axis.get_ylim())
+    figure.supylabel("seconds", fontsize="medium")
     legend(figure)
     return figure

@@ -12,11 +12,15 @@ from subsetlab.chapter import YAHOO, Estimate, Lead, Results, estimate, lead_ove
 METRICS = {"average_precision": 1, "hamming_loss": -1, "one_error": -1, "ranking_loss": -1}
 #: Each judge's column of average precision.
 JUDGES = {"ML-kNN": "average_precision", "ridge regression": "ridge_average_precision"}
-MDDMS = ["mddm: proj", "mddm: proj, random", "mddm: spc", "mddm: spc, random"]
+ORTHOGONAL = ["mddm: proj", "mddm: proj, random"]
+UNCORRELATED = ["mddm: spc", "mddm: spc, random"]
+MDDMS = [*ORTHOGONAL, *UNCORRELATED]
 MFNMIS = ["mfnmi: min", "mfnmi: mean", "mfnmi: max"]
 RIVALS = ["pmu", *MFNMIS, *MDDMS]
 #: In place of a number of features: as many as the paper's Lasso keeps, or as the method picks itself.
 COUNT, OWN = "count", "own"
+#: The seeds of the split that comes with the data, and of the random ones.
+GIVEN_SPLIT, OTHER_SPLITS = 0, [1, 2, 3, 4]
 
 _CELL = ["dataset", "method", "seed", "rule", "size"]
 _STAGES = {
@@ -69,7 +73,9 @@ def _further_runs(name: str, groups: list[str]) -> pd.DataFrame:
 def _ridge_columns() -> pd.DataFrame:
     """The second judge's scores. Its runs repeat the main ones at fewer sizes, and choose the same subsets."""
     scores = _further_runs("scores", ["ridge"])
-    return scores.groupby(_CELL)[[f"ridge_{metric}" for metric in METRICS]].mean()
+    return scores.groupby(_CELL).agg(
+        ridge_average_precision=("ridge_average_precision", "mean"), ridge_run=("run", "first")
+    )
 
 
 @cache
@@ -93,6 +99,15 @@ def at_size(scores: pd.DataFrame, size: int | str) -> pd.DataFrame:
     return scores[is_baseline | ((scores["rule"] == "fixed") & (scores["size"] == size))]
 
 
+def runs_for(scores: pd.DataFrame, methods: Sequence[str], ridge: bool = False) -> list[Results]:
+    """The runs behind these methods' rows, as a figure's ``source``. ``ridge`` adds those of the second judge."""
+    used = rows(scores, method=list(methods))
+    names = {study: list(part["run"]) for study, part in used.groupby("study")}
+    if ridge:
+        names.setdefault("multilabel", []).extend(used["ridge_run"].dropna())
+    return [Results(study).only(run=runs) for study, runs in names.items()]
+
+
 def compare(
     scores: pd.DataFrame, methods: Sequence[str], baseline: str, value: str = "average_precision"
 ) -> Lead:
@@ -114,10 +129,10 @@ def by_judge(scores: pd.DataFrame, methods: Sequence[str], baseline: str) -> pd.
 
 
 @cache
-def paper_table(metric: str) -> pd.DataFrame:
-    """Datasets by methods as the paper would print them: the given split, the Lasso's count, four decimals."""
-    given = rows(at_size(yahoo_scores(), COUNT), seed=0)
-    return given.pivot_table(metric, "dataset", "method").loc[YAHOO].round(4)
+def paper_table(metric: str, seed: int = GIVEN_SPLIT) -> pd.DataFrame:
+    """Datasets by methods as the paper would print them: one split, the Lasso's count, four decimals."""
+    split = rows(at_size(yahoo_scores(), COUNT), seed=seed)
+    return split.pivot_table(metric, "dataset", "method").loc[YAHOO].round(4)
 
 
 def readings() -> dict[tuple[str, str], list[str]]:
@@ -126,11 +141,11 @@ def readings() -> dict[tuple[str, str], list[str]]:
     return {(mddm, radius): ["pmu", mddm, *radii[radius]] for mddm, radius in itertools.product(MDDMS, radii)}
 
 
-def first_places() -> pd.DataFrame:
+def first_places(seed: int = GIVEN_SPLIT) -> pd.DataFrame:
     """For each reading and metric, the number of sets on which Lasso + FMI is best. A tie does not count."""
     counts = {}
     for metric, sign in METRICS.items():
-        table = sign * paper_table(metric)
+        table = sign * paper_table(metric, seed)
         counts[metric] = {
             reading: int((table["lasso_fmi"] > table[rivals].max(axis=1)).sum())
             for reading, rivals in readings().items()
@@ -138,16 +153,25 @@ def first_places() -> pd.DataFrame:
     return pd.DataFrame(counts).rename_axis(["MDDM", "radius of MFNMI"])
 
 
+def first_places_elsewhere() -> pd.DataFrame:
+    """The same by average precision, with a column for each random split."""
+    return pd.DataFrame({seed: first_places(seed)["average_precision"] for seed in OTHER_SPLITS})
+
+
 @cache
+def count_timings() -> pd.DataFrame:
+    """One fit of each method on the given split, at the Lasso's count."""
+    return rows(_further_runs("timings", ["ridge", "cost"]), rule=COUNT, seed=GIVEN_SPLIT)
+
+
 def cpu_seconds() -> pd.DataFrame:
-    """Datasets by methods: one fit on the given split, at the Lasso's count."""
-    timings = rows(_further_runs("timings", ["ridge", "cost"]), rule=COUNT, seed=0)
-    return timings.pivot_table("cpu_seconds", "dataset", "method").loc[YAHOO]
+    """Those timings as datasets by methods."""
+    return count_timings().pivot_table("cpu_seconds", "dataset", "method").loc[YAHOO]
 
 
 def own_size_seconds() -> pd.Series:
     """The median CPU seconds of GreedyLabels and of Lasso + FMI, each at the size that it finds."""
-    ours = rows(_further_runs("timings", ["ridge"]), method="greedy_labels", rule=OWN, seed=0)
+    ours = rows(_further_runs("timings", ["ridge"]), method="greedy_labels", rule=OWN, seed=GIVEN_SPLIT)
     medians = {
         "greedy_labels": ours["cpu_seconds"].median(),
         "lasso_fmi": cpu_seconds()["lasso_fmi"].median(),

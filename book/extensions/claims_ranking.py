@@ -1,7 +1,8 @@
 """The second paper's claims, and the findings of the chapters on its image sets."""
 
 import pandas as pd
-from ranking_results import FROZEN, PAPER_BASELINES, TUNED, image_lead, image_scores
+from published_rankers import JUDGES, family_leads, frozen_cases
+from ranking_results import FROZEN, PAPER_BASELINES, TUNED, image_scores, runs_behind
 
 from subsetlab.chapter import (
     AHEAD,
@@ -9,22 +10,27 @@ from subsetlab.chapter import (
     IMAGES,
     UNDECIDED,
     Claim,
-    Estimate,
     Finding,
+    Lead,
+    Results,
     check,
     claim_verdict,
     estimate,
     label,
     lead_over,
     pick,
-    read_interval,
     rows,
 )
 
 _CHAPTER = "ranking-benchmark"
 #: The paper limits its claim on USPS to these sizes.
 _USPS_SIZES = [30, 40, 50, 60, 70, 80]
-_FEW = (10, 20)
+FEW = [10, 20]
+
+
+def _over_random(choice: str, method: str = "utsnefs", test_share: float | None = None) -> Lead:
+    scores = rows(image_scores(choice), selector=[method, "random"])
+    return lead_over(scores, "random", test_share=test_share)
 
 
 def over_baselines() -> pd.DataFrame:
@@ -50,7 +56,7 @@ def claims() -> dict[str, Claim]:
             pick(leads, selector=hardest["selector"]),
             f"{_CHAPTER}#against-the-paper-s-baselines",
         )
-    few = image_lead(TUNED, sizes=_FEW)
+    few = lead_over(rows(image_scores(TUNED), selector=["utsnefs", "random"], size=FEW), "random")
     judged["few"] = Claim(
         "UtSNEFS reaches high accuracy with few features",
         claim_verdict(few.verdict("utsnefs", dataset) for dataset in IMAGES),
@@ -61,36 +67,43 @@ def claims() -> dict[str, Claim]:
     return judged
 
 
+def claim_runs() -> list[Results]:
+    """The runs on which ``claims`` rests."""
+    return runs_behind(rows(image_scores(TUNED), selector=["utsnefs", "random", *PAPER_BASELINES]))
+
+
 def _paper_finding() -> Finding:
-    tuned = image_lead(TUNED)
-    check(
-        tuned.datasets("utsnefs", AHEAD) == ["cbcl"], "Tuned UtSNEFS is ahead of random pixels on CBCL alone."
-    )
+    tuned, simple = _over_random(TUNED), _over_random(FROZEN, "pivoted_qr")
+    check(tuned.datasets("utsnefs", AHEAD) == ["cbcl"], "Tuned, it is ahead of random pixels on CBCL alone.")
     check(len(tuned.datasets("utsnefs", UNDECIDED)) == 3, "On the other three it is undecided.")
-    check(tuned.datasets("pivoted_qr", AHEAD) == IMAGES, "Pivoted QR is ahead on all four.")
-    simple = [tuned.of("pivoted_qr", dataset).mean for dataset in IMAGES]
+    check(simple.datasets("pivoted_qr", AHEAD) == IMAGES, "Pivoted QR is ahead on all four.")
+
+    leads = family_leads("utsnefs")
+    variants = [leads.drop(family) for family in leads.index]
+    variants += [family_leads("utsnefs", judge) for judge in JUDGES]
+    check(
+        all(estimate(variant).low > 0 for variant in [leads, *variants]),
+        "Over the benchmark it is ahead, under each judge and without any one family of tables.",
+    )
+    tables = rows(frozen_cases(), selector="utsnefs")["dataset"].nunique()
     return Finding(
-        "On its own images, the second paper's selector is hard to tell from picking pixels at random.",
-        "UtSNEFS keeps the pixels that best preserve each image's neighbours. With its settings tuned, it is ahead "
+        "The second paper's selector is hard to tell from random on its own images, but ahead over our benchmark.",
+        "UtSNEFS keeps the features that best preserve each row's neighbours. With its settings tuned, it is ahead "
         f"of random pixels on one of its paper's four image sets, by {tuned.of('utsnefs', 'cbcl').prose('points')} "
-        "of accuracy, and on the other three the comparison is undecided. Pivoted QR, a textbook method with no "
-        f"setting, is ahead on all four, by {min(simple):.1f} to {max(simple):.1f} points.",
+        "of accuracy, and undecided on the other three, while pivoted QR, a textbook method, is ahead on all four. "
+        f"Over the {tables} tables with classes in our benchmark, UtSNEFS with one fixed setting is ahead of random "
+        f"subsets by {estimate(leads).prose('points')} of AUC.",
         _CHAPTER,
         "utsnefs",
     )
 
 
-def _with_usual_interval(choice: str) -> Estimate:
-    """The lead of UtSNEFS over random pixels on COIL-20, as if the splits shared no rows."""
-    scores = rows(image_scores(choice), dataset="coil20", selector=["utsnefs", "random"])
-    return lead_over(scores, "random", test_share=0).of("utsnefs")
-
-
 def _flip_finding() -> Finding:
-    frozen, tuned = _with_usual_interval(FROZEN), _with_usual_interval(TUNED)
-    corrected = [image_lead(choice).verdict("utsnefs", "coil20") for choice in (FROZEN, TUNED)]
-    check(read_interval(frozen, 1) == BEHIND, "With one fixed setting and the usual interval it is behind.")
-    check(tuned.mean > 0 and corrected == [UNDECIDED] * 2, "Corrected, both are undecided.")
+    frozen, tuned = (_over_random(choice).of("utsnefs", "coil20") for choice in (FROZEN, TUNED))
+    usual = _over_random(FROZEN, test_share=0)  # as if the splits shared no rows
+    check(frozen.mean < 0 < tuned.mean, "The setting changes the sign.")
+    check(usual.verdict("utsnefs", "coil20") == BEHIND, "Frozen, and with the usual interval, it is behind.")
+    check(all(lead.low < 0 < lead.high for lead in (frozen, tuned)), "Corrected, both are undecided.")
     return Finding(
         "One comparison can be made to give opposite answers.",
         f"On the COIL-20 images, UtSNEFS is {-frozen.mean:.1f} points less accurate than random pixels with one "

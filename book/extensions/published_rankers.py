@@ -3,13 +3,15 @@
 from functools import cache
 
 import pandas as pd
-from benchmark_leagues import CONFIRMATION, DEVELOPMENT, RESULTS, every_setting
+from benchmark_leagues import CONFIRMATION, DEVELOPMENT, RESULTS
 
-from subsetlab.chapter import MARGIN, Estimate, estimate, rows
+from subsetlab.chapter import MARGIN, Estimate, Results, estimate, rows, table_means
 from subsetlab.datasets import TABLES
 
 PUBLISHED = ["utsnefs", "udfs", "mcfs", "ndfs", "laplacian"]
-FROZEN, ELSEWHERE, HINDSIGHT = "frozen", "chosen on the other tables", "hindsight"
+ELSEWHERE = "the setting that did best on the other tables"
+WITH_HINDSIGHT = "the best setting, with hindsight"
+LUCK = "the best random draw, with hindsight"
 OTHER_JUDGE, OTHER_SETTING = "another judge", "another setting"
 SAME_KIND, OTHER_KIND = "another table of the same kind", "a table of another kind"
 #: The column for the mean of the judges.
@@ -17,11 +19,13 @@ ALL_JUDGES = "score"
 JUDGES = ["neighbors", "linear", "forest"]
 _DEFAULT = "default"
 
+RUNS = RESULTS.only(task="unlabelled", group=[CONFIRMATION, DEVELOPMENT], selector=[*PUBLISHED, "random"])
+
 
 @cache
 def cases() -> pd.DataFrame:
     """One row for each table, method, setting and judge, with its ``lead`` over random subsets in points."""
-    means = every_setting("unlabelled", group=[CONFIRMATION, DEVELOPMENT])
+    means = table_means(RUNS.table("scores"), RUNS.table("timings"))
     scores = means.melt(["dataset", "family", "selector", "setting"], [ALL_JUDGES, *JUDGES], "judge", "value")
     random = rows(scores, selector="random").set_index(["dataset", "judge"])["value"].rename("random")
     scores = scores.join(random, on=["dataset", "judge"]).dropna(subset="value")
@@ -30,51 +34,51 @@ def cases() -> pd.DataFrame:
     return scores.drop(columns=["value", "random"])
 
 
-def frozen_cases(methods: list[str]) -> pd.DataFrame:
-    return rows(cases(), selector=methods, setting=_DEFAULT)
+def frozen_cases() -> pd.DataFrame:
+    return rows(cases(), selector=PUBLISHED, setting=_DEFAULT)
 
 
-def grid_cases() -> pd.DataFrame:
-    """The published methods' cases on the tables where they ran with all their settings."""
-    published = rows(cases(), selector=PUBLISHED)
-    has_grid = published.groupby("dataset")["setting"].transform("nunique") > 1
-    return published[has_grid]
+def family_leads(method: str, judge: str = ALL_JUDGES) -> pd.Series:
+    """A frozen method's mean lead over random subsets in each family of tables."""
+    return rows(frozen_cases(), selector=method, judge=judge).groupby("family")["lead"].mean()
 
 
-def by_choice() -> pd.DataFrame:
-    """Each published method's lead on each table, by the mean of the judges, with its setting chosen in three ways."""
-    parts = []
+def varied_tables() -> list[str]:
+    """The tables on which the published methods ran with several settings."""
+    return list(cases().loc[cases()["setting"] != _DEFAULT, "dataset"].unique())
+
+
+def varied_runs() -> Results:
+    return RUNS.only(dataset=varied_tables())
+
+
+def setting_gains() -> dict[str, Estimate]:
+    """What a choice of setting gains over the frozen one, and what luck gains, with the table as the unit."""
+    varied = rows(cases(), dataset=varied_tables(), judge=ALL_JUDGES)
+    gains = []
     for method in PUBLISHED:
-        leads = rows(grid_cases(), selector=method, judge=ALL_JUDGES)
-        leads = leads.pivot(index="dataset", columns="setting", values="lead")
+        leads = rows(varied, selector=method).pivot(index="dataset", columns="setting", values="lead")
         best_elsewhere = {name: leads.drop(index=name).mean().idxmax() for name in leads.index}
-        chosen = {
-            FROZEN: leads[_DEFAULT],
-            ELSEWHERE: pd.Series({name: leads.loc[name, best] for name, best in best_elsewhere.items()}),
-            HINDSIGHT: leads.max(axis=1),
-        }
-        table = pd.DataFrame(chosen).rename_axis("dataset").reset_index()
-        parts.append(table.melt("dataset", var_name="choice", value_name="lead").assign(selector=method))
-    return pd.concat(parts, ignore_index=True).dropna(subset="lead")
+        elsewhere = pd.Series({name: leads.loc[name, best] for name, best in best_elsewhere.items()})
+        chosen = pd.DataFrame({ELSEWHERE: elsewhere, WITH_HINDSIGHT: leads.max(axis=1)})
+        gains.append(chosen.sub(leads[_DEFAULT], axis=0))
+    per_table = pd.concat(gains).groupby(level=0).mean()
 
-
-def luckiest_draw() -> Estimate:
-    """What hindsight gains from luck alone: the best of the random draws on each table, over their mean."""
-    scores = RESULTS.table("scores", task="unlabelled", group=DEVELOPMENT, selector="random")
-    scores = rows(scores, dataset=list(grid_cases()["dataset"].unique()))
-    draws = 100 * scores.pivot_table("score", "dataset", "draw")
-    return estimate(draws.max(axis=1) - draws.mean(axis=1))
+    random = varied_runs().table("scores", selector="random")
+    draws = 100 * random.pivot_table("score", "dataset", "draw")
+    per_table[LUCK] = draws.max(axis=1) - draws.mean(axis=1)
+    return {choice: estimate(per_table[choice]) for choice in per_table}
 
 
 def losses() -> pd.DataFrame:
     """The cases in which a frozen published method is more than the margin behind random subsets, under one judge."""
-    frozen = rows(frozen_cases(PUBLISHED), judge=JUDGES)
+    frozen = rows(frozen_cases(), judge=JUDGES)
     return frozen[frozen["lead"] < -MARGIN]
 
 
 def losing_share() -> float:
     """The share of all comparisons of a frozen published method, on a table under a judge, that are ``losses``."""
-    return len(losses()) / len(rows(frozen_cases(PUBLISHED), judge=JUDGES))
+    return len(losses()) / len(rows(frozen_cases(), judge=JUDGES))
 
 
 def reversals() -> dict[str, Estimate]:

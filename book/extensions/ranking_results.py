@@ -14,7 +14,6 @@ LABELLED = ["fisher", "rfs"]
 WITHOUT_A_SETTING = ["fisher", "variance", "pivoted_qr", "random", "all"]
 #: Each judge's column, and its name on a page.
 JUDGES = {"accuracy": "1-NN", "linear_accuracy": "linear model", "forest_accuracy": "forest"}
-MEAN_OF_JUDGES = "mean_accuracy"
 #: The sizes that every judge scores. 1-NN scores all sizes from 10 to 100.
 JUDGED_SIZES = (20, 50)
 _PARAMETERS = {
@@ -33,9 +32,11 @@ set_style(TUNED, "tuned †", "#D55E00", "s")
 set_style(HINDSIGHT, "hindsight †", "#009E73", "^")
 
 
-def sources() -> list[Results]:
-    """The studies that the scores come from, for a caption."""
-    return [Results("ranking"), Results("selectors")]
+def runs_behind(*tables: pd.DataFrame) -> list[Results]:
+    """Just the runs that these rows of stored tables came from, as the ``source`` of a figure."""
+    runs = pd.concat([table[["study", "group", "run"]] for table in tables]).drop_duplicates()
+    groups = runs.groupby(["study", "group"])["run"]  # a command for each group is the plainest
+    return [Results(str(study)).only(run=list(names)) for (study, _), names in groups]
 
 
 def frozen_table(name: str, group: str = "") -> pd.DataFrame:
@@ -53,30 +54,13 @@ def image_scores(choice: str) -> pd.DataFrame:
         chosen = Results("ranking").table("scores" if choice == TUNED else "hindsight", group=TUNED)
         unchanged = rows(scores, selector=WITHOUT_A_SETTING, dataset=set(chosen["dataset"]))
         scores = pd.concat([chosen, unchanged], ignore_index=True)
-    scores[MEAN_OF_JUDGES] = scores[list(JUDGES)].mean(axis=1, skipna=False)
     return in_order(scores, dataset=IMAGES)
 
 
 @cache
-def image_lead(
-    choice: str, baseline: str = "random", value: str = "accuracy", sizes: tuple[int, ...] = ()
-) -> Lead:
-    """Each method's lead over a baseline in points, averaged over the sizes, with corrected intervals."""
-    scores = image_scores(choice)
-    if sizes:
-        scores = rows(scores, size=sizes)
-    return lead_over(scores, baseline, value)
-
-
-def side_by_side(choices: list[str], methods: list[str]) -> pd.DataFrame:
-    """The lead of these methods over random subsets under 1-NN, with the way of setting them as ``choice``."""
-    parts = []
-    for choice in choices:
-        summary = image_lead(choice).summary.assign(choice=choice)
-        if choice != FROZEN:
-            summary = summary[~summary["selector"].isin(WITHOUT_A_SETTING)]
-        parts.append(summary)
-    return in_order(pd.concat(parts), dataset=IMAGES, selector=methods)
+def image_lead(choice: str) -> Lead:
+    """Each method's lead over random pixels in points of 1-NN accuracy, averaged over the sizes."""
+    return lead_over(image_scores(choice), "random")
 
 
 def in_words(setting: str) -> str:

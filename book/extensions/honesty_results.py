@@ -7,6 +7,8 @@ from scipy.stats import binomtest
 from subsetlab.chapter import Estimate, estimate
 
 CHOOSERS = {"select": "subsetlab select", "recommend": "recommend", "hurry": "recommend, in a hurry"}
+#: The study's groups. Both hold development tables of the benchmark, so its words for them would mislead.
+_GROUPS = {"development": "design", "confirmation": "test"}
 
 
 def percent(outcomes: pd.Series) -> Estimate:
@@ -61,7 +63,7 @@ def size_losses(scores: pd.DataFrame) -> pd.DataFrame:
 def losses_table(losses: pd.DataFrame) -> pd.DataFrame:
     rows = {}
     for (group, chooser), own in losses.groupby(["group", "chooser"], sort=False):
-        rows[f"{CHOOSERS[chooser]}: {len(own)} {group} tables"] = {
+        rows[f"{CHOOSERS[chooser]}: {len(own)} {_GROUPS[group]} tables"] = {
             "loss against the best size": estimate(own["best"]),
             "lead over all columns": -estimate(own["all"]),
             "lead over random columns": -estimate(own["random"]),

@@ -86,6 +86,11 @@ def contest(kinds: list[str]) -> pd.DataFrame:
     return table.merge(shared)
 
 
+def runs_of(table: pd.DataFrame) -> Results:
+    """The runs that these trials came from."""
+    return Results("needed").only(run=list(table["run"].unique()))
+
+
 def share(table: pd.DataFrame, value: str, unit: str = "dataset") -> Estimate:
     """The mean over the tables, each of which counts once."""
     return estimate(table.groupby(unit)[value].mean().dropna(), bounds=(0, 100))
@@ -118,10 +123,9 @@ def method_table(table: pd.DataFrame, unit: str = "dataset") -> pd.DataFrame:
     return pd.DataFrame.from_dict(lines, orient="index").rename_axis("method")
 
 
-def kind_table(value: str) -> pd.DataFrame:
+def kind_table(table: pd.DataFrame, value: str) -> pd.DataFrame:
     """A row for each kind of problem, and a column for each method."""
-    table = rows(contest(list(KIND_NAMES)), rate=RATE)
-    means = table.pivot_table(value, "kind", "method")
+    means = rows(table, rate=RATE).pivot_table(value, "kind", "method")
     kinds = [kind for kind in KIND_NAMES if kind in means.index]  # pure noise has no share found
     means = means.loc[kinds, list(_METHODS)]
     return means.rename(index=KIND_NAMES, columns=label).rename_axis(index="kind", columns=None)
@@ -133,6 +137,10 @@ def _summary(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
         for value in ("false_share", "found_share")
     }
     return pd.concat(parts, names=["share"]).reset_index("share").reset_index(drop=True)
+
+
+def _download(summary: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    return summary[["share", *keys, "mean", "low", "high", "count"]].rename(columns={"count": "tables"})
 
 
 def promise_figure(table: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
@@ -150,14 +158,14 @@ def promise_figure(table: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
                 line["promised"], line["low"], line["high"], color=color, alpha=0.12, linewidth=0
             )
             axis.plot(line["promised"], line["mean"], color=color, marker=marker, label=legend_name)
-        axis.set(title=title, xlabel="promised rate, %", xticks=[5, 10, 20, 30], ylim=(0, 100))
+        axis.set(title=title, xlabel="promised rate, %", xticks=[5, 10, 20, 30], xlim=(3, 32), ylim=(-2, 100))
     axes[0].set_ylabel("per cent")
     legend(figure)
-    return figure, summary.assign(method=summary["method"].map(label))
+    return figure, _download(summary, ["method", "promised"])
 
 
-def kind_figure() -> tuple[Figure, pd.DataFrame]:
-    summary = _summary(confirmed(KIND_NAMES), ["kind"])
+def kind_figure(table: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
+    summary = _summary(table, ["kind"])
     places = {kind: place for place, kind in enumerate(KIND_NAMES)}
     figure, axes = panels(2, height=0.2 * len(places) + 0.3, sharey=True)
     for axis, name in zip(axes, ("not needed", "found"), strict=True):
@@ -171,7 +179,7 @@ def kind_figure() -> tuple[Figure, pd.DataFrame]:
     axes[0].axvline(100 * RATE, color=BLACK, linestyle=":")
     axes[0].set_yticks(list(places.values()), list(KIND_NAMES.values()))
     axes[1].set_xlim(0, 100)
-    return figure, summary.assign(kind=summary["kind"].map(KIND_NAMES))
+    return figure, _download(summary.assign(kind=summary["kind"].map(KIND_NAMES)), ["kind"])
 
 
 def finding() -> Finding:
@@ -184,14 +192,14 @@ def finding() -> Finding:
     lasso = share(rows(shared, method="lasso"), "false_share")
     check(false.high < 100 * RATE, "Under a tenth of the picks are false.")
     check(rival == "ipss_lasso", "The closest rival is stability selection with the Lasso.")
-    check(more_found.low < 0 < more_found.high, "Neither clearly finds more.")
+    check(more_found.low < 0 < more_found.high, "Which finds more is undecided.")
     check(more_false.high < 0, "Discoveries makes fewer false picks.")
     return Finding(
         "Our selector Discoveries names needed features, and on average under a tenth of its picks were false.",
         f"We planted targets in {unseen['dataset'].nunique()} real tables, in ways that its design had not met. "
         f"Of its picks, {false.prose('per cent')} were false, and it found {found.prose('per cent', '.0f')} of the "
-        "planted features. The best rival that kept to a tenth, stability selection with the Lasso, found about as "
-        f"many, and its share of false picks was {number(-more_false.mean, '.0f')} points higher. "
+        "planted features. The best rival that kept to a tenth, stability selection with the Lasso, had a share of "
+        f"false picks that was {number(-more_false.mean, '.0f')} points higher, and which finds more is undecided. "
         f"Of a cross-validated Lasso's picks, {number(lasso.mean, '.0f')} per cent were not needed. "
         "The rate is measured, and not proven.",
         "needed",

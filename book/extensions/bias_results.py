@@ -5,7 +5,17 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from subsetlab.chapter import Estimate, Lead, Results, estimate, in_order, lead_over, rows, set_style
+from subsetlab.chapter import (
+    Estimate,
+    Lead,
+    Results,
+    across_datasets,
+    estimate,
+    in_order,
+    lead_over,
+    rows,
+    set_style,
+)
 from subsetlab.template import TEST_SHARE
 
 LOSSES = ["accuracy", "silhouette", "pca_loss"]
@@ -16,6 +26,8 @@ CONFLICT = {"accuracy": "minimize", "silhouette": "maximize", "pca_loss": "minim
 COMPACT, MARGIN = [2, 5, 10], 2.0
 BUNDLED = ["wine", "breast_cancer", "digits"]
 WIDE = ["isolet", "madelon", "coil20", "colon", "lymphoma"]
+#: Madelon is synthetic. It is shown with the other public datasets, but counts in no statement about real data.
+REAL = [dataset for dataset in [*BUNDLED, *WIDE] if dataset != "madelon"]
 COMPONENTS = {2: "2 components", 5: "5 components", 15: "15 components", 0.95: "95% of variance"}
 DEFAULT = COMPONENTS[0.95]
 JUDGES = {
@@ -24,7 +36,7 @@ JUDGES = {
     "linear_accuracy": "linear model",
 }
 RANDOM, FIXED, SEGMENTED = "SMS-EMOA, random start", "SMS-EMOA, fixed start", "SMS-EMOA, segmented start"
-SHORT, SOLVED = "the same, a fifth of the budget", "rank-one search, to its end"
+SHORT, SOLVED = "segmented start, a fifth of the budget", "rank-one search, to its end"
 
 set_style("2 components", color="#009E73", marker="s")
 set_style("5 components", color="#332288", marker="o")
@@ -46,12 +58,30 @@ def table_of(study: str, name: str, **where: object) -> pd.DataFrame:
     return table
 
 
+def runs_of(*tables: pd.DataFrame) -> list[Results]:
+    """Just the runs that these rows came from, as the ``source`` of a figure."""
+    runs = pd.concat(table[["study", "run"]] for table in tables).drop_duplicates()
+    return [Results(str(study)).only(run=list(part["run"])) for study, part in runs.groupby("study")]
+
+
+def download(summary: pd.DataFrame, value: str) -> pd.DataFrame:
+    """A summary under headings that a reader understands. ``value`` says what its mean measures."""
+    return summary.rename(
+        columns={"mean": value, "count": "seeds", "size": "features", "algorithm": "search"}
+    )
+
+
+@cache
+def random_subsets() -> pd.DataFrame:
+    """Random subsets of the synthetic data, each with every loss and its held-out accuracy."""
+    return table_of("bias", "scores", dataset="taxonomy", baseline="random")
+
+
 @cache
 def rank_correlations() -> pd.DataFrame:
     """For each loss, size and seed: Spearman's correlation of minus the loss with held-out accuracy."""
-    subsets = table_of("bias", "scores", dataset="taxonomy", baseline="random")
     found = []
-    for (size, seed), part in subsets.groupby(["size", "seed"]):
+    for (size, seed), part in random_subsets().groupby(["size", "seed"]):
         for objective in LOSSES:
             correlation = -part[f"loss.{objective}"].corr(part["accuracy"], method="spearman")
             found.append({"objective": objective, "size": size, "seed": seed, "correlation": correlation})
@@ -73,6 +103,13 @@ def front_ends() -> pd.DataFrame:
     return sizes.agg(smallest="min", median="median", largest="max", members="count").reset_index()
 
 
+def lead_over_random(objective: str, direction: str, start: str, sizes: list[int]) -> Estimate:
+    """How many points more accurate than random subsets a search's best ones are, on the synthetic data."""
+    scores = table_of("bias", "scores", dataset="taxonomy", objective=objective, direction=direction)
+    found = rows(scores, start=start, size=sizes)
+    return lead_over(pd.concat([found, random_subsets()]), "random", by="method").of(objective)
+
+
 def by_components(scores: pd.DataFrame) -> pd.DataFrame:
     """The compact subsets, with PCA loss named after its number of components."""
     components = scores.reindex(columns=["objective_params.n_components"]).iloc[:, 0]
@@ -82,8 +119,8 @@ def by_components(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 @cache
-def real_scores() -> pd.DataFrame:
-    """Eight real datasets, each loss with its best search, and the baselines, all on the same splits."""
+def public_scores() -> pd.DataFrame:
+    """Eight public datasets, each loss with its default search, and the baselines, all on the same splits."""
     varied = table_of("pca", "scores", group=["bundled", "real"])
     yardsticks = table_of("losses", "scores", group="", dataset=WIDE)
     yardsticks = rows(yardsticks, method=["accuracy", "pca_loss", "random", "all"])
@@ -94,10 +131,16 @@ def real_scores() -> pd.DataFrame:
 
 
 @cache
-def real_lead(baseline: str = "accuracy") -> Lead:
-    """PCA loss against a baseline on each real dataset, in points of accuracy."""
-    scores = rows(real_scores(), method=[baseline, *COMPONENTS.values()])
+def public_lead(baseline: str = "accuracy") -> Lead:
+    """PCA loss against a baseline on each public dataset, in points of accuracy."""
+    scores = rows(public_scores(), method=[baseline, *COMPONENTS.values()])
     return lead_over(scores, baseline, by="method", margin=MARGIN)
+
+
+def across_real(baseline: str = "accuracy", without: str | None = None) -> pd.DataFrame:
+    """``public_lead`` with the real dataset as the unit, or with all of them but one."""
+    real = rows(public_lead(baseline).summary, dataset=[dataset for dataset in REAL if dataset != without])
+    return across_datasets(real.pivot_table("mean", "dataset", "method", sort=False), MARGIN).reset_index()
 
 
 @cache

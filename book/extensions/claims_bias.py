@@ -6,14 +6,22 @@ from bias_results import (
     DEFAULT,
     LOSSES,
     MARGIN,
+    RANDOM,
+    REAL,
     SOLVED,
+    across_real,
     correlation_between,
     front_ends,
-    real_lead,
+    lead_over_random,
+    public_lead,
+    public_scores,
+    random_subsets,
+    runs_of,
     synthetic_lead,
+    synthetic_scores,
     table_of,
 )
-from search_race import best_losses, excess, search_table
+from search_race import CANCER_SMALL, SYNTHETIC, WINE, mean_gaps, proven_gaps, search_table
 
 from subsetlab.chapter import (
     AHEAD,
@@ -22,17 +30,16 @@ from subsetlab.chapter import (
     Claim,
     Estimate,
     Finding,
+    Results,
     check,
     claim_verdict,
     estimate,
     estimates,
     label,
-    lead_over,
     paired,
     pick,
     read_interval,
     rows,
-    summarize,
 )
 
 #: A correlation under this is "weak", and a subset of fewer features than this is "tiny".
@@ -109,22 +116,22 @@ def _unless_it_flips(summary: pd.DataFrame) -> str:
 def _pca_claims() -> dict[str, Claim]:
     statement = "PCA loss gives compact subsets about as accurate as optimising accuracy"
     measure = f"accuracy points against it (about: at most {MARGIN:g} behind)"
-    across = real_lead().across().reset_index()
+    across = across_real()
     synthetic = synthetic_lead()
     means = synthetic.summary["mean"]
     return {
         "pca_real": Claim(
             f"{statement}, across real datasets",
             _unless_it_flips(across),
-            f"{measure}, mean of {real_lead().summary['dataset'].nunique()} datasets",
+            f"{measure}, mean of {len(REAL)} datasets",
             pick(across, method=DEFAULT),
             "bias-claim#real-data",
         ),
         "pca_digits": Claim(
             f"{statement}, on the digits images",
-            _unless_it_flips(rows(real_lead().summary, dataset="digits")),
+            _unless_it_flips(rows(public_lead().summary, dataset="digits")),
             measure,
-            real_lead().of(DEFAULT, on="digits"),
+            public_lead().of(DEFAULT, on="digits"),
             "bias-claim#real-data",
         ),
         "pca_synthetic": Claim(
@@ -150,67 +157,76 @@ def claims() -> dict[str, Claim]:
     }
 
 
-def small_silhouette_lead() -> Estimate:
-    """Silhouette's subsets of up to five features against random ones, in points, on the synthetic data."""
-    scores = rows(table_of("bias", "scores", dataset="taxonomy"), size=[1, 2, 3, 5])
-    found = rows(scores, method="silhouette", start="segmented", direction="minimize")
-    return lead_over(pd.concat([found, rows(scores, method="random")]), "random", by="method").of(
-        "silhouette"
-    )
+def claim_runs() -> list[Results]:
+    """The runs that ``claims`` rests on."""
+    fronts = table_of("bias", "front", dataset="taxonomy")
+    real = rows(public_scores(), dataset=REAL).query("method not in ['random', 'all']")
+    synthetic = synthetic_scores()
+    return runs_of(random_subsets(), fronts, real, synthetic[synthetic["search"] != RANDOM])
 
 
 def silhouette_finding() -> Finding:
-    lead = small_silhouette_lead()
-    check(read_interval(lead, margin=1) == BEHIND, "Silhouette's small subsets are worse than random ones.")
+    small = lead_over_random("silhouette", "minimize", "segmented", [1, 2, 3, 5])
+    from_all_sizes = lead_over_random("silhouette", "maximize", "segmented", [10])
+    from_one = lead_over_random("silhouette", "maximize", "fixed", [10])
+    check(read_interval(small, margin=1) == BEHIND, "Silhouette's small subsets are worse than random ones.")
     check(_tiny_claim().effect.high == 1, "A search on silhouette ends with a single feature.")
+    check(
+        from_one.high < 0 < from_all_sizes.low, "With the size maximised, the start decides at ten features."
+    )
     return Finding(
-        "Selecting for clear clusters picks tiny, useless subsets.",
-        "Silhouette measures how well a subset of features falls into clusters. On synthetic data, a search for "
-        "a high silhouette and few features ends with a single one, as the first paper warns. Its best subsets "
-        f"of up to five features are {(-lead).prose('points')} less accurate than random ones.",
+        "On synthetic data, selecting for clear clusters and few features picks tiny, poor subsets.",
+        "Silhouette measures how well a subset of features falls into clusters. A search for a high silhouette and "
+        "few features ends with a single one, as the first paper warns, and its best subsets of up to five features "
+        f"are {(-small).prose('points')} less accurate than random ones. If it asks for many features instead, its "
+        "subsets of ten beat random ones or lose to them, depending on where the search starts.",
         "bias-fronts",
         "silhouette",
     )
 
 
 def pca_finding() -> Finding:
-    over_random = real_lead("random").across().reset_index()
-    over_labels = real_lead().across().reset_index()
-    gain, shortfall = pick(over_random, method=DEFAULT), -pick(over_labels, method=DEFAULT)
-    n_datasets = real_lead().summary["dataset"].nunique()
-    check(read_interval(gain, MARGIN) == AHEAD, "On real data, PCA loss is ahead of random subsets.")
-    check(read_interval(-shortfall, MARGIN) == BEHIND, "On real data, PCA loss is behind using the labels.")
+    gain, shortfall = pick(across_real("random"), method=DEFAULT), -pick(across_real(), method=DEFAULT)
+    for without in [None, *REAL]:
+        over_random = pick(across_real("random", without), method=DEFAULT)
+        over_labels = pick(across_real("accuracy", without), method=DEFAULT)
+        check(
+            read_interval(over_random, MARGIN) == AHEAD, "On real data, PCA loss is ahead of random subsets."
+        )
+        check(
+            read_interval(over_labels, MARGIN) == BEHIND, "On real data, PCA loss is behind using the labels."
+        )
     check(_pca_claims()["pca_synthetic"].verdict == UNDECIDED, "On synthetic data the claim is undecided.")
     return Finding(
-        "Without labels, PCA loss finds good features, but not as good as the labels find.",
-        "PCA loss asks a subset to rebuild the data's principal components. On average over "
-        f"{n_datasets} real datasets, its subsets of 2 to 10 features are {gain.prose('points')} more accurate than "
-        f"random ones, and {shortfall.prose('points')} less accurate than those chosen with the labels. On "
-        "synthetic data like the first paper's, whether it matches the labels depends on details that we had to "
-        "reconstruct, and is undecided.",
+        f"On average over {len(REAL)} real datasets, PCA loss picks better features than chance, "
+        "but worse than the labels do.",
+        "PCA loss needs no labels: it asks a subset to rebuild the data's principal components. Judged by a random "
+        f"forest, its subsets of 2, 5 and 10 features are {gain.prose('points')} more accurate than random ones, and "
+        f"{shortfall.prose('points')} less accurate than those chosen with the labels. On synthetic data like the "
+        "first paper's, whether it matches the labels depends on details that we had to reconstruct, and is undecided.",
         "bias-claim",
         "pca",
     )
 
 
 def search_finding() -> Finding:
-    gaps = excess(best_losses(), "exact")
-    by_search = summarize(
-        rows(gaps, dataset="breast_cancer"), "excess", ["algorithm"], test_share="test_share"
+    evolved = rows(mean_gaps(), algorithm="sms-emoa")
+    on_cancer, on_synthetic = pick(evolved, scope=CANCER_SMALL), pick(evolved, scope=SYNTHETIC)
+    worst = rows(proven_gaps(), algorithm="rank-one")["excess"].max()
+    millions = search_table("timings", algorithm="rank-one")["evaluations"].max() / 1e6
+    check(
+        on_cancer.low > 0 and on_synthetic.low > 0,
+        "The evolutionary search misses the optimum on two datasets.",
     )
-    evolved, swapped = pick(by_search, algorithm="sms-emoa"), pick(by_search, algorithm="swap")
-    worst = rows(gaps, algorithm="rank-one")["excess"].max()
-    timings = search_table("timings", algorithm="rank-one")
-    millions = timings["evaluations"].max() / 1e6
-    check(evolved.low > 0 and swapped.low > 0, "With 5,000 evaluations, both searches miss the optimum.")
+    check(pick(evolved, scope=WINE).high < 1e-3, "The evolutionary search finds the optimum on wine.")
     check(worst < 0.5, "The rank-one search all but reaches the optimum.")
     return Finding(
-        "A local search all but reaches the proven optimum of PCA loss, where evolution stops short.",
-        "On the 30 features of the breast cancer data, with 5,000 evaluations each, the first paper's evolutionary "
-        f"search ends {evolved.prose('per cent', '.0f')} above the proven lowest loss, and greedy selection with "
-        f"swaps {swapped.prose('per cent')} above it. Our own search tries every swap of one feature for another, "
-        f"up to {millions:.1f} million subsets in a run, and on three datasets ends at most {worst:.2f} per cent "
-        "above the proven lowest loss.",
+        "On three datasets of up to 100 features, a local search all but reaches the proven optimum of PCA loss.",
+        "Our search tries every swap of one feature for another, and scores up to "
+        f"{millions:.1f} million subsets in a run. At every size for which we could prove the lowest loss, it ends at "
+        f"most {worst:.2f} per cent above it. The first paper's evolutionary search, with 5,000 subsets, finds the "
+        "whole optimal front on only the smallest dataset. On the breast cancer data, its subsets of up to ten features end "
+        f"{on_cancer.prose('per cent')} above it on average.",
         "bias-search",
         "search",
     )

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from subsetlab.chapter import Results, lead_over, leads, rows
+from subsetlab.chapter import Results, lead_over, leads, rows, summarize
 from subsetlab.template import TEST_SHARE
 
 #: Wine is left out, as a budget of 5,000 covers most of its subsets.
@@ -13,6 +13,8 @@ RACED = ["taxonomy", "breast_cancer"]
 AT_EVALUATIONS, AT_TIME = "equal evaluations", "equal time"
 #: In thousandths of hypervolume. Two searches that are closer than this are level.
 MARGIN = 2.0
+WINE, SYNTHETIC = "wine", "synthetic data, up to 5 features"
+CANCER_SMALL, CANCER_LARGE = "breast cancer, up to 10 features", "breast cancer, over 10"
 
 
 def search_table(name: str, **where: object) -> pd.DataFrame:
@@ -42,6 +44,24 @@ def excess(losses: pd.DataFrame, baseline: str) -> pd.DataFrame:
     table = leads(losses, "loss", "algorithm", baseline, ["dataset", "seed", "size"])
     table = table[table["baseline value"] > 1e-9]
     return table.assign(excess=100 * table["lead"] / table["baseline value"])
+
+
+@cache
+def proven_gaps() -> pd.DataFrame:
+    """Each search's ``excess`` over the proven lowest loss, with the dataset and range of sizes as ``scope``."""
+    gaps = excess(best_losses(), "exact")
+    # Past ten features little loss is left on breast cancer, so that a tiny gap is a large percentage.
+    is_large = (gaps["dataset"] == "breast_cancer") & (gaps["size"] > 10)
+    scopes = {"wine": WINE, "breast_cancer": CANCER_SMALL, "taxonomy": SYNTHETIC}
+    return gaps.assign(scope=gaps["dataset"].map(scopes).mask(is_large, CANCER_LARGE))
+
+
+@cache
+def mean_gaps() -> pd.DataFrame:
+    """``proven_gaps``, averaged over the sizes of each scope and over the seeds."""
+    return summarize(
+        proven_gaps(), "excess", ["algorithm", "scope"], test_share="test_share", bounds=(0, np.inf)
+    )
 
 
 @cache

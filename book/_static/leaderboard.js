@@ -92,7 +92,7 @@
 
   // The table
 
-  const fixed = (decimals) => (value) => value.toFixed(decimals);
+  const fixed = (decimals) => (value) => Number(value.toFixed(decimals)).toFixed(decimals).replace("-", "−");
   const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(1);
   const times = (value) => `${Number(value.toPrecision(2))}×`;
   const COLUMNS = {

@@ -7,10 +7,12 @@ import pandas as pd
 
 from subsetlab.chapter import (
     MARGIN,
+    Estimate,
     League,
     OwnSizeLeague,
     Results,
     benchmark_league,
+    estimate,
     league_scope,
     own_size_league,
     rows,
@@ -67,14 +69,15 @@ def runs_of(task: str, role: str = CONFIRMATION) -> Results:
     return runs_behind(league(task, role))
 
 
-def runs_behind(contest: League, methods: list[str] | None = None, results: Results = RESULTS) -> Results:
+def runs_behind(contest: League, methods: list[str] | None = None) -> Results:
     """The runs of a league's methods, or of some. Random subsets count where they stand in for one of those."""
     if methods is None:
-        methods = list(contest.points())
-    elif contest.unfinished()[methods].any(axis=None):
+        is_own_size = isinstance(contest, OwnSizeLeague)
+        methods = [*contest.ranking(), "all"] if is_own_size else list(contest.points())
+    if contest.unfinished()[methods].any(axis=None):
         methods = [*methods, "random"]
     task, role = contest.means[["task", "group"]].iloc[0]
-    return results.only(task=task, group=role, selector=methods)
+    return RESULTS.only(task=task, group=role, selector=methods)
 
 
 def scope(task: str, role: str = CONFIRMATION) -> str:
@@ -117,11 +120,11 @@ def with_stable_blend() -> League:
     return replace(contest, means=pd.concat([contest.means, stable]), focus="stable")
 
 
-def stability_gaps(contest: League, other: str) -> pd.Series:
-    """For each family of tables, the focus's stability minus another method's."""
+def stability_lead(contest: League, other: str) -> Estimate:
+    """The focus's stability minus another method's, as a mean over the families of tables."""
     stabilities = contest.stabilities()
     gaps = stabilities[contest.focus] - stabilities[other]
-    return gaps.groupby(contest.families).mean()
+    return estimate(gaps.groupby(contest.families).mean())
 
 
 def parts_table(task: str, names: dict[str, str]) -> pd.DataFrame:
@@ -132,9 +135,9 @@ def parts_table(task: str, names: dict[str, str]) -> pd.DataFrame:
     ours = rows(developed.means, selector=developed.focus)
     contest = replace(developed, means=pd.concat([ours, variants]))
     leads = contest.leads().loc[list(names.values())]
-    table = leads[["verdict", "typical", "wins", "losses", "best"]]
-    table = table.rename(columns={"typical": "typical lead", "best": "largest lead"})
-    gains = {variant: stability_gaps(contest, variant).mean() for variant in table.index}
+    table = leads[["verdict", "typical", "wins", "losses", "worst", "best"]]
+    table = table.rename(columns={"typical": "typical lead", "worst": "lowest lead", "best": "largest lead"})
+    gains = {variant: stability_lead(contest, variant) for variant in table.index}
     return table.assign(**{"lead in stability": pd.Series(gains)}).rename_axis("over")
 
 

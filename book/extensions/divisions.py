@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from benchmark_leagues import MEASURES, TASKS
+from benchmark_leagues import MEASURES, RESULTS, TASKS
 
 from subsetlab.chapter import (
     League,
@@ -65,7 +65,7 @@ def read_divisions(results: Results) -> list[Division]:
 
 @cache
 def stored_divisions() -> list[Division]:
-    return read_divisions(Results("benchmark"))
+    return read_divisions(RESULTS)
 
 
 def decisive(divisions: list[Division]) -> list[Division]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from benchmark_leagues import RESULTS, runs_behind
 from divisions import WIDTHS, Division, anchor
 
 from subsetlab.chapter import (
@@ -18,7 +19,6 @@ from subsetlab.chapter import (
     PATTERNS,
     League,
     Link,
-    Results,
     interval_recipe,
     label,
     show_table,
@@ -32,6 +32,7 @@ _CHOICES = {
     "judge": "Judge",
     "size": "Features chosen",
 }
+_LEADS = {"lead over random": "mean lead over random", "median lead": "median lead over random"}
 
 
 def board_html(divisions: list[Division]) -> str:
@@ -57,15 +58,28 @@ def board_html(divisions: list[Division]) -> str:
 </div>"""
 
 
+def show_contents(divisions: list[Division]) -> None:
+    """What the board holds. The caption says how to remake its runs, and which are the reader's own."""
+    counts: dict[str, dict[str, int]] = {}
+    for division in divisions:
+        row = counts.setdefault(division.name, {"methods": len(division.league.ranking())})
+        row[f"{division.role} tables"] = len(division.tables)
+    table = pd.DataFrame.from_dict(counts, orient="index").fillna(0).astype(int).rename_axis("task")
+    runs = RESULTS.only(group=[division.role for division in divisions])
+    show_table(table, "The runs behind the leaderboard. The two baselines are not counted as methods.", runs)
+
+
 def show_plain_table(division: Division) -> None:
     """A league's standings on all its tables, judges and sizes."""
     table = division.league.standings().drop(columns=["mean score", "CPU seconds"], errors="ignore")
+    table = table.rename(columns=_LEADS)
     table.insert(0, "method", [Link(label(method), _address(method)) for method in table.index])
     caption = (
         f"{division.name.capitalize()}, on {division.scope}. "
         f"Points are those of {division.measure}, shares are in per cent, and brackets hold 95% intervals."
     )
-    show_table(table.reset_index(drop=True), caption, Results("benchmark"), PATTERNS)
+    patterns = {_LEADS.get(column, column): pattern for column, pattern in PATTERNS.items()}
+    show_table(table.reset_index(drop=True), caption, runs_behind(division.league), patterns)
 
 
 def _address(method: str) -> str:

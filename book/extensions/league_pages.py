@@ -58,12 +58,14 @@ def show_duels(task: str) -> None:
     focus = label(contest.focus)
     caption = (
         f"The lead of {focus} over each other method on the {scope(task)}, in points of {MEASURES[task]}. "
-        "The verdict follows the typical lead, and the plain lead is a mean. The last column is its lowest lead."
+        "The verdict follows the typical lead. Brackets hold 95% intervals, and wins, ties and losses count tables."
     )
-    show_table(contest.duels().drop(columns="duels won"), caption, runs_of(task), PATTERNS)
+    duels = contest.duels().drop(columns="duels won")
+    duels = duels.rename(columns={"lead": "mean lead", "worst table": "lowest lead"})
+    show_table(duels, caption, runs_of(task), PATTERNS | {"mean lead": "+.1f", "lowest lead": "+.1f"})
 
     sentences = []
-    subject = focus[0].upper() + focus[1:]
+    subject = _capital(focus)
     for verdict, sentence in _VERDICTS.items():
         if others := with_verdict(contest, verdict):
             sentences.append(sentence.format(focus="It" if sentences else subject, others=words(others)))
@@ -77,7 +79,7 @@ def show_first_place(task: str) -> None:
     contest = league(task)
     leader = contest.ranking()[0]
     broken_by = robustness(contest, leader).broken_by
-    sentences = [f"{label(leader)} wins the most duels."]
+    sentences = [f"{_capital(label(leader))} wins the most duels."]
     if len(broken_by) > 3:
         sentences.append(
             "That first place is undecided, as it often goes if we leave out one table, judge or size."
@@ -92,11 +94,15 @@ def show_first_place(task: str) -> None:
     show_text(" ".join([*sentences, _as_good(contest)]))
 
 
+def _capital(name: str) -> str:
+    return name[0].upper() + name[1:]
+
+
 def _as_good(contest: League) -> str:
     methods = not_behind(contest)
     if len(methods) == 1:
         return "No other selector is shown to be within a point of the leader."
-    return f"From the simplest on, the selectors that are not behind are: {words(methods)}."
+    return f"These selectors lead or are shown to be within a point of the leader, simplest first: {words(methods)}."
 
 
 def show_development(task: str) -> None:
@@ -118,6 +124,21 @@ def show_by_judge(task: str, others: list[str]) -> None:
     show_table(contest.by_judge(others), caption, runs_behind(contest, [contest.focus, *others]), "+.1f")
 
 
+def show_by_size(task: str, others: list[str]) -> None:
+    contest = league(task)
+    table = {}
+    for size in contest.sizes:
+        part = contest.at([size])
+        leads = {other: part.versus(contest.focus, other).typical for other in others}
+        table[size] = {"tables": len(part.families)} | leads
+    caption = (
+        f"The typical lead of {label(contest.focus)} at each size, in points of {MEASURES[task]}, with 95% "
+        "intervals. A size leaves out the confirmation tables that are no wider than it."
+    )
+    leads = pd.DataFrame.from_dict(table, orient="index").rename_axis("features chosen")
+    show_table(leads, caption, runs_behind(contest, [contest.focus, *others]), "+.1f")
+
+
 def show_own_size(task: str) -> None:
     """The standings of the methods that find their own size."""
     contest = own_sizes(task)
@@ -125,10 +146,9 @@ def show_own_size(task: str) -> None:
     columns = ["points lost", "against all features", "per cent kept", "lead over as many random"]
     caption = (
         f"The {scope(task)}, in points of {MEASURES[task]}. The numbers are medians with 95% intervals, but the "
-        "stability is a mean. A negative loss is a gain. The verdict follows the typical lead."
+        "stability is a mean. A negative loss is a gain. The verdict follows the typical lead, and not the median."
     )
-    runs = runs_behind(contest, [*contest.ranking(), "all"])
-    show_table(standings[[*columns, "stability", "CPU seconds"]], caption, runs, PATTERNS)
+    show_table(standings[[*columns, "stability", "CPU seconds"]], caption, runs_behind(contest), PATTERNS)
 
 
 def show_parts(task: str, names: dict[str, str]) -> pd.DataFrame:
@@ -136,9 +156,14 @@ def show_parts(task: str, names: dict[str, str]) -> pd.DataFrame:
     table = parts_table(task, names)
     caption = (
         f"The lead of {label(ADVISED[task])} over each variant of itself on the {scope(task, DEVELOPMENT)}, in "
-        f"points of {MEASURES[task]}, with 95% intervals. The largest lead is that on a single table."
+        f"points of {MEASURES[task]}, with 95% intervals. The lowest and the largest lead are those on single tables."
     )
-    patterns = {"typical lead": "+.1f", "largest lead": "+.1f", "lead in stability": "+.2f"}
+    patterns = {
+        "typical lead": "+.1f",
+        "lowest lead": "+.1f",
+        "largest lead": "+.1f",
+        "lead in stability": "+.2f",
+    }
     variants = RESULTS.only(task=task, group="ideas", selector=[name.split()[0] for name in names])
     ours = runs_behind(league(task, DEVELOPMENT), [ADVISED[task]])
     show_table(table, caption, [ours, variants], patterns)

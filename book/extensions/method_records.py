@@ -111,8 +111,10 @@ def _verdicts(league: League, method: str) -> str:
 def _costs(row: pd.Series, ratio: float) -> str:
     text = (
         f"A fit takes a median of {_rounded(row['CPU seconds'])} CPU seconds, and {_rounded(ratio)} times as long as "
-        f"the league's median method on the same table. Its stability is {row['stability']:.2f}."
+        f"the league's median method on the same table."
     )
+    if pd.notna(row["stability"]):  # a projection chooses no features
+        text += f" Its stability is {row['stability']:.2f}."
     if count := int(row["tables not finished"]):
         text += f" It did not finish {count} of the tables, where it gets the score of random subsets."
     return text

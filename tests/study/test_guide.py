@@ -8,7 +8,7 @@ import pytest
 from subsetlab.study.project import Project
 
 PAGE = (Project.packaged().book / "chapters" / "advice.md").read_text("utf-8")
-IMPORTS = re.search(r"`(from subsetlab[^`]+)`", PAGE)[1]
+IMPORTS = re.search(r"```python\n(.+?)```", PAGE, re.DOTALL)[1]
 TABLE = [line.split(" | ") for line in PAGE.splitlines() if line.startswith("| ")][1:]
 LINES = {need.removeprefix("| "): use.strip("`") for need, use, _ in TABLE if use.startswith("`")}
 

@@ -47,7 +47,7 @@ def classes_finding() -> Finding:
         "For classes, our selector wins the most duels, but plain forward selection is level with it.",
         f"On {scope('classes')}, BlendClasses wins {contest.shares()[contest.focus].mean:.0f} per cent of its "
         f"duels with {len(contest.rivals())} rivals. It is ahead of {len(ahead)} and level with the other "
-        f"{len(level)}, that is, within a point of AUC. Its typical lead over forward selection (greedy least "
+        f"{len(level)}, that is, within one point of AUC. Its typical lead over forward selection (greedy least "
         f"squares), the simplest of those, is {to_forward.typical.prose('points')}. Forward selection does fall "
         "behind with 50 features, and on the tables on which we designed ours.",
         "league-classes",

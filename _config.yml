@@ -31,6 +31,7 @@ sphinx:
     napoleon_use_ivar: true
     strip_signature_backslash: true # or attributes lose their last underscore
     nitpick_ignore_regex: [["py:.*", ".*"]] # types of other libraries cannot be looked up offline
+    copybutton_exclude: .linenos, .gp, .go # Pygments' classes for a prompt and for output
     html_copy_source: false
     html_use_index: false
     html_domain_indices: false

@@ -1,5 +1,7 @@
 """Build the book in a fresh copy, and open it in Chromium."""
 
+import ast
+import doctest
 import os
 import re
 import shutil
@@ -11,11 +13,12 @@ import pytest
 from bs4 import BeautifulSoup
 
 from subsetlab import chapter
-from subsetlab.selectors import SELECTORS
+from subsetlab.selectors import SELECTORS, Ranker
 from subsetlab.study.book.findings import misplaced_findings
 from subsetlab.study.project import Project
 
 SOURCE = Project.packaged()
+PHONE_CHECKS = ("cut_off", "broken_words", "lost_row_names")
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +54,14 @@ def test_the_reference_has_every_selector_and_all_that_a_chapter_imports(html):
     wanted = {f"subsetlab.selectors.{selector.__name__}" for selector in SELECTORS.values()}
     wanted |= {f"subsetlab.chapter.{name}" for name in chapter.__all__ if not name.isupper()}
     assert wanted - entries == set()
+
+
+def test_the_reference_opens_with_links_to_the_names_that_most_people_need(html):
+    page = BeautifulSoup((html / "manual" / "api.html").read_text(), "html.parser")
+    rows = page.select_one("article table").select("tbody tr")
+    # Sphinx leaves a name that it cannot find as plain text, and `nitpick_ignore_regex` keeps it from warning.
+    assert all(row.select_one("a[href^='#subsetlab.']") for row in rows)
+    assert rows[0].a["href"] == "#subsetlab.selectors.recommend"
 
 
 def write_book(project, cell):
@@ -119,64 +130,112 @@ def open_page(browser, width, problems):
     return page
 
 
-# A figure's legend is part of its picture, so a picture that is wholly on the screen hides none.
-CUT_OFF = """() => {
-    const faults = [];
-    for (const image of document.querySelectorAll('figure.result img')) {
-        const box = image.getBoundingClientRect();
-        let clipped = box.left < -1 || box.right > innerWidth + 1;
-        for (let node = image.parentElement; node.tagName != 'ARTICLE'; node = node.parentElement) {
-            const outer = node.getBoundingClientRect();
-            clipped ||= getComputedStyle(node).overflow != 'visible' &&
-                (box.right > outer.right + 1 || box.bottom > outer.bottom + 1);
-        }
-        if (clipped) faults.push(`a clipped figure: ${image.alt}`);
-        // At this scale the theme's 10-point text is 8 pixels high.
-        if (box.width < 0.52 * image.getAttribute('width')) faults.push(`a figure too small to read: ${image.alt}`);
-    }
-    for (const table of document.querySelectorAll('article table.table')) {
-        const box = table.parentElement;
-        const cues = [box.previousElementSibling, box.nextElementSibling];
-        const hasCue = cues.some(node => node?.matches('.scroll-cue') && node.offsetHeight);
-        if (table.getBoundingClientRect().right > innerWidth && !hasCue) {
-            faults.push(`a table cut off with no cue: ${table.innerText.slice(0, 40)}`);
-        }
-    }
-    return faults;
-}"""
+def visit(page, path):
+    """Open a page, and wait until its formulas are set and book.js has seen their sizes."""
+    page.goto(path.as_uri())
+    page.wait_for_function(
+        "[...document.querySelectorAll('.math')].every(node => node.querySelector('mjx-container'))"
+    )
+    settle(page)
+
+
+def settle(page):
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def faults(page, check):
+    """What one of the scripts in ``in_browser`` finds wrong with the page."""
+    script = Path(__file__).parent / "in_browser" / f"{check}.js"
+    return page.evaluate(script.read_text("utf-8"))
 
 
 def test_the_check_for_clipping_can_fail(browser, html):
     page = open_page(browser, 390, [])
-    page.goto((html / "chapters" / "cost.html").as_uri())
-    assert page.evaluate(CUT_OFF) == []
+    visit(page, html / "chapters" / "cost.html")
+    assert faults(page, "cut_off") == []
     page.add_style_tag(
         content="figure.result img { min-width: 540px } table { min-width: 900px } .scroll-cue { display: none }"
     )
-    faults = " ".join(page.evaluate(CUT_OFF))
-    assert "a clipped figure" in faults and "with no cue" in faults
+    found = " ".join(faults(page, "cut_off"))
+    assert "a clipped figure" in found and "with no cue" in found
 
 
-# Text whose contrast with its background, as the WCAG define it, is under 3 to 1.
-FAINT = """() => {
-    const channels = color => color.match(/[\\d.]+/g).map(Number);
-    const luminance = color => {
-        const [red, green, blue] = channels(color).map(value => (value / 255) ** 2.2);
-        return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
-    };
-    const background = node => {
-        const color = getComputedStyle(node).backgroundColor;
-        const opacity = channels(color)[3] ?? 1;
-        return opacity > 0.5 ? color : background(node.parentElement);
-    };
-    const faint = [];
-    for (const node of document.querySelectorAll('article :is(p, li, td, th, a, .interval)')) {
-        const both = [getComputedStyle(node).color, background(node)].map(luminance);
-        const contrast = (Math.max(...both) + 0.05) / (Math.min(...both) + 0.05);
-        if (node.innerText && contrast < 3) faint.push(node.innerText.slice(0, 40));
-    }
-    return faint;
-}"""
+@pytest.mark.parametrize(
+    ("name", "check", "style", "fault"),
+    [
+        (
+            "chapters/multilabel-method",
+            "cut_off",
+            ".math + .scroll-cue { display: none !important }",
+            "a formula",
+        ),
+        ("manual/api", "broken_words", "dt.sig * { word-break: break-all }", "in mid-word"),
+        ("chapters/cost", "lost_row_names", ".pinned + .pinned { position: static }", "scrolls away"),
+    ],
+)
+def test_each_check_for_a_phone_can_fail(browser, html, name, check, style, fault):
+    page = open_page(browser, 390, [])
+    visit(page, html / f"{name}.html")
+    page.add_style_tag(content="figure.result table { min-width: 500px } mjx-math { min-width: 500px }")
+    settle(page)
+    assert faults(page, check) == []
+    page.add_style_tag(content=style)
+    assert fault in " ".join(faults(page, check))
+
+
+def clipboard(page):
+    page.context.grant_permissions(["clipboard-read"])
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def copied_by_button(page, block):
+    block.hover()
+    block.locator("button.copybtn").click()
+    return clipboard(page)
+
+
+def test_the_copy_button_gives_an_example_without_prompts_or_output(browser, html):
+    page = open_page(browser, 1200, [])
+    visit(page, html / "manual" / "api.html")
+    block = page.locator("[id='subsetlab.selectors.Ranker'] + dd div.highlight")
+    source = "".join(example.source for example in doctest.DocTestParser().get_examples(Ranker.__doc__))
+    assert ast.dump(ast.parse(copied_by_button(page, block))) == ast.dump(ast.parse(source))
+
+
+@pytest.mark.parametrize("language", ["python", "bash", "toml"])
+def test_the_copy_button_gives_plain_code_whole(browser, html, language):
+    page = open_page(browser, 1200, [])
+    visit(page, html / "manual" / "extend.html")
+    blocks = page.locator(f".highlight-{language} div.highlight").all()
+    longest = max(blocks, key=lambda block: len(block.locator("pre").text_content()))
+    assert copied_by_button(page, longest) == longest.locator("pre").text_content().removesuffix("\n")
+
+
+def test_a_captions_command_is_copied_exactly(browser, html):
+    path = html / "chapters" / "ranking-benchmark.html"
+    commands = [code.text for code in BeautifulSoup(path.read_text(), "html.parser").select("code.command")]
+    longest = max(commands, key=len)
+    page = open_page(browser, 390, [])
+    visit(page, path)
+    page.locator("code.command").nth(commands.index(longest)).click()
+    page.keyboard.press("ControlOrMeta+C")
+    assert clipboard(page) == longest
+
+
+def test_a_runs_downloads_carry_its_name(browser, html):
+    stored = html.parents[1] / "book" / "runs" / "ranking" / "quick-variance"
+    wanted = {f"ranking-quick-variance-{path.name}": path.read_bytes() for path in stored.iterdir()}
+    path = html / "runs" / "ranking" / "quick-variance" / "notebook.html"
+    links = BeautifulSoup(path.read_text(), "html.parser").select("a.download")
+    files = [path.parent / unquote(link["href"]) for link in links]
+    assert {file.name: file.read_bytes() for file in files} == wanted
+
+    page = open_page(browser, 1200, [])
+    visit(page, path)
+    for name in ("notebook.ipynb", "scores.csv"):
+        with page.expect_download() as download:
+            page.locator("a.download", has_text=name).click()
+        assert download.value.suggested_filename == f"ranking-quick-variance-{name}"
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -186,9 +245,9 @@ def test_text_stands_out_from_its_background(browser, html, scheme):
     for path in [*html.glob("runs/**/*.html"), *html.glob("chapters/*.html"), html / "index.html"]:
         page.goto(path.as_uri())
         assert page.evaluate("document.documentElement.dataset.theme") == scheme
-        assert page.evaluate(FAINT) == [], path.name
+        assert faults(page, "faint") == [], path.name
     page.add_style_tag(content="figcaption p { color: grey !important; background: grey }")
-    assert page.evaluate(FAINT) != []
+    assert faults(page, "faint") != []
 
 
 def test_a_figure_opens_larger(browser, html):
@@ -204,11 +263,7 @@ def test_every_page_is_whole_offline_and_fits_a_phone(browser, html):
     problems, links, anchors = [], set(), {}
     page = open_page(browser, 390, problems)
     for path in sorted(path for path in html.rglob("*.html") if "_static" not in path.parts):
-        page.goto(path.as_uri())
-        if page.locator(".math").count():
-            page.wait_for_function(
-                "[...document.querySelectorAll('.math')].every(node => node.querySelector('mjx-container'))"
-            )
+        visit(page, path)
         for what, count in page.evaluate(
             """() => Object.entries({
                 'formula errors': document.querySelectorAll('mjx-merror').length,
@@ -221,7 +276,7 @@ def test_every_page_is_whole_offline_and_fits_a_phone(browser, html):
         ):
             if count > 0:
                 problems.append(f"{path.name}: {count} {what}")
-        problems += [f"{path.name}: {fault}" for fault in page.evaluate(CUT_OFF)]
+        problems += [f"{path.name}: {fault}" for check in PHONE_CHECKS for fault in faults(page, check)]
         links |= set(
             page.evaluate(
                 "[...document.links].map(link => link.href).filter(href => href.startsWith('file:'))"

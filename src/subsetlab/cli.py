@@ -113,7 +113,7 @@ def _init(arguments: argparse.Namespace) -> None:
 
 
 def _compare(arguments: argparse.Namespace) -> None:
-    from subsetlab.league.command import compare
+    from subsetlab.compare.command import compare
 
     compare(arguments)
 

@@ -37,7 +37,7 @@ def parser() -> argparse.ArgumentParser:
     add_command("list", help="list studies, datasets, selectors and objectives")
     command = add_command("init", help="lay out an editable copy of the study")
     command.add_argument("folder", type=Path, metavar="DIR")
-    _add_compare(add_command("compare", help="place a selector among the benchmark's stored rivals"))
+    _add_compare(add_command("compare", help="compare selectors with the benchmark's, and write it up"))
     _add_select(add_command("select", help="select columns of your own table"))
     _add_apply(add_command("apply", help="cut another file down to a stored selection"))
     return root
@@ -54,7 +54,12 @@ def _add_executing(command: argparse.ArgumentParser) -> None:
 def _add_running(command: argparse.ArgumentParser) -> None:
     _add_executing(command)
     add = command.add_argument
-    add("--only", **_REPEATED, metavar="KEY=VALUE", help="keep the runs with this parameter")
+    add(
+        "--only",
+        **_REPEATED,
+        metavar="KEY=VALUE",
+        help="keep the runs with this parameter; commas part several values",
+    )
     add("--set", **_REPEATED, metavar="KEY=VALUE", help="override a parameter")
     add("--publish", action="store_true", help="replace the tables in book/results")
 
@@ -62,10 +67,29 @@ def _add_running(command: argparse.ArgumentParser) -> None:
 def _add_compare(command: argparse.ArgumentParser) -> None:
     _add_executing(command)
     add = command.add_argument
-    add("selector", metavar="SELECTOR", help="module:attribute, or a name from `subsetlab list`")
+    add("selectors", nargs="+", metavar="SELECTOR", help="module:attribute, or a name from `subsetlab list`")
     add("--task", **_REPEATED, help="classes, number, unlabelled or multilabel (default: by the selector)")
+    add("--vary", **_REPEATED, metavar="NAME=A,B,C", help="also run each of these values of one parameter")
     add("--only", **_REPEATED, metavar="KEY=VALUE", help="keep the tables with this dataset, kind or group")
-    add("--out", type=Path, metavar="DIR", help="default: the selector's name with -comparison")
+    add(
+        "--all-rows",
+        action="store_true",
+        help="without labels, add the usual, optimistic protocol on all rows",
+    )
+    add("--out", type=Path, metavar="DIR", help="default: the selectors' names with -comparison")
+
+    columns: dict[str, Any] = _REPEATED | {"metavar": "COLUMN"}
+    add = command.add_argument_group("tables of your own, in place of the benchmark's").add_argument
+    # Both go to one list, as their order says which target is of which file.
+    add(
+        "--data", **_REPEATED, dest="tables", type=Path, metavar="FILE", help="a table; repeat it for several"
+    )
+    add("--target", **columns, dest="tables", help="the column to predict; repeat it for several labels")
+    add("--group", metavar="COLUMN", help="rows with equal values never test each other")
+    add("--independent-rows", action="store_true", help="go on, although some rows seem to be related")
+    add("--keep", **columns, help="use it as a feature, whatever it looks like")
+    add("--drop", **columns, help="leave it out")
+    _add_cells(_add_reading(command))
 
 
 def _add_select(command: argparse.ArgumentParser) -> None:
@@ -114,14 +138,7 @@ def _add_select(command: argparse.ArgumentParser) -> None:
         "--model", metavar="NAME", help="ridge-forest (default), linear, forest, boosting or module:attribute"
     )
 
-    add = _add_reading(command).add_argument
-    add("--missing", **_REPEATED, metavar="WORD", help="also read this as a missing value")
-    add(
-        "--decimal",
-        choices=[".", ","],
-        metavar="MARK",
-        help="the decimal mark, where the file leaves it open",
-    )
+    _add_cells(_add_reading(command))
     command.set_defaults(transpose=False, skip=[])
 
 
@@ -145,6 +162,17 @@ def _add_reading(command: argparse.ArgumentParser) -> Any:
     add("--encoding", help="of a text file (default: UTF-8)")
     add("--sheet", help="of a workbook with several tables")
     return group
+
+
+def _add_cells(group: Any) -> None:
+    add = group.add_argument
+    add("--missing", **_REPEATED, metavar="WORD", help="also read this as a missing value")
+    add(
+        "--decimal",
+        choices=[".", ","],
+        metavar="MARK",
+        help="the decimal mark, where the file leaves it open",
+    )
 
 
 def _positive(text: str) -> int:

@@ -34,5 +34,5 @@ def resolve(name: str, registry: Mapping[str, Any], kind: str) -> Any:
         return registry[name]
     try:
         return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise ValueError(f"Cannot import the {kind} {name!r}: {error}.") from error
+    except Exception as error:  # importing runs the user's module, which may raise anything
+        raise ValueError(f"Cannot import the {kind} {name!r}: {type(error).__name__}: {error}.") from error

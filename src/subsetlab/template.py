@@ -16,6 +16,7 @@ from subsetlab.objectives import make_objective
 from subsetlab.objectives.pca_loss import principal_scores
 from subsetlab.protocols.baseline import BaselineSettings
 from subsetlab.protocols.benchmark import BenchmarkSettings
+from subsetlab.protocols.clustering import AllRowsSettings
 from subsetlab.protocols.cost import CostSettings, Job
 from subsetlab.protocols.fitting import Reduction
 from subsetlab.protocols.front import TEST_SHARE, FrontSettings
@@ -46,7 +47,7 @@ from subsetlab.study.notebook import read_parameters, save
 __all__ = [
     "read_parameters", "save", "Settings", "DataSettings", "resolve",
     "RankingSettings", "MultilabelSettings", "BenchmarkSettings", "FrontSettings", "BaselineSettings",
-    "CostSettings", "Job", "Protocol", "Trial", "Reduction",
+    "AllRowsSettings", "CostSettings", "Job", "Protocol", "Trial", "Reduction",
     "Split", "stratified_split", "make_judge", "accuracy", "neighbor_accuracy", "label_scores",
     "Selector", "fit_input", "Target", "center", "standardize", "unit_scale", "rank_columns", "principal_scores",
     "sample_rows", "descending", "nearest_neighbors", "greedy_order", "ForwardLoss", "elimination_order",

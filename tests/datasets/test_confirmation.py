@@ -27,6 +27,13 @@ def test_the_manual_lists_each_table_and_its_doubts():
         assert CATALOGUE[name].get("note", "") in MANUAL
 
 
+def test_each_table_has_the_credit_that_the_manual_gives():
+    for name in TABLES.keys() & CATALOGUE.keys():
+        row = re.search(rf"^\| [^|]*`{name}`[^|]*\|.*", MANUAL, re.MULTILINE)[0]
+        plain_row = re.sub("[*`]", "", row)
+        assert all(part in plain_row for part in CATALOGUE[name].get("cite") or [CATALOGUE[name]["credit"]])
+
+
 @pytest.mark.parametrize("name", [name for name in CONFIRMATION if name not in SLOW_TO_READ])
 def test_a_table_is_as_listed(public, name):
     data, entry = public(name), CATALOGUE[name]

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from subsetlab.league.figures import PATTERNS, league_latex
+from subsetlab.compare.latex import latex_table
+from subsetlab.league.figures import PATTERNS
 from subsetlab.league.means import table_means
 from subsetlab.league.own_size import OwnSizeLeague
 from subsetlab.league.placing import placing
@@ -57,7 +58,7 @@ def test_page_latex_csv_and_prose_agree_on_an_end_near_zero():
     duels = contest.duels()
     assert duels.loc["rival", "verdict"] == "behind"
     assert "[−5.0, −0.003]" in table_html(duels, "Duels.", pattern=PATTERNS)
-    assert "$-2.5\\ [-5.0, -0.003]$" in league_latex(contest, "AUC")
+    assert "$-2.5\\ [-5.0, -0.003]$" in latex_table(duels, "Duels.", "duels", PATTERNS)
     assert "(95% interval −5.0 to −0.003): behind" in placing(contest)
     page = BeautifulSoup(figure_html(panels(1)[0], "Duels.", data=duels), "html.parser")
     content = base64.b64decode(page.a["href"].partition(",")[2])
@@ -73,7 +74,6 @@ def test_a_method_counts_as_random_on_a_table_that_it_did_not_finish(quitter):
     costs = standings.loc["quitter", ["mean score", "stability", "CPU seconds", "tables not finished"]]
     assert costs.tolist() == pytest.approx([77.5, 0.45, 31, 1])
     assert contest.on(["table 1"]).ranking() == ["steady", "quitter"]
-    assert "random subsets: quitter 1." in league_latex(contest, "AUC")
     assert "It did not finish table 1" in placing(League(contest.means, "quitter"))
 
 

@@ -46,7 +46,7 @@ def check_source(source: str | Path, options: Sequence[str] = ()) -> None:
         )
     known: list[str] = []
     if is_path(source):
-        known = ["target", "encode", "keep", *(field.name for field in fields(ReadOptions))]
+        known = ["target", "encode", "keep", "group", *(field.name for field in fields(ReadOptions))]
     elif source in GENERATORS:
         known = list(inspect.signature(GENERATORS[str(source)]).parameters)
     for option in options:
@@ -66,7 +66,8 @@ def load(source: str | Path, target: str | Sequence[str] | None = None, **option
     **options
         For a generator, its arguments. For a file, those of ``read_file``, and these: ``encode=True`` turns
         text categories into 0/1 features, where by default they are set aside; ``keep`` and ``drop`` name
-        columns to use or to leave out, whatever they look like.
+        columns to use or to leave out, whatever they look like; ``group`` names a column whose equal values mark
+        rows that the benchmark keeps in one fold.
 
     Examples
     --------

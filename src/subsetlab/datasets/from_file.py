@@ -23,12 +23,13 @@ def load_file(
     target: str | Sequence[str] = (),
     encode: bool = False,
     keep: str | Sequence[str] = (),
+    group: str | None = None,
     **reading: Any,
 ) -> Dataset:
     """Read a file with the options of ``read_file``, and make a dataset of it."""
     contents = read_file(path, **reading)
     drop = [name for name in as_tuple(reading.get("drop")) if name not in contents.dropped]
-    return make_dataset(contents, target, encode, keep, drop)
+    return make_dataset(contents, target, encode, keep, drop, group)
 
 
 def make_dataset(
@@ -74,8 +75,16 @@ def make_dataset(
     y = _target_array(targets[usable].apply(_whole_numbers))
     test_rows = None if contents.table.test_rows is None else contents.table.test_rows[usable]
     groups = None if group is None else _group_codes(contents.classes(group)[usable])
+    identifiers = {name: _group_codes(contents.frame[name][usable]) for name in roles if roles[name] == "id"}
     return Dataset(
-        X, y, features.names, test_rows, notices=notices, feature_sources=features.sources, groups=groups
+        X,
+        y,
+        features.names,
+        test_rows,
+        notices=notices,
+        feature_sources=features.sources,
+        groups=groups,
+        identifiers=identifiers,
     )
 
 

@@ -1,1 +1,1 @@
-"""The leagues of the benchmark: their standings and figures, and ``subsetlab compare``, which enters a method."""
+"""The leagues of the benchmark: their standings, intervals and figures."""

@@ -135,7 +135,8 @@ class BenchmarkSettings(Protocol):
             with cpu_limit(self.limit_seconds), wall_limit(self.wall_seconds):
                 return super().fit(trial)
         except Exception as error:
-            if not self.record_failures:
+            # A library that is not installed says nothing of the method, and must not pass for its result.
+            if not self.record_failures or isinstance(error, ImportError):
                 raise
             raise _SelectorError(f"{type(error).__name__}: {error}") from error
 

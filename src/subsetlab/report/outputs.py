@@ -1,5 +1,6 @@
 """Pages from Jinja templates, and output folders in which a failure loses nothing."""
 
+import json
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -18,7 +19,7 @@ def render(package: str, template: str, values: Mapping[str, Any]) -> str:
         undefined=jinja2.StrictUndefined,
         keep_trailing_newline=True,
     )
-    environment.filters.update(markdown=escape_markdown, number=number)
+    environment.filters.update(markdown=escape_markdown, number=number, python=json.dumps)
     return environment.get_template(template).render(values)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import jupyter_client
 
-from subsetlab.study.book import outline
+from subsetlab.study.book import downloads, outline
 from subsetlab.study.book.build import LAUNCHER, write_appendix
 from subsetlab.study.project import Project
 from subsetlab.study.run.kernels import KernelManager
@@ -27,6 +27,8 @@ def setup(app: Any) -> dict[str, bool]:
         if listener.handler.__name__ == "init_thebe_core":
             app.disconnect(listener.id)
     app.connect("env-before-read-docs", _deal_out)
+    app.connect("env-updated", downloads.name_copies)
+    app.connect("doctree-resolved", downloads.link_to_copies)
     app.add_config_value("subsetlab_only", "", "env")
     app.connect("config-inited", _prepare)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -158,7 +158,7 @@ def _expand(project: Project, study: str, file: _StudyFile) -> list[Run]:
             facts = template.defaults | shared | own | {"group": grid.group}
             parameters = template.resolve(shared | _conditional(file, facts) | own)
             exclusive = file.exclusive and not quick
-            runs.append(Run(study, _slug(name), title, template, parameters, grid.group, quick, exclusive))
+            runs.append(Run(study, slug(name), title, template, parameters, grid.group, quick, exclusive))
             if len(runs) > MAX_RUNS:
                 raise ValueError(f"A study has at most {MAX_RUNS:,} runs.")
     for key in sorted(unused):
@@ -195,12 +195,13 @@ def _describe(value: Any) -> str:
     return Path(value).name.rpartition(":")[2] if isinstance(value, str) else str(value)
 
 
-def _slug(text: str) -> str:
-    slug = re.sub(r"[^\w.]+", "-", text.lower()).strip("-.") or "run"
-    return slug if len(slug) <= 90 else f"{slug[:80]}-{_digest(text)}"
+def slug(text: str) -> str:
+    """The text as the name of a file."""
+    name = re.sub(r"[^\w.]+", "-", text.lower()).strip("-.") or "run"
+    return name if len(name) <= 90 else f"{name[:80]}-{digest(text)}"
 
 
-def _digest(value: Any) -> str:
+def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:8]
 
 
@@ -255,5 +256,5 @@ def overridden(run: Run, changes: list[str]) -> Run:
     own = {key: value for key, value in map(parse_assignment, changes) if key in run.parameters}
     if not own:
         return run
-    name, title = f"{run.name}-set-{_digest(own)}", f"{run.title}, with {_describe(own)}"
+    name, title = f"{run.name}-set-{digest(own)}", f"{run.title}, with {_describe(own)}"
     return replace(run, name=name, title=title, parameters=run.parameters | own, overridden=True)

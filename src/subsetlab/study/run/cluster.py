@@ -20,7 +20,9 @@ def connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise ValueError("--scheduler needs Dask. In the checkout, run: pip install '.[cluster]'") from error
+        raise ValueError(
+            "--scheduler needs Dask. In the checkout, run: pip install -e '.[cluster]'"
+        ) from error
     try:
         return Client(address, timeout=4, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -34,7 +36,15 @@ def execute_on(client: Any, project: Project, runs: list[Run]) -> Generator[tupl
 
     # A task, not scattered data: the scheduler can make it again after its worker is lost.
     send = cache(lambda path: client.submit(bytes, path.read_bytes()))
-    code = [path for folder in project.import_folders for path in _modules(folder)]
+    code: dict[str, Path] = {}
+    for folder in reversed(project.import_folders):  # of two modules with one name, the first folder's wins
+        # `subsetlab compare` takes the rivals from a folder outside the project.
+        place = (
+            folder.relative_to(project.root)
+            if folder.is_relative_to(project.root)
+            else Path("book/extensions")
+        )
+        code |= {(place / path.relative_to(folder)).as_posix(): path for path in _modules(folder)}
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
         futures = {}
         for run in runs:
@@ -48,7 +58,7 @@ def execute_on(client: Any, project: Project, runs: list[Run]) -> Generator[tupl
             except (OSError, ValueError) as error:
                 yield run, Outcome(error=str(error))
                 continue
-            files = {path.relative_to(project.root).as_posix(): send(path) for path in code}
+            files = {name: send(path) for name, path in code.items()}
             # These include modules in folders without __init__.py.
             for name in fingerprints.take(project, run)["modules"]:
                 if (project.root / name).is_file():

@@ -171,7 +171,8 @@ def _execute_here(
     # Threads are enough, as the work is in the kernels.
     for exclusive in sorted({run.exclusive for run in runs}):
         with Launcher() as launcher, execute.kernel_threads(1 if exclusive else jobs, launcher) as pool:
-            execute_here = partial(execute.execute, root=project.root, launcher=launcher)
+            imports = {"PYTHONPATH": project.environment()["PYTHONPATH"]}
+            execute_here = partial(execute.execute, root=project.root, extra=imports, launcher=launcher)
             futures = {
                 pool.submit(execute_here, run.template.path, run.parameters): run
                 for run in runs

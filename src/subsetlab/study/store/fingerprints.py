@@ -26,7 +26,7 @@ _SCHEME = 2
 # A template calls these parts of the package to show and to store results. They count only if other code needs them.
 _PRESENTING = re.compile(r"subsetlab\.(chapter|league|report|study)\b")
 # These keys of the catalogue do not say how a dataset is read. Its files count by their checksums alone.
-_DESCRIPTIVE = ("kind", "role", "family", "note", "files")
+_DESCRIPTIVE = ("kind", "role", "family", "note", "credit", "cite", "files")
 # These modules gather names from all over the package. A run depends only on those that it takes.
 _DOORS = ("chapter", "template")
 _COMPONENT = re.compile(r"([\w.]+):([\w.]+)")

@@ -1,0 +1,112 @@
+"""``subsetlab compare``: its steps from the flags to the files."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from subsetlab.basics.tasks import Task
+from subsetlab.compare.contest import read_contest
+from subsetlab.compare.entrants import read_entrants
+from subsetlab.compare.outputs import comparison_files, placings
+from subsetlab.compare.own_tables import read_own_tables
+from subsetlab.compare.plan import OWN, Plan, Table, Workplace, make_plan
+from subsetlab.compare.sources import Sources
+from subsetlab.league.placing import HEADINGS
+from subsetlab.protocols.benchmark import BenchmarkSettings
+from subsetlab.report.outputs import check_folder, write_files
+from subsetlab.report.style import label
+from subsetlab.report.tables import words
+from subsetlab.study.project import Project
+from subsetlab.study.run.runner import MissingData, check_runs, report_failures, run_all
+
+#: Marks the folder as a comparison's, and lists the files that were written there.
+_MARKER = ".subsetlab-comparison"
+_READING = ("header", "skip", "transpose", "encoding", "sheet", "missing", "decimal", "drop", "keep", "group")
+
+
+def compare(arguments: argparse.Namespace) -> None:
+    names = "-".join(selector.rpartition(":")[2] for selector in arguments.selectors)
+    out = (arguments.out or Path(f"{names}-comparison")).absolute()
+    check_folder(out, _MARKER)
+    workplace = Workplace(*_projects(), out)
+    workplace.allow_imports()
+    plan = _plan(arguments, workplace)
+    runs = [entry.run for entry in plan.entries]
+    check_runs(workplace, runs)
+
+    out.mkdir(parents=True, exist_ok=True)
+    (out / _MARKER).touch()
+    resume = arguments.resume or arguments.keep_stale
+    failures = run_all(workplace, runs, arguments.jobs, resume, arguments.scheduler, arguments.keep_stale)
+    failed = [entry for entry in plan.entries if str(entry.run) in failures]
+    untried = {entry.table.name for entry in failed if isinstance(failures[str(entry.run)], MissingData)}
+    # Without its baselines, a table has nothing to hold a method against.
+    untried |= {entry.table.name for entry in failed if entry.method in ("random", "all")}
+    notes = []
+    if untried:
+        notes.append(
+            f"These tables could not be fetched or scored, and are left out for every method: {words(sorted(untried))}."
+        )
+    if titles := [entry.run.title for entry in failed if entry.table.name not in untried]:
+        notes.append(f"These runs failed, and count as not finished: {'; '.join(titles)}.")
+
+    print("Writing the tables and figures ...", file=sys.stderr)
+    contests = []
+    for task in HEADINGS:
+        if tables := [table for table in plan.tables if table.task == task and table.name not in untried]:
+            contests.append(read_contest(workplace, plan, tables, list(failures), arguments.jobs))
+            print(*(f"{HEADINGS[task]}: {placing}" for placing in placings(contests[-1])), sep="\n")
+    if contests:
+        files = comparison_files(contests, Sources(workplace.benchmark), notes)
+        write_files(out, files | {_MARKER: "\n".join(files)}, _written_before(out))
+        print(f"Open {(out / 'report.html').as_uri()}", file=sys.stderr)
+    report_failures(failures, len(runs))
+
+
+def _projects() -> tuple[Path, Project]:
+    """Where the user's modules are, and the study that holds the rivals: the user's own, or else ours."""
+    try:
+        project = Project.find()
+    except FileNotFoundError:
+        return Path.cwd(), Project.packaged()
+    has_benchmark = (project.book / "studies" / "benchmark.toml").is_file()
+    return project.root, project if has_benchmark else Project.packaged()
+
+
+def _plan(arguments: argparse.Namespace, workplace: Workplace) -> Plan:
+    """Everything that can be wrong with the entrants, the tables or the flags is found here, before any run."""
+    tasks = list(dict.fromkeys(Task.read(task) for task in arguments.task))
+    reading: dict[str, Any] = {name: getattr(arguments, name) for name in _READING}
+    reading = {name: value for name, value in reading.items() if value not in (None, [])}
+    if reading and not arguments.tables:
+        raise ValueError(
+            f"--{next(iter(reading))} says how to read a table of your own. Name one with --data."
+        )
+    own = read_own_tables(arguments.tables, reading, tasks, arguments.independent_rows)
+    entrants = read_entrants(arguments.selectors, tasks, arguments.vary)
+    plan = make_plan(workplace.benchmark, entrants, own, arguments.only, arguments.all_rows)
+    for table in plan.tables:
+        if table.role == OWN:
+            _check_folds(table)
+    for rival, module in plan.left_out.items():
+        print(f"The rival {label(rival)} is left out, as {module} is not installed.", file=sys.stderr)
+    return plan
+
+
+def _check_folds(table: Table) -> None:
+    """Refuse a table that is too small for the protocol, and say how it is read."""
+    settings = BenchmarkSettings.parse(table.model.parameters)
+    data = settings.load()
+    try:
+        settings.sizes_for(settings.splits(data, settings.seeds[0])[0])
+    except ValueError as error:
+        raise ValueError(f"{table.name}: {error}") from error
+    shape = f"{len(data.X):,} rows and {data.X.shape[1]:,} features"
+    print(f"{table.name} has {shape}, and enters the task '{table.task}'.", *data.notices, file=sys.stderr)
+
+
+def _written_before(out: Path) -> list[str]:
+    listed = (out / _MARKER).read_text("utf-8").splitlines()
+    main_files = [f"{task}.{suffix}" for task in HEADINGS for suffix in ("csv", "tex", "pdf")]
+    return [*main_files, *(Path(name).name for name in listed)]

@@ -1,0 +1,127 @@
+"""Gather the runs of one task, new and stored, into leagues."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import joblib
+import pandas as pd
+
+from subsetlab.basics.tasks import Task
+from subsetlab.compare.entrants import Entrant
+from subsetlab.compare.plan import OWN, Entry, Plan, Table, Workplace
+from subsetlab.compare.survey import Survey, survey_table
+from subsetlab.league.means import table_means
+from subsetlab.league.standings import League
+from subsetlab.protocols.entrants import setting_name
+from subsetlab.study.store import folders
+from subsetlab.study.store.results import Results
+
+_OF_A_RUN = ["task", "group", "dataset", "selector", "setting"]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """All that was measured for one task."""
+
+    task: Task
+    entrants: list[Entrant]
+    surveys: list[Survey]
+    #: The rows of the runs' tables. The ``setting`` of all but the runs of a sweep is "default".
+    scores: pd.DataFrame
+    timings: pd.DataFrame
+    #: The scores of the runs on all rows, if there were any.
+    all_rows: pd.DataFrame
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """One row for each table, method, setting and size."""
+        return table_means(self.scores, self.timings, by_size=True)
+
+    @cached_property
+    def league(self) -> League:
+        """Each entrant has its own setting here, and never the best of a sweep, which would be hindsight."""
+        return League(self.means[self.means["setting"] == "default"], self.entrants[0].key)
+
+    def league_of(self, entrant: Entrant) -> League:
+        return replace(self.league, focus=entrant.key)
+
+    @property
+    def keys(self) -> list[str]:
+        return [entrant.key for entrant in self.entrants]
+
+    @property
+    def own_tables(self) -> list[Table]:
+        return [survey.table for survey in self.surveys if survey.table.role == OWN]
+
+
+def read_contest(
+    workplace: Workplace, plan: Plan, tables: list[Table], failed: list[str], jobs: int | None
+) -> Contest:
+    """The contest on these tables, all of which are for one task."""
+    task = tables[0].task
+    names = {table.name for table in tables}
+    entries = [entry for entry in plan.entries if entry.table.task == task and entry.table.name in names]
+    in_folds = [entry for entry in entries if not entry.on_all_rows]
+    on_all_rows = [entry for entry in entries if entry.on_all_rows]
+    scores = _read(workplace, in_folds, failed, "scores")
+    timings = _read(workplace, in_folds, failed, "timings")
+    if public := [table for table in tables if table.role != OWN]:
+        stored = Results("benchmark", "published", workplace.benchmark).only(task=str(task))
+        stored = stored.only(dataset=[table.name for table in public], group=[table.role for table in public])
+        stored = stored.only(selector=[name for table in public for name in table.rivals])
+        stored_scores = stored.table("scores").query("setting == 'default'")
+        for entry in in_folds:
+            if entry.table.role != OWN and str(entry.run) not in failed:
+                _check_same_folds(workplace, entry, scores, stored, stored_scores)
+        scores = pd.concat([scores, stored_scores], ignore_index=True)
+        timings = pd.concat([timings, stored.table("timings")], ignore_index=True)
+
+    by_table = dict(list(scores.groupby("dataset")))
+    # Only k-means is worth the start of further processes.
+    n_jobs = (jobs or -1) if task == Task.UNLABELLED and len(tables) > 3 else 1
+    with joblib.parallel_config("loky", inner_max_num_threads=1):
+        surveys = joblib.Parallel(n_jobs)(
+            joblib.delayed(survey_table)(table, by_table[table.name]) for table in tables
+        )
+    return Contest(
+        task,
+        [entrant for entrant in plan.entrants if task in entrant.tasks],
+        surveys,
+        scores=pd.concat([survey.scores for survey in surveys], ignore_index=True),
+        timings=timings,
+        all_rows=_read(workplace, on_all_rows, failed, "scores") if on_all_rows else pd.DataFrame(),
+    )
+
+
+def _read(workplace: Workplace, entries: list[Entry], failed: list[str], name: str) -> pd.DataFrame:
+    """One table of all these runs. A run that failed has a row without numbers, so that it stays in the league."""
+    parts = []
+    for entry in entries:
+        if str(entry.run) in failed:
+            part = pd.DataFrame({"status": ["failed"], "size": entry.run.parameters["sizes"][0]})
+            part[["score", "cpu_seconds"] if name == "timings" else ["score"]] = float("nan")
+        else:
+            path = folders.folder_of(workplace.runs, entry.run) / f"{name}.csv"
+            part = pd.read_csv(path, dtype={"columns": str})
+        table = entry.table
+        facts = [str(table.task), table.role, table.name, entry.method, setting_name(entry.swept)]
+        limit = entry.run.parameters["limit_seconds"]
+        parts.append(part.assign(**dict(zip(_OF_A_RUN, facts, strict=True)), limit_seconds=limit))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _check_same_folds(
+    workplace: Workplace, entry: Entry, scores: pd.DataFrame, stored: Results, stored_scores: pd.DataFrame
+) -> None:
+    name = entry.table.name
+    (theirs,) = stored.records(dataset=name, selector="random")
+    ours = folders.checked_record(workplace.runs, entry.run)
+    our_folds, their_folds = (
+        set(rows.loc[rows["dataset"] == name, "folds"].dropna()) for rows in (scores, stored_scores)
+    )
+    if ours["data_checksum"] != theirs["data_checksum"] or our_folds != their_folds:
+        raise ValueError(
+            f"The table {name}, or its folds, are not those of the stored rivals, so the scores cannot be "
+            "compared. Leave it out with --only, or make the rivals again: "
+            f"subsetlab run benchmark --only dataset={name} --publish"
+        )

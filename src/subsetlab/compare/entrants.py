@@ -1,0 +1,139 @@
+"""The methods that a user enters, and the parameters to sweep."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from subsetlab.basics.tasks import Task
+from subsetlab.names import check_name
+from subsetlab.protocols.entrants import make_selector
+from subsetlab.protocols.fitting import fit_sizes, size_parameter, uses_labels
+from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, wall_limit
+from subsetlab.study.studies import parse_assignment
+
+_PYTHON_WORDS = {"None": None, "True": True, "False": False}
+_TRIAL_ROWS, _TRIAL_FEATURES, _TRIAL_SIZE = 200, 30, 3
+
+
+@dataclass(frozen=True)
+class Entrant:
+    #: As the user typed it, such as "mine:Spread".
+    selector: str
+    #: As short as it can be among the entrants.
+    name: str
+    tasks: list[Task]
+    #: For each parameter that is swept, the values to try.
+    sweeps: dict[str, list[Any]]
+
+    @property
+    def key(self) -> str:
+        """Its name in a league, where a stored rival may have the same."""
+        return f"{self.name} (new)"
+
+
+def read_entrants(selectors: list[str], tasks: list[Task], vary: list[str]) -> list[Entrant]:
+    """Check the entrants, and try each in every setting on a tiny table, so that none fails after a long wait."""
+    if len(set(selectors)) < len(selectors):
+        raise ValueError("An entrant is named twice. To try it with other settings, use --vary.")
+    parameters = {selector: _sweepable(selector) for selector in selectors}
+    sweeps = read_sweeps(vary)
+    for name in sweeps:
+        check_name(name, set().union(*parameters.values()), "parameter for --vary")
+    short_names = [selector.rpartition(":")[2] for selector in selectors]
+    entrants = []
+    for selector, short_name in zip(selectors, short_names, strict=True):
+        entrant = Entrant(
+            selector,
+            name=short_name if short_names.count(short_name) == 1 else selector,
+            tasks=tasks or _fitting_tasks(selector),
+            sweeps={name: values for name, values in sweeps.items() if name in parameters[selector]},
+        )
+        _check_trials(entrant)
+        entrants.append(entrant)
+    return entrants
+
+
+def read_sweeps(vary: list[str]) -> dict[str, list[Any]]:
+    """The values of each ``NAME=A,B,C``.
+
+    Examples
+    --------
+    >>> from subsetlab.compare.entrants import read_sweeps
+    >>> read_sweeps(["beta=0,0.5,auto", "standardize=true,False,None"])
+    {'beta': [0, 0.5, 'auto'], 'standardize': [True, False, None]}
+    """
+    sweeps: dict[str, list[Any]] = {}
+    for text in vary:
+        name, _, listed = (part.strip() for part in text.partition("="))
+        words = [word.strip() for word in listed.split(",")]
+        values = [_PYTHON_WORDS.get(word, parse_assignment(f"value={word}")[1]) for word in words]
+        if len(values) < 2 or "" in words:
+            raise ValueError(f"--vary takes a name and two values or more, such as beta=0,1,4; got {text!r}.")
+        if name in sweeps or any(values.count(value) > 1 for value in values):
+            raise ValueError(f"--vary has {name!r}, or one of its values, twice.")
+        sweeps[name] = values
+    return sweeps
+
+
+def _sweepable(name: str) -> set[str]:
+    selector = make_selector(name, {})
+    size = size_parameter(selector)
+    if size is None:
+        raise ValueError(
+            f"The benchmark compares subsets of equal size, but {name!r} has no parameter for the size. "
+            "Give it one that is named n_features_to_select."
+        )
+    return set(selector.get_params()) - {size}
+
+
+def _fitting_tasks(name: str) -> list[Task]:
+    if not uses_labels(make_selector(name, {})):
+        return [Task.UNLABELLED]
+    # A method for classes often takes a number too, and only a warning tells that it makes no sense of it.
+    with warnings.catch_warnings(action="error", category=RuntimeWarning):
+        tasks = [task for task in (Task.CLASSES, Task.NUMBER) if trial_error(name, {}, task) is None]
+        if not tasks and trial_error(name, {}, Task.MULTILABEL) is None:
+            return [Task.MULTILABEL]
+    return tasks or [Task.CLASSES]
+
+
+def _check_trials(entrant: Entrant) -> None:
+    swept = [{name: value} for name, values in entrant.sweeps.items() for value in values]
+    for task in entrant.tasks:
+        for setting in [{}, *swept]:
+            with warnings.catch_warnings(action="ignore"):
+                error = trial_error(entrant.selector, setting, task)
+            if error:
+                given = "".join(f" with {name}={value!r}" for name, value in setting.items())
+                raise ValueError(
+                    f"{entrant.selector!r}{given} cannot enter the task '{task}'. On a trial table of "
+                    f"{_TRIAL_ROWS} rows and {_TRIAL_FEATURES} features: {type(error).__name__}: {error}"
+                )
+
+
+def trial_error(name: str, setting: dict[str, Any], task: Task) -> Exception | None:
+    """What goes wrong, if anything, when the selector picks a few features of a tiny table."""
+    X = np.random.default_rng(0).random((_TRIAL_ROWS, _TRIAL_FEATURES))
+    targets = {Task.NUMBER: X[:, 0] + X[:, 1], Task.MULTILABEL: (X[:, :3] > 0.5).astype(int)}
+    y = targets.get(task, (X[:, 0] > 0.5).astype(int))
+    offered = {"random_state": 0} | ({"regression": True} if task == Task.NUMBER else {})
+    try:
+        selector = make_selector(name, setting, offered)
+        if task == Task.UNLABELLED and uses_labels(selector):
+            return ValueError("It uses labels. If it does not, give its class `uses_labels = False`.")
+        with wall_limit(FIRST_FIT_SECONDS):
+            (reduction,) = fit_sizes(selector, X, y, [_TRIAL_SIZE])
+    except TimeLimitError:
+        raise ValueError(
+            f"{name!r} did not finish a table of {_TRIAL_ROWS} rows and {_TRIAL_FEATURES} features in "
+            f"{FIRST_FIT_SECONDS} seconds, so it would pass the time limit on the benchmark's tables."
+        ) from None
+    except Exception as error:  # a user's code may raise anything
+        return error
+    if reduction.columns is None and task != Task.MULTILABEL:
+        return ValueError("It has no get_support, and the benchmark compares subsets.")
+    if reduction.columns is not None and not len(reduction.columns):
+        return ValueError(f"It kept no feature when it was asked for {_TRIAL_SIZE}.")
+    return None

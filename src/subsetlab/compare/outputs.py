@@ -1,0 +1,99 @@
+"""The files of a comparison: each exhibit's, the section of a paper, its references, a page and a chapter."""
+
+from typing import Any
+
+import pandas as pd
+
+from subsetlab import __version__
+from subsetlab.basics.tasks import Task
+from subsetlab.compare import protocol, standings
+from subsetlab.compare.clusters import clusterings
+from subsetlab.compare.contest import Contest
+from subsetlab.compare.exhibit import Exhibit
+from subsetlab.compare.plan import OWN
+from subsetlab.compare.ranks import mean_ranks
+from subsetlab.compare.sensitivity import sensitivities
+from subsetlab.compare.sizes import by_size
+from subsetlab.compare.sources import Sources
+from subsetlab.league.means import table_means
+from subsetlab.league.placing import HEADINGS, measure_of, placing
+from subsetlab.report.outputs import render
+from subsetlab.report.tables import words
+from subsetlab.report.text import to_csv
+
+_WRITTEN = ("report.html", "chapter.md", "experiments.tex", "protocol.tex", "preview.tex")
+
+
+def comparison_files(contests: list[Contest], sources: Sources, notes: list[str]) -> dict[str, str | bytes]:
+    """Each file's name and content. The ``notes`` tell of runs that failed, or could not be made."""
+    files: dict[str, str | bytes] = {}
+    sections = []
+    rules = [*protocol.rules(), *notes]
+    paragraphs = list(rules)
+    for contest in contests:
+        means = table_means(contest.scores, contest.timings)
+        means = means[means["setting"] == "default"]
+        files[f"{contest.task}.csv"] = to_csv(means, float_format="%.7g")
+        own_paragraphs = protocol.league_protocol(contest, sources)
+        paragraphs += own_paragraphs
+        exhibits = [(exhibit, exhibit.files()) for exhibit in _exhibits(contest)]
+        for _, own_files in exhibits:
+            files |= own_files
+        section = {
+            "task": contest.task,
+            "heading": HEADINGS[contest.task],
+            "placings": placings(contest),
+            "paragraphs": own_paragraphs,
+            "exhibits": exhibits,
+        }
+        sections.append(section | _for_the_chapter(contest, means))
+    values = {
+        "name": words(dict.fromkeys(entrant.name for contest in contests for entrant in contest.entrants)),
+        "version": __version__,
+        "rules": rules,
+        "sections": sections,
+        "plain": protocol.as_plain_text,
+        "latex": protocol.as_latex,
+    }
+    files |= {name: render("subsetlab.compare", f"{name}.jinja", values) for name in _WRITTEN}
+    files["experiments.bib"] = sources.bibtex(protocol.cited(paragraphs))
+    return files
+
+
+def placings(contest: Contest) -> list[str]:
+    return [placing(contest.league_of(entrant)) for entrant in contest.entrants]
+
+
+def _exhibits(contest: Contest) -> list[Exhibit]:
+    if contest.league.unfinished()[contest.keys].all(axis=None):
+        return []
+    caption = f"The mean {measure_of(contest.task)} on each table, in per cent."
+    exhibits = [
+        standings.standings(contest),
+        standings.duels(contest),
+        *([standings.on_own_tables(contest)] if contest.own_tables else []),
+        mean_ranks(contest),
+        by_size(contest),
+        standings.by_judge(contest),
+        standings.by_table(contest.league, f"{contest.task}-by-table", "Scores on each table", caption),
+        *sensitivities(contest),
+    ]
+    return exhibits + clusterings(contest) if contest.task == Task.UNLABELLED else exhibits
+
+
+def _for_the_chapter(contest: Contest, means: pd.DataFrame) -> dict[str, Any]:
+    """A chapter carries the scores that were measured here, and reads the others from the book's results."""
+    is_new = means["selector"].isin(contest.keys) | (means["group"] == OWN)
+    kept = ["score", *contest.league.judges, "balanced_accuracy", "stability", "cpu_seconds"]
+    measured = {
+        method: rows[["dataset", *kept]].to_csv(index=False, float_format="%.7g").splitlines()[1:]
+        for method, rows in means[is_new].groupby("selector", sort=False)
+    }
+    stored = means[~is_new]
+    return {
+        "columns": kept,
+        "measured": measured,
+        "stored_tables": list(stored["dataset"].unique()),
+        "stored_methods": list(stored["selector"].unique()),
+        "entrants": contest.keys,
+    }

@@ -1,0 +1,188 @@
+"""The paragraphs that state how a comparison was made, with every cut of rows and columns."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from subsetlab import __version__
+from subsetlab.basics.tasks import Task
+from subsetlab.compare.contest import Contest
+from subsetlab.compare.latex import escape_latex
+from subsetlab.compare.plan import OWN
+from subsetlab.compare.sources import Sources
+from subsetlab.compare.survey import Survey
+from subsetlab.league.duels import MARGIN, TIE
+from subsetlab.league.intervals import MIN_FAMILIES
+from subsetlab.league.standings import BASELINES
+from subsetlab.protocols.entrants import setting_name
+from subsetlab.report.style import label
+from subsetlab.report.tables import words
+
+# In a paragraph, the keys of a citation stand between two characters that no name or path can hold.
+_CITATION = re.compile("\0([^\0]*)\0")
+_SCORES = {Task.NUMBER: "R²", Task.MULTILABEL: "average precision"}
+_JUDGES = {
+    "neighbors": "five nearest neighbours on standardised features",
+    "linear": "a linear discriminant with a shrunk covariance",
+    "forest": "a random forest",
+    "boosting": "gradient boosting by LightGBM",
+    "mlknn": "ML-kNN with ten neighbours",
+    "ridge": "ridge regression",
+}
+
+
+def _cite(*keys: str) -> str:
+    return f"\0{','.join(keys)}\0" if keys else ""
+
+
+def cited(paragraphs: Iterable[str]) -> list[str]:
+    return [key for text in paragraphs for keys in _CITATION.findall(text) for key in keys.split(",")]
+
+
+def as_plain_text(paragraph: str) -> str:
+    return _CITATION.sub("", paragraph)
+
+
+def as_latex(paragraph: str) -> str:
+    texts, citations = _CITATION.split(paragraph)[::2], _CITATION.findall(paragraph)
+    commands = [*(rf"~\cite{{{keys}}}" for keys in citations), ""]
+    return "".join(escape_latex(text) + command for text, command in zip(texts, commands, strict=True))
+
+
+def rules() -> list[str]:
+    """What holds in every league."""
+    return [
+        f"We compared the methods with subsetlab {__version__}{_cite('subsetlab')}. Each table was divided into folds, "
+        "which keep classes balanced, and in which equal rows and the rows of one group stay together. Every method "
+        "met the same folds, and chose the same numbers of features on the training rows alone. Missing values were "
+        "filled with the median of the training rows, and categories became 0/1 features. Several models, the judges, "
+        "were trained on the chosen features and scored on the test rows. A method's score on a table is the mean over "
+        "judges, sizes and folds, and differences are in percentage points. Nothing was tuned in these runs. The baselines are "
+        "random subsets of the same sizes, and all features.",
+        "On each table, a method duels with every other one but the baselines. The higher score wins, and a gap under "
+        f"{TIE:g} points gives each a half. Methods are ranked by the share of duels that they win. Related tables "
+        "form a family, which counts once, and the share's 95% interval comes from resampling the families. A method "
+        "that fails or runs out of time on a table gets the score of random subsets there. A verdict rests on the "
+        "typical lead, which is the Hodges–Lehmann estimate over the families, with the 95% interval of Wilcoxon's "
+        f"signed-rank test. It is level if the whole interval is within {MARGIN:g} point of zero, ahead or behind if "
+        f"the interval excludes zero, and otherwise undecided, as it always is with fewer than {MIN_FAMILIES} "
+        f"families. The p value is that of the same test, with Holm's correction{_cite('holm1979')} for all the "
+        "comparisons of one new method in one task. Mean ranks are compared by the tests of Friedman and "
+        f"Nemenyi{_cite('demsar2006')}.",
+    ]
+
+
+def league_protocol(contest: Contest, sources: Sources) -> list[str]:
+    """A paragraph on the methods, one for each role of tables, and without labels one on the clustering."""
+    roles: dict[str, list[Survey]] = {}
+    for survey in contest.surveys:
+        roles.setdefault(survey.table.role, []).append(survey)
+    paragraphs = [_methods(contest, sources)]
+    paragraphs += [_tables(surveys, sources) for surveys in roles.values()]
+    if contest.task == Task.UNLABELLED:
+        paragraphs.append(_clustering(contest))
+    return paragraphs
+
+
+def _methods(contest: Contest, sources: Sources) -> str:
+    rivals = [name for name in contest.league.points() if name not in (*contest.keys, *BASELINES)]
+    named = words(label(name) + _cite(*sources.of_method(name)) for name in rivals)
+    sentences = [f"The rivals are {named}, each as subsetlab implements and sets it."]
+    sentences += [
+        f"On a wide table, {label(name)} {sources.cut_by(name)}." for name in rivals if sources.cut_by(name)
+    ]
+    if absent := contest.surveys[0].table.left_out:
+        sentences.append(f"Left out, as they were not installed: {words(absent)}.")
+    if contest.task == Task.UNLABELLED:
+        sentences.append(
+            "No selector saw the classes. One that needs a number of clusters was told how many classes there are, "
+            "except the rival MCFS, which has its authors' default."
+        )
+    if len(contest.own_tables) < len(contest.surveys):
+        sentences.append(
+            "On the benchmark's tables the rivals' scores and times are the stored ones. Those times may come from "
+            "another machine, so only large differences in time mean anything."
+        )
+    return " ".join(sentences)
+
+
+def _tables(surveys: list[Survey], sources: Sources) -> str:
+    table = surveys[0].table
+    parameters = table.model.parameters
+    named = words(
+        label(survey.table.name) + _cite(*sources.of_table(survey.table.name)) for survey in surveys
+    )
+    whose = "Our" if table.role == OWN else "The benchmark's"
+    opening = f"{whose} {table.role} table is" if len(surveys) == 1 else f"{whose} {table.role} tables are"
+    judges = words(_judge(judge, table.task, parameters["judge_params"]) for judge in parameters["judges"])
+    score = _SCORES.get(table.task, "the area under the ROC curve (AUC)")
+    sentences = [
+        f"{opening} {named}.",
+        f"We used {parameters['n_folds']} folds, the sizes {words(map(str, parameters['sizes']))} as far as they "
+        f"are below a table's width, {parameters['draws']} draws of random subsets, and a limit of "
+        f"{parameters['limit_seconds']:g} CPU seconds for a fit.",
+        f"The judges are {judges}, and they are scored by {score}.",
+        *_cuts(surveys),
+    ]
+    if table.role == "development":
+        sentences.append("The selectors of subsetlab were designed on these tables, which flatters them.")
+    if table.role == OWN:
+        sentences.append(
+            f"An interval on one table is corrected for the overlap of its folds{_cite('nadeau2003')}."
+        )
+        sentences += [
+            f"{survey.table.name}: {' '.join(survey.notices)}" for survey in surveys if survey.notices
+        ]
+    return " ".join(sentences)
+
+
+def _judge(name: str, task: Task, parameters: dict[str, dict[str, Any]]) -> str:
+    described = "ridge regression" if (name, task) == ("linear", Task.NUMBER) else _JUDGES.get(name, name)
+    return f"{described} ({setting_name(parameters[name])})" if name in parameters else described
+
+
+def _cuts(surveys: list[Survey]) -> list[str]:
+    parameters = surveys[0].table.model.parameters
+    max_rows, max_columns = parameters["max_rows"], parameters["max_columns"]
+    long, wide, trimmed, dropped = [], [], [], []
+    for survey in surveys:
+        name = label(survey.table.name)
+        if survey.rows > max_rows:
+            long.append(f"{name} (of {survey.rows:,})")
+        if survey.features > len(survey.folds.columns):
+            wide.append(f"{name} (of {survey.features:,})")
+        if survey.folds.left_out:
+            n_rows = min(survey.rows, max_rows) - len(survey.folds.rows)
+            trimmed.append(f"{name} (classes: {len(survey.folds.left_out)}, rows: {n_rows:,})")
+        if survey.dropped:
+            dropped.append(f"{name} ({len(survey.dropped):,})")
+    sentences = ["No table was cut to a sample of its rows.", "No table was cut to a sample of its features."]
+    if long:
+        sentences[0] = f"A seeded sample of {max_rows:,} rows was used for {words(long)}."
+    if wide:
+        sentences[1] = (
+            f"A seeded sample of {max_columns:,} features, the same for all methods, was used for {words(wide)}."
+        )
+    if trimmed:
+        sentences.append(f"Classes too small to be in every fold were left out of {words(trimmed)}.")
+    if dropped:
+        sentences.append(
+            "Columns that are no predictors, such as names, other targets and columns that give the target away, "
+            f"were dropped from {words(dropped)}; the catalogue of subsetlab names them."
+        )
+    return sentences
+
+
+def _clustering(contest: Contest) -> str:
+    text = (
+        "For clustering, the chosen features were standardised by the training rows, and the test rows were divided by "
+        "one seeded start of k-means into as many clusters as they have classes. Its accuracy is that of the best "
+        "matching of clusters to classes, and NMI is their normalised mutual information."
+    )
+    if contest.all_rows.empty:
+        return text
+    return (
+        f"{text} We also report the protocol that is usual in the field: the features are chosen on all rows of the "
+        "sample, the same rows are clustered, and each method's best size on each table counts. Those scores are "
+        "optimistic, since nothing is held out and the labels choose the size; random subsets get the same advantage."
+    )

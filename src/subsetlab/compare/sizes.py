@@ -1,0 +1,78 @@
+"""The score against the number of features."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from subsetlab.compare.contest import Contest
+from subsetlab.compare.exhibit import Exhibit
+from subsetlab.league.placing import measure_of
+from subsetlab.league.standings import BASELINES, League
+from subsetlab.report.figures import curves
+from subsetlab.report.statistics import estimate
+from subsetlab.report.style import label
+
+# Up to so many tables, each gets a panel of its own.
+_MOST_PANELS = 8
+_NAMED_RIVALS = 3
+_LEAD = "lead over random"
+
+
+def by_size(contest: Contest) -> Exhibit:
+    league, measure = contest.league, measure_of(contest.task)
+    rivals = [name for name in league.ranking() if name not in contest.keys]
+    methods = [*contest.keys, *rivals, *BASELINES]
+    parts = _panels(league)
+    table = pd.concat({name: _scores(part, methods) for name, part in parts.items()}, names=["tables"])
+
+    summary = table.reset_index().rename(columns={"mean score": "mean"})
+    bands = [_band(row, contest.keys) for row in summary.to_dict("records")]
+    summary[["low", "high"]] = bands
+    ylabel = f"{measure}, in points"
+    figure = curves(
+        summary, "size", "method", "tables", ylabel=ylabel, log="x", greyed=rivals[_NAMED_RIVALS:]
+    )
+    for axis, part in zip(figure.axes, parts.values(), strict=True):
+        axis.set_xticks(part.sizes, map(str, part.sizes))
+    caption = f"The mean {measure} against the number of features, with the strongest rivals named."
+    if summary["low"].notna().any():
+        caption += (
+            " Within a panel, every size rests on the same tables: those that are wide enough for the largest. A new "
+            "method's band is the 95% interval of its lead over random subsets, so it shows whether it clears their line."
+        )
+    pattern = {"mean score": ".1f", _LEAD: "+.1f"}
+    stem = f"{contest.task}-by-size"
+    return Exhibit(stem, "Score against size", table, figure=figure, figure_caption=caption, pattern=pattern)
+
+
+def _scores(league: League, methods: list[str]) -> pd.DataFrame:
+    rows = {}
+    for size in league.sizes:
+        at_size = league.at([size])
+        by_family = at_size.points().groupby(at_size.families).mean()
+        for method in methods:
+            lead = estimate(by_family[method] - by_family["random"])
+            rows[size, method] = {"mean score": by_family[method].mean(), _LEAD: lead}
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["size", "method"])
+
+
+def _band(row: dict[str, Any], entrants: list[str]) -> tuple[float, float]:
+    """The interval of the paired lead, laid around the score. That of the score would only show how tables differ."""
+    if row["method"] not in entrants:
+        return np.nan, np.nan
+    of_random = row["mean"] - row[_LEAD].mean
+    return of_random + row[_LEAD].low, of_random + row[_LEAD].high
+
+
+def _panels(league: League) -> dict[str, League]:
+    """A mean over other tables at each size would bend the curves, and the roles of tables have different sizes."""
+    if len(league.families) <= _MOST_PANELS:
+        return {label(table): league.on([table]) for table in league.families.index}
+    random = league.means[league.means["selector"] == "random"]
+    parts = {}
+    for role, rows in random.groupby("group", sort=False):
+        part = league.on(rows.loc[rows["size"] == rows["size"].max(), "dataset"])
+        count = len(part.families)
+        parts[f"{count} {role} {'table' if count == 1 else 'tables'}"] = part
+    return parts

@@ -1,0 +1,124 @@
+"""The exhibits that say who is ahead: the league, the duels, the judges, and the scores on each table."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from subsetlab.compare.contest import Contest
+from subsetlab.compare.exhibit import Exhibit
+from subsetlab.league.figures import PATTERNS, league_figure, league_scope
+from subsetlab.league.placing import measure_of
+from subsetlab.league.standings import BASELINES, UNFINISHED, League
+from subsetlab.report.figures import panels
+from subsetlab.report.statistics import estimate
+from subsetlab.report.style import label
+
+
+def standings(contest: Contest) -> Exhibit:
+    league, measure = contest.league, measure_of(contest.task)
+    return Exhibit(
+        f"{contest.task}-standings",
+        "Standings",
+        league.standings().rename_axis("method"),
+        f"The league by duels won, in per cent, with leads in points of {measure} and 95% intervals. Stability is 1 "
+        f"if every fold chooses the same features, and 0 by chance. {UNFINISHED}",
+        league_figure(league, measure, marked=contest.keys),
+        f"Each method's share of duels won on {league_scope(league)}, with its 95% interval, and its time. "
+        "New methods are blue.",
+        pattern=PATTERNS,
+        other_stems={"pdf": contest.task},
+    )
+
+
+def duels(contest: Contest) -> Exhibit:
+    tables = {entrant.key: contest.league_of(entrant).duels() for entrant in contest.entrants}
+    table = _stacked(tables).drop(columns=["median lead", "duels won"]).rename(columns={"lead": "mean lead"})
+    caption = (
+        f"The lead of {_who(contest)} over each other method in points of {measure_of(contest.task)}, with 95% "
+        f"intervals, and the tables won and lost. The verdict is that of the typical lead. Compared on "
+        f"{league_scope(contest.league)}."
+    )
+    counts = contest.league.unfinished().sum()
+    if listed := ", ".join(f"{label(name)} {count}" for name, count in counts.items() if count):
+        caption += f" Tables not finished, which count as random subsets: {listed}."
+    pattern = PATTERNS | {"mean lead": "+.1f"}
+    return Exhibit(
+        f"{contest.task}-duels", "Duels", table, caption, pattern=pattern, other_stems={"tex": contest.task}
+    )
+
+
+def by_judge(contest: Contest) -> Exhibit:
+    strongest = next(name for name in contest.league.ranking() if name not in contest.keys)
+    others = [strongest, *BASELINES]
+    tables = {entrant.key: contest.league_of(entrant).by_judge(others) for entrant in contest.entrants}
+    caption = f"The typical lead of {_who(contest)} under each judge, in points, over the strongest rival and the baselines."
+    return Exhibit(
+        f"{contest.task}-by-judge", "Leads under each judge", _stacked(tables), caption, pattern="+.1f"
+    )
+
+
+def by_table(league: League, stem: str, title: str, caption: str, value: str = "score") -> Exhibit:
+    """Tables by methods, with the strongest method first."""
+    points = league.points(value).mask(league.unfinished())
+    methods = league.ranking(value)
+    table = points[[*methods, *BASELINES]].rename_axis(index="dataset", columns=None)
+    caption += " A dash marks a table that was not finished."
+    return Exhibit(stem, title, table, caption, _heat_map(table), contenders=methods)
+
+
+def _heat_map(points: pd.DataFrame) -> Figure:
+    """The higher a score is within its row, the darker its cell."""
+    n_tables, n_methods = points.shape
+    figure, (axis,) = panels(1, height=0.17 * n_tables + 1.2, width=0.36 * n_methods + 1.5)
+    shades = points.rank(axis=1, pct=True).rename(index=label, columns=label)
+    numbers = {"annot": points.to_numpy(), "fmt": ".1f", "annot_kws": {"size": 6.5}}
+    sns.heatmap(
+        shades, cmap="Blues", vmin=0, vmax=1.6, cbar=False, xticklabels=1, yticklabels=1, ax=axis, **numbers
+    )
+    axis.xaxis.tick_top()
+    axis.tick_params(labelsize=7, length=0)
+    axis.tick_params(axis="x", rotation=90)
+    axis.tick_params(axis="y", rotation=0)
+    axis.set(xlabel="", ylabel="")
+    axis.grid(False)
+    return figure
+
+
+def on_own_tables(contest: Contest) -> Exhibit:
+    """A few tables give no interval across them, but the folds of each give one for that table."""
+    scores = contest.scores[contest.scores["setting"] == "default"]
+    methods = list(contest.league.shares().index)
+    columns = {}
+    for table in contest.own_tables:
+        own = scores[scores["dataset"] == table.name]
+        by_fold = 100 * own.groupby(["seed", "fold", "selector"])["score"].mean().unstack().reindex(
+            columns=methods
+        )
+        test_share = 1 / table.model.parameters["n_folds"]
+        leads = {}
+        for entrant in contest.keys:
+            for other in methods:
+                gaps = by_fold[entrant] - by_fold[other]
+                if other != entrant:
+                    leads[entrant, other] = estimate(gaps, test_share) if gaps.notna().all() else np.nan
+        columns[table.name] = pd.Series(leads, dtype=object)
+    whole = pd.DataFrame(columns).rename_axis([None, "against"])
+    caption = (
+        f"The lead of {_who(contest)} on each table, in points of {measure_of(contest.task)}. The 95% intervals are "
+        "over the folds, and widened as Nadeau and Bengio propose, since folds share training rows."
+    )
+    leads_table = _stacked({key: whole.loc[key] for key in contest.keys})
+    return Exhibit(
+        f"{contest.task}-own-tables", "Leads on single tables", leads_table, caption, pattern="+.1f"
+    )
+
+
+def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """The entrants' tables under each other. A single one needs no column to say whose it is."""
+    stacked = pd.concat(tables, names=["new method"])
+    return stacked if len(tables) > 1 else stacked.droplevel(0)
+
+
+def _who(contest: Contest) -> str:
+    return contest.keys[0] if len(contest.keys) == 1 else "each new method"

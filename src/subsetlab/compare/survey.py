@@ -1,0 +1,61 @@
+"""What needs a table's own rows once the runs are made: how it was cut, and how well its subsets cluster."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from subsetlab.basics.tasks import Task
+from subsetlab.compare.plan import OWN, Table
+from subsetlab.datasets import CATALOGUE
+from subsetlab.protocols.benchmark import BenchmarkSettings
+from subsetlab.protocols.clustering import CLUSTERING, cluster_test_rows
+from subsetlab.protocols.folds import Folds
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A table as it was read, and as every method met it."""
+
+    table: Table
+    rows: int
+    features: int
+    folds: Folds
+    #: The columns that the catalogue drops from a public table.
+    dropped: list[str]
+    #: What was set aside or converted in a table of the user's.
+    notices: list[str]
+    #: The runs' scores. Without labels they have gained those of k-means.
+    scores: pd.DataFrame
+
+
+def survey_table(table: Table, scores: pd.DataFrame) -> Survey:
+    """``scores`` holds those of every method on this table, with the ``columns`` that each chose."""
+    settings = BenchmarkSettings.parse(table.model.parameters)
+    data = settings.load()
+    folds = {seed: settings.folds_of(data, seed) for seed in settings.seeds}
+    if table.task == Task.UNLABELLED:
+        measured: dict[int, dict[str, float]] = {}
+        for (seed, fold), subsets in scores[scores["status"] == "done"].groupby(["seed", "fold"]):
+            part = folds[seed].split(data, fold)
+            with warnings.catch_warnings(action="ignore"):  # of subsets with fewer distinct rows than classes
+                for columns, same in subsets.groupby(_chosen(subsets, folds[seed])):
+                    places = np.searchsorted(folds[seed].columns, np.array(columns.split(), int))
+                    measured |= dict.fromkeys(same.index, cluster_test_rows(part.keep(places), seed))
+        scores = scores.join(pd.DataFrame.from_dict(measured, orient="index", columns=list(CLUSTERING)))
+    return Survey(
+        table,
+        rows=len(data.X),
+        features=data.X.shape[1],
+        folds=folds[settings.seeds[0]],
+        dropped=list(CATALOGUE.get(table.name, {}).get("drop", ())),
+        notices=data.notices if table.role == OWN else [],
+        scores=scores,
+    )
+
+
+def _chosen(scores: pd.DataFrame, folds: Folds) -> pd.Series:
+    """A run of all features stores no list of them."""
+    every_column = " ".join(map(str, folds.columns))
+    return scores["columns"].fillna("").mask(scores["selector"] == "all", every_column)

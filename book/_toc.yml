@@ -9,7 +9,6 @@ parts:
       - file: chapters/needed
   - caption: Three losses and their biases
     chapters:
-      - file: chapters/bias-data
       - file: chapters/bias-losses
       - file: chapters/bias-dynamics
       - file: chapters/bias-fronts

@@ -225,8 +225,8 @@ def search_finding() -> Finding:
         "Our search tries every swap of one feature for another, and scores up to "
         f"{millions:.1f} million subsets in a run. At every size for which we could prove the lowest loss, it ends at "
         f"most {worst:.2f} per cent above it. The first paper's evolutionary search, with 5,000 subsets, finds the "
-        "whole optimal front on only the smallest dataset. On the breast cancer data, its subsets of up to ten features end "
-        f"{on_cancer.prose('per cent')} above it on average.",
+        "whole optimal front on only the smallest dataset. On the breast cancer data, its subsets of up to ten "
+        f"features end {on_cancer.prose('per cent')} above it on average.",
         "bias-search",
         "search",
     )

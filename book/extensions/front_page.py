@@ -9,10 +9,10 @@ import claims_multilabel
 import claims_ranking
 import needed_results
 import pandas as pd
-from benchmark_leagues import ADVISED, MEASURES, TASKS, league
+from benchmark_leagues import ADVISED, MEASURES, TASKS, league, runs_of
 from matplotlib.figure import Figure
 
-from subsetlab.chapter import BLACK, BLUE, GREY, RED, WIDTH, Finding, label, panels
+from subsetlab.chapter import BLACK, BLUE, GREY, RED, WIDTH, Finding, Results, label, panels
 
 ROOT = Path(__file__).parents[2]
 README = ROOT / "README.md"
@@ -38,7 +38,7 @@ def on_the_papers() -> list[Finding]:
     ]
 
 
-def beyond_the_papers() -> list[Finding]:
+def on_what_to_use() -> list[Finding]:
     leagues = claims_benchmark.league_findings()
     own_size = claims_benchmark.own_size_finding()
     search = claims_bias.findings()["search"]
@@ -56,6 +56,10 @@ def headline_leads() -> pd.DataFrame:
         }
         parts[task] = pd.DataFrame.from_dict(leads, orient="index")[["mean", "low", "high"]]
     return pd.concat(parts, names=["task", "selector"]).rename(columns={"mean": "typical lead"})
+
+
+def headline_runs() -> list[Results]:
+    return [runs_of(task) for task in TASKS]
 
 
 def headline_figure() -> Figure:

@@ -63,7 +63,7 @@ def test_a_chapter_shows_the_new_numbers_after_an_edit(root):
     follow(root, "Write a chapter")
     first = (html / "chapters" / "mine.html").read_text("utf-8")
     assert "data:image/png" in first and "Your results disagree" not in first
-    assert first.index("Beyond the papers") < first.index("My study") < first.index("Appendix")
+    assert first.index("The wide benchmark") < first.index("My study") < first.index("Appendix")
     assert (html / "chapters" / "advice.html").read_text() == "from an earlier build"
     assert lint(root / "book" / "chapters" / "mine.md") == []
 

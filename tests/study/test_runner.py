@@ -102,7 +102,9 @@ def test_a_report_compares_before_it_publishes(project, study, capsys, monkeypat
 def test_rounding_is_told_from_a_difference():
     table = pd.DataFrame({"size": [3], "loss": [0.1234567], "columns": ["1 2 3"]})
     assert compare_tables(table, table.assign(loss=0.1234568))[0] == "rounding only"
-    assert compare_tables(table.assign(n_iter=40), table.assign(n_iter=41)) == ("rounding only", "n_iter")
+    steps = compare_tables(table.assign(n_iter=40), table.assign(n_iter=41))
+    assert steps == ("rounding only", "the solver's number of steps")
+    assert compare_tables(table.assign(seconds=0.1), table.assign(seconds=0.2))[0] == "identical"
     short = [table.assign(loss=loss) for loss in (0.03251, 0.03252, 0.03253)]
     assert [compare_tables(short[0], other)[0] for other in short[1:]] == ["rounding only", "different"]
     for other in (

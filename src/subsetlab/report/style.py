@@ -172,7 +172,8 @@ def style(key: str) -> Style:
         name, color, marker = _STYLES[key]
     elif variant:
         method_name, color, _ = style(method)
-        name, marker = f"{method_name} ({variant})", _MARKERS[draw % 9]
+        is_method = method in _STYLES or method in _NAMES  # and not just text with a colon in it
+        name, marker = f"{method_name} ({variant})" if is_method else key, _MARKERS[draw % 9]
     else:
         name, color, marker = key, _COLORS[draw % len(_COLORS)], "h"
     return _NAMES.get(key, name), color, marker

@@ -12,6 +12,8 @@ _Facts = dict[str, str]
 _Filter = dict[str, list[str]]
 # In characters: a reader would rather copy one somewhat longer command than two.
 _COST_OF_A_COMMAND = 60
+# These say what a run is. A key such as `draws` may pick the same runs, but tells the reader nothing.
+_TELLING = ("template", "task", "group", "dataset", "selector", "objective", "baseline", "algorithm", "job")
 
 
 def remaking_commands(wanted: list[Run], among: list[Run], changes: Sequence[str] = ()) -> list[str]:
@@ -49,12 +51,13 @@ def _shared_conditions(wanted: list[_Facts]) -> _Filter:
 
 
 def _fewest(conditions: _Filter, others: list[_Facts]) -> _Filter:
-    """Drop the conditions, longest first, that the rest make needless. The runs' names always suffice."""
+    """Drop the conditions that the rest make needless, the obscure and the long first. The runs' names always suffice."""
     allowed = {key: set(values) for key, values in conditions.items()}
     # Each other run is kept out by any one of the keys in its set.
     barriers = {frozenset(key for key in allowed if facts.get(key) not in allowed[key]) for facts in others}
     needed = set(conditions)
-    for key in sorted(conditions, key=lambda key: (key != "run", -_length([{key: conditions[key]}]))):
+    longest_first = sorted(conditions, key=lambda key: -_length([{key: conditions[key]}]))
+    for key in sorted(longest_first, key=lambda key: (key != "run", key in _TELLING)):
         if all(barrier & (needed - {key}) for barrier in barriers):
             needed.remove(key)
     return {key: values for key, values in conditions.items() if key in needed}

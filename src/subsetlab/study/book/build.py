@@ -40,7 +40,7 @@ def write_appendix(project: Project) -> None:
                 title = folders.read_record(notebook.parent)["title"]
             lines.append(f"- [{escape_markdown(title)}](<{notebook.relative_to(project.runs).as_posix()}>)")
     if not studies:
-        lines += ["", "There are none yet. `subsetlab report` runs one for each formulation and baseline."]
+        lines += ["", "There are none yet. `subsetlab report` runs one for each method of the package."]
     project.runs.mkdir(exist_ok=True)
     (project.runs / "index.md").write_text("\n".join(lines) + "\n", "utf-8")
 

@@ -57,8 +57,8 @@ def rules() -> list[str]:
         "met the same folds, and chose the same numbers of features on the training rows alone. Missing values were "
         "filled with the median of the training rows, and categories became 0/1 features. Several models, the judges, "
         "were trained on the chosen features and scored on the test rows. A method's score on a table is the mean over "
-        "judges, sizes and folds, and differences are in percentage points. Nothing was tuned in these runs. The baselines are "
-        "random subsets of the same sizes, and all features.",
+        "judges, sizes and folds, and differences are in percentage points. Nothing was tuned in these runs. "
+        "The baselines are random subsets of the same sizes, and all features.",
         "On each table, a method duels with every other one but the baselines. The higher score wins, and a gap under "
         f"{TIE:g} points gives each a half. Methods are ranked by the share of duels that they win. Related tables "
         "form a family, which counts once, and the share's 95% interval comes from resampling the families. A method "

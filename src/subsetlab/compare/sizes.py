@@ -39,7 +39,8 @@ def by_size(contest: Contest) -> Exhibit:
     if summary["low"].notna().any():
         caption += (
             " Within a panel, every size rests on the same tables: those that are wide enough for the largest. A new "
-            "method's band is the 95% interval of its lead over random subsets, so it shows whether it clears their line."
+            "method's band is the 95% interval of its lead over random subsets, so it shows whether it clears "
+            "their line."
         )
     pattern = {"mean score": ".1f", _LEAD: "+.1f"}
     stem = f"{contest.task}-by-size"

@@ -52,7 +52,10 @@ def by_judge(contest: Contest) -> Exhibit:
     strongest = next(name for name in contest.league.ranking() if name not in contest.keys)
     others = [strongest, *BASELINES]
     tables = {entrant.key: contest.league_of(entrant).by_judge(others) for entrant in contest.entrants}
-    caption = f"The typical lead of {_who(contest)} under each judge, in points, over the strongest rival and the baselines."
+    caption = (
+        f"The typical lead of {_who(contest)} under each judge, in points, over the strongest rival and the "
+        "baselines."
+    )
     return Exhibit(
         f"{contest.task}-by-judge", "Leads under each judge", _stacked(tables), caption, pattern="+.1f"
     )

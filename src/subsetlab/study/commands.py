@@ -51,7 +51,7 @@ def _shared_conditions(wanted: list[_Facts]) -> _Filter:
 
 
 def _fewest(conditions: _Filter, others: list[_Facts]) -> _Filter:
-    """Drop the conditions that the rest make needless, the obscure and the long first. The runs' names always suffice."""
+    """Drop the conditions that the rest make needless, the obscure and long first. Names always suffice."""
     allowed = {key: set(values) for key, values in conditions.items()}
     # Each other run is kept out by any one of the keys in its set.
     barriers = {frozenset(key for key in allowed if facts.get(key) not in allowed[key]) for facts in others}

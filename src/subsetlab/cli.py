@@ -25,9 +25,13 @@ def _execute(
     if arguments.set and arguments.publish:
         raise ValueError("Runs with --set cannot be published. Change the study file instead.")
     expected = [run for study in studies for run in read_study(project, study)]
-    runs = [run for run in expected if run.quick] if quick else expected
-    if arguments.set and not quick:
-        runs = [run for run in runs if not run.quick]
+    runs = expected
+    if quick:
+        runs = [run for run in expected if run.quick]
+        # Neighbours often need the same compiled code, and side by side each would compile it.
+        runs = runs[::2] + runs[1::2]
+    elif arguments.set:
+        runs = [run for run in expected if not run.quick]
     runs = override_runs(filter_runs(runs, arguments.only) if arguments.only else runs, arguments.set)
     resume = arguments.resume or arguments.keep_stale
     failures = runner.run_all(

@@ -56,15 +56,18 @@ class Duel:
 
 def duel(gaps: pd.Series, families: pd.Series) -> Duel:
     """From the lead on each table, in points, and each table's family."""
-    results = outcomes(gaps)
-    leads = gaps.groupby(families).mean()
+    results = outcomes(gaps.to_numpy())
+    # A chapter holds hundreds of duels, and grouping by pandas would take most of their time.
+    family_codes, _ = pd.factorize(families.reindex(gaps.index).to_numpy(), sort=True)
+    n_tables = np.bincount(family_codes)
+    leads = np.bincount(family_codes, gaps.to_numpy()) / n_tables
     typical = intervals.typical(leads)
     return Duel(
         verdict=read_interval(typical, MARGIN),
         typical=typical,
         mean=estimate(leads),
         median=intervals.median(leads),
-        won=100 * intervals.share(results.groupby(families).mean()),
+        won=100 * intervals.share(np.bincount(family_codes, results) / n_tables),
         wins=int((results == 1).sum()),
         ties=int((results == 0.5).sum()),
         losses=int((results == 0).sum()),

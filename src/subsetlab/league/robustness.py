@@ -1,6 +1,5 @@
 """Whether a headline survives leaving out any one table, judge or size."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from subsetlab.league.standings import League
@@ -52,16 +51,4 @@ def robustness(league: League, method: str, other: str | None = None, verdict: s
 
     if not is_true(league):
         return Robustness(holds=False, broken_by=[])
-    return Robustness(True, [omission for omission, part in _omissions(league) if not is_true(part)])
-
-
-def _omissions(league: League) -> Iterator[tuple[tuple[str, str | int], League]]:
-    choices = [
-        ("table", list(league.families.index), league.on),
-        ("judge", league.judges, league.judged_by),
-        ("size", league.sizes, league.at),
-    ]
-    for what, members, keep in choices:
-        for left_out in members:
-            if others := [member for member in members if member != left_out]:
-                yield (what, left_out), keep(others)  # type: ignore[operator]
+    return Robustness(True, [omission for omission, part in league._omissions.items() if not is_true(part)])

@@ -83,6 +83,21 @@ class League:
         means = self.means.assign(score=score, judges=" ".join(judges))
         return replace(self, means=means.assign(random_score=np.nan))  # that is stored for all judges only
 
+    @cached_property
+    def _omissions(self) -> dict[tuple[str, str | int], Self]:
+        """For ``robustness``: the league without each table, judge and size. A page tests many headlines on them."""
+        choices: list[tuple[str, list[Any], Callable[[Any], Self]]] = [
+            ("table", list(self.families.index), self.on),
+            ("judge", self.judges, self.judged_by),
+            ("size", self.sizes, self.at),
+        ]
+        parts = {}
+        for what, members, keep in choices:
+            for left_out in members:
+                if others := [member for member in members if member != left_out]:
+                    parts[what, left_out] = keep(others)
+        return parts
+
     def _keeping(self, kept: pd.Series) -> Self:
         means = self.means[kept]
         if means.empty:
@@ -146,6 +161,13 @@ class League:
 
     def points(self, value: str = "score") -> pd.DataFrame:
         """Tables by methods, in percentage points."""
+        return self._score_points.copy() if value == "score" else self._points(value)
+
+    @cached_property
+    def _score_points(self) -> pd.DataFrame:
+        return self._points("score")
+
+    def _points(self, value: str) -> pd.DataFrame:
         points = 100 * self._by_table(value)
         if "random" not in points:
             return points[~self._unfinished.any(axis=1)]
@@ -192,7 +214,15 @@ class League:
         return 100 * pd.DataFrame(won, points.index, points.columns) / opponents
 
     def _order(self, value: str = "score") -> list[str]:
-        """Every method, strongest first. The mean score decides between equal shares."""
+        """Every method, strongest first."""
+        return list(self._score_order) if value == "score" else self._sorted(value)
+
+    @cached_property
+    def _score_order(self) -> list[str]:
+        return self._sorted("score")
+
+    def _sorted(self, value: str) -> list[str]:
+        """The mean score decides between equal shares."""
         keys = {
             "share": self._by_family(self.table_shares(value)).mean().fillna(50).round(9),
             "points": self._by_family(self.points(value)).mean(),

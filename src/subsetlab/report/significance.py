@@ -1,5 +1,6 @@
 """Tests of differences across datasets, each of which counts as one observation."""
 
+import numpy as np
 import pandas as pd
 from scipy import stats
 
@@ -25,8 +26,6 @@ def across_datasets(leads: pd.DataFrame, margin: float = 0.0, tie: float = 0.0) 
         two-sided signed-rank test, ``p_holm`` after Holm's correction for the family, and the interval's
         ``verdict``. With n datasets whose difference is not zero, ``p`` is never below 2 / 2ⁿ.
     """
-    from statsmodels.stats.multitest import multipletests
-
     tested = {}
     for name, column in leads.items():
         values = column.dropna().astype(float).round(12)  # so that rounding breaks no tie
@@ -40,8 +39,15 @@ def across_datasets(leads: pd.DataFrame, margin: float = 0.0, tie: float = 0.0) 
             "verdict": read_interval(lead, margin),
         }
     table = pd.DataFrame.from_dict(tested, orient="index").rename_axis(leads.columns.name)
-    table.insert(len(table.columns) - 1, "p_holm", multipletests(table["p"], method="holm")[1])
+    table.insert(len(table.columns) - 1, "p_holm", _holm(table["p"]))
     return table
+
+
+def _holm(p: pd.Series) -> pd.Series:
+    """statsmodels has this, but collects garbage at each call, which takes a chapter many seconds."""
+    ascending = p.sort_values()
+    n_remaining = np.arange(len(p), 0, -1)
+    return (ascending * n_remaining).cummax().clip(upper=1)
 
 
 def _signed_rank_p(leads: pd.Series) -> float:

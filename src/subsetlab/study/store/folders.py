@@ -111,10 +111,11 @@ def checked_record(root: Path, run: Run) -> dict[str, Any]:
     if record["template"] != run.template.name:
         raise MissingRun(f"was made by the template {record['template']!r}, not {run.template.name!r}")
     # A parameter that the template gained later had its default's behaviour when the run was made.
-    stored = portable(run.template.defaults) | record["parameters"]
-    for key, value in portable(run.parameters).items():
-        if stored[key] != value:
-            raise MissingRun(f"was made with {key}={stored[key]!r}, not {value!r}")
+    stored = run.template.defaults | record["parameters"]
+    for key, value in run.parameters.items():
+        # Nearly all are equal as they are, and a chapter checks thousands of runs.
+        if stored[key] != value and portable(stored[key]) != portable(value):
+            raise MissingRun(f"was made with {key}={stored[key]!r}, not {portable(value)!r}")
     return record
 
 

@@ -27,6 +27,8 @@ jobs:
       - name: Download the datasets, so that their tests do not skip
         continue-on-error: true # a dead address must not keep the book from being published
         run: .venv/bin/python -c "from subsetlab.datasets import DATASETS, load; [load(name).X.shape for name in DATASETS]"
+      - name: Install LaTeX, so that the tests compile what `subsetlab compare` writes
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends texlive-latex-recommended
       - run: make test
       - uses: actions/upload-pages-artifact@v5
         with:

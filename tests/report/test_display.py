@@ -1,5 +1,6 @@
 import base64
 import io
+import itertools
 
 import pandas as pd
 import pytest
@@ -9,7 +10,7 @@ from IPython.utils.capture import capture_output
 from matplotlib.colors import to_hex
 
 from subsetlab import chapter
-from subsetlab.chapter import Claim, Estimate, Finding
+from subsetlab.chapter import Claim, Estimate, Finding, label, log_axis, panels
 from subsetlab.report import style
 from subsetlab.report.origin import Origin
 
@@ -140,6 +141,23 @@ def test_a_legend_lies_inside_its_figure_and_off_the_panels(name):
     box = figure.legends[0].get_window_extent()
     assert box.x0 >= 0 and box.x1 <= figure.bbox.x1 and box.y0 >= 0
     assert box.y1 <= figure.axes[0].get_tightbbox().y0
+
+
+@pytest.mark.parametrize("width", [1.5, 6])
+@pytest.mark.parametrize("limits", [(3, 8), (0.4, 0.9), (2, 60), (1e-4, 1e3), (500, 3e6), (1e-9, 1)])
+def test_a_logarithmic_axis_has_several_ticks_that_stand_apart(limits, width):
+    figure, (axis,) = panels(1, width=width)
+    axis.set(xscale="log", xlim=limits)
+    log_axis(axis.xaxis, *limits)
+    figure.draw_without_rendering()
+    boxes = [tick.get_window_extent() for tick in axis.get_xticklabels(which="both") if tick.get_text()]
+    assert len(boxes) >= 2
+    assert all(left.x1 < right.x0 for left, right in itertools.pairwise(boxes))
+
+
+def test_text_with_a_colon_is_no_variant_of_a_method():
+    assert label("dose: high") == "dose: high"
+    assert label("mddm: spc") == "MDDM (spc)"
 
 
 def test_picking_rows():

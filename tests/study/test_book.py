@@ -1,9 +1,11 @@
 """Build the book in a fresh copy, and open it in Chromium."""
 
 import ast
+import base64
 import doctest
 import os
 import re
+import shlex
 import shutil
 import tomllib
 from pathlib import Path
@@ -13,9 +15,11 @@ import pytest
 from bs4 import BeautifulSoup
 
 from subsetlab import chapter
+from subsetlab.flags import parser
 from subsetlab.selectors import SELECTORS, Ranker
 from subsetlab.study.book.findings import misplaced_findings
 from subsetlab.study.project import Project
+from subsetlab.study.studies import filter_runs, read_study, study_names
 
 SOURCE = Project.packaged()
 PHONE_CHECKS = ("cut_off", "broken_words", "lost_row_names")
@@ -46,6 +50,36 @@ def test_a_finding_that_differs_from_its_evidence_is_caught(html, tmp_path):
 def test_no_sentence_disagrees_with_the_published_results(html):
     for path in [html / "index.html", *html.glob("chapters/*.html")]:
         assert "Your results disagree" not in path.read_text(), path.name
+
+
+@pytest.fixture(scope="module")
+def captions(html):
+    paths = [html / "index.html", *html.glob("chapters/*.html")]
+    pages = [BeautifulSoup(path.read_text("utf-8"), "html.parser") for path in paths]
+    return [caption for page in pages for caption in page.select("figure.result figcaption")]
+
+
+def test_every_captions_commands_make_as_many_runs_as_it_says(captions):
+    studies = {study: read_study(SOURCE, study) for study in study_names(SOURCE)}
+    origins = [origin for caption in captions for origin in caption.select("p.origin")]
+    assert len(origins) > 80
+    for origin in origins:
+        made = set()
+        for code in origin.select("code.command"):
+            flags = parser().parse_args(shlex.split(code.text)[1:])
+            runs = filter_runs(studies[flags.study], flags.only)
+            made |= {str(run) for run in runs if not run.quick}
+        assert origin.text.startswith(f"From {len(made):,} published run")
+        assert re.search(r"took [\d.]+ (second|minute|hour)", origin.text)
+
+
+def test_downloads_hold_words_and_only_equal_ones_share_a_name(captions):
+    contents = {}
+    for link in (link for caption in captions for link in caption.select("a[download][href^='data:']")):
+        text = base64.b64decode(link["href"].partition(",")[2]).decode()
+        assert not re.search("[a-z][_:][A-Za-z]", text), link["download"]
+        assert contents.setdefault(link["download"], text) == text
+    assert len(contents) > 80
 
 
 def test_the_reference_has_every_selector_and_all_that_a_chapter_imports(html):

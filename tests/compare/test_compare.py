@@ -1,19 +1,25 @@
 """subsetlab compare, on the bundled tables of the published benchmark."""
 
 import shutil
-import sys
 from unittest.mock import Mock
 
 import jupytext
 import pandas as pd
+import pybtex.database
 import pytest
 from bs4 import BeautifulSoup
 
+from subsetlab.basics.tasks import Task
 from subsetlab.cli import main
-from subsetlab.league.entry import plan_runs
+from subsetlab.compare.entrants import read_entrants
+from subsetlab.compare.plan import make_plan
+from subsetlab.compare.ranks import critical_difference
+from subsetlab.compare.sources import Sources
+from subsetlab.datasets import TABLES
 from subsetlab.study.lint import lint
 from subsetlab.study.project import Project
 from subsetlab.study.store.results import Results
+from subsetlab.study.studies import read_study
 
 BUNDLED = ["--only", "dataset=wine", "--only", "dataset=breast_cancer"]
 TWO_PROTOCOLS = """
@@ -31,71 +37,32 @@ dataset = "digits"
 selector = "random"
 parameters = { sizes = [2, 7], judges = ["linear"], judge_params = {} }
 """
-MINE = """
-import time
-
-from sklearn.feature_selection import SelectKBest
-
-from subsetlab.selectors import Ranker
-
-Anova = SelectKBest
-
-
-class Spread(Ranker):
-    nested = True
-
-    def _score(self, X, y, size):
-        return X.std(axis=0)
-
-
-class Narrow(Spread):
-    def _score(self, X, y, size):
-        if X.shape[1] > 20:
-            raise ValueError("too wide for me")
-        return X.std(axis=0)
-
-
-class Sleeper(Spread):
-    def _score(self, X, y, size):
-        time.sleep(3600)
-
-
-class Sizeless:
-    def get_params(self, deep=True):
-        return {}
-"""
-
-
-@pytest.fixture
-def folder(tmp_path, monkeypatch):
-    (tmp_path / "entrant.py").write_text(MINE)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.delitem(sys.modules, "entrant", raising=False)
-    return tmp_path
 
 
 @pytest.fixture(scope="module")
-def anova(tmp_path_factory, command):
-    """A comparison made outside any study, of a method that the benchmark also stores."""
-    folder = tmp_path_factory.mktemp("compare")
-    (folder / "entrant.py").write_text(MINE)
-    done = command(folder, "compare", "entrant:Anova", "--task", "classes", *BUNDLED)
-    assert done.returncode == 0, done.stderr
-    assert "Anova (new) ranks" in done.stdout
-    return folder / "Anova-comparison"
+def anova(compared):
+    """A comparison of a method that the benchmark also stores."""
+    return compared("entrant:Anova", "--task", "classes", *BUNDLED)
+
+
+def plan(project, selector, task, only=()):
+    return make_plan(
+        project, read_entrants([selector], [Task.read(task)], []), [], list(only), all_rows=False
+    )
 
 
 def test_a_stored_rival_entered_again_gets_its_stored_scores(anova):
     scores = pd.read_csv(anova / "classes.csv").pivot(index="dataset", columns="selector", values="score")
     assert scores["Anova (new)"].tolist() == pytest.approx(scores["rivals:Anova"].tolist(), abs=0.002)
     assert {"random", "all", "blend_classes"} < set(scores)
-    assert sorted(path.name for path in (anova / "runs" / "classes").iterdir()) == ["breast_cancer", "wine"]
+    assert len(list(anova.glob("runs/classes/*/notebook.ipynb"))) == 2
 
 
 def test_the_files_are_fit_for_a_paper(anova):
-    figure = (anova / "classes.pdf").read_bytes()
-    assert b"/FontFile2" in figure and b"/Type3" not in figure and b"/Subtype /Image" not in figure
+    figures = {path.stem: path.read_bytes() for path in anova.glob("*.pdf")}
+    assert set(figures) == {"classes", "classes-critical-difference", "classes-by-size", "classes-by-table"}
+    for figure in figures.values():
+        assert b"/FontFile2" in figure and b"/Type3" not in figure and b"/Subtype /Image" not in figure
     table = (anova / "classes.tex").read_text("utf-8")
     assert "\\toprule" in table and "forest RFE" in table and table.isascii()
     page = (anova / "report.html").read_text("utf-8")
@@ -105,7 +72,52 @@ def test_the_files_are_fit_for_a_paper(anova):
 def test_every_table_of_the_page_names_its_rows(anova):
     page = BeautifulSoup((anova / "report.html").read_text("utf-8"), "html.parser")
     headings = [table.th.text for table in page.select("table")]
-    assert headings == ["against", "selector", "judge", "dataset"]
+    assert headings == ["method", "against", "judge", "dataset"]
+
+
+def test_the_page_links_to_every_file(anova):
+    page = BeautifulSoup((anova / "report.html").read_text("utf-8"), "html.parser")
+    linked = {link["href"].rstrip("/") for link in page.select("a:not([href^='#'], [href^='data:'])")}
+    assert linked | {"report.html"} == {path.name for path in anova.glob("[!.]*")}
+
+
+def test_the_latex_compiles_and_cites_rivals_and_tables(anova, typeset):
+    bibliography = typeset(anova)
+    assert all(f"\\bibitem{{{key}}}" in bibliography for key in ("demsar2006", "guyon2002", "pedregosa2011"))
+    assert bibliography.count("\\bibitem") == (anova / "experiments.bib").read_text("utf-8").count("\n@") + 1
+
+
+def test_the_check_of_the_latex_can_fail(anova, typeset, tmp_path):
+    copy = shutil.copytree(anova, tmp_path / "copy")
+    with (copy / "protocol.tex").open("a") as file:
+        file.write("As \\cite{nobody} shows.")
+    with pytest.raises(AssertionError):
+        typeset(copy)
+
+
+def test_every_rival_and_table_of_the_benchmark_has_its_reference():
+    sources = Sources(Project.packaged())
+    runs = read_study(Project.packaged(), "benchmark")
+    keys = [key for name in {run.parameters["selector"] for run in runs} for key in sources.of_method(name)]
+    for name in TABLES:
+        assert sources.of_table(name), name
+        keys += sources.of_table(name)
+    entries = pybtex.database.parse_string(sources.bibtex(keys), "bibtex").entries
+    assert set(entries) == set(keys)
+
+
+def test_the_critical_difference_is_demsars():
+    """His example has four methods on fourteen datasets, and his table 5 the quantile for ten methods."""
+    assert critical_difference(4, 14) == pytest.approx(1.25, abs=0.005)
+    assert critical_difference(10, 110 / 6) == pytest.approx(3.164, abs=0.001)
+
+
+def test_the_mean_ranks_are_those_of_the_scores(anova):
+    scores = pd.read_csv(anova / "classes.csv").pivot(index="dataset", columns="selector", values="score")
+    expected = scores.rank(axis=1, ascending=False).mean()
+    ranks = pd.read_csv(anova / "classes-critical-difference.csv", index_col="method")["mean rank"]
+    assert ranks["random subsets"] == expected["random"]
+    assert ranks["forest RFE"] == expected["rivals:ForestRFE"]
 
 
 def test_the_chapter_runs_and_says_what_the_page_says(anova, monkeypatch, capsys):
@@ -121,11 +133,11 @@ def test_the_chapter_runs_and_says_what_the_page_says(anova, monkeypatch, capsys
 
 
 def test_a_failed_table_is_named_and_resume_keeps_the_others(folder, capsys):
-    assert main(["compare", "entrant:Narrow", *BUNDLED, "--out", "out"]) == 1
+    assert main(["compare", "entrant:Narrow", "--only", "dataset=wine,digits", "--out", "out"]) == 1
     printed = capsys.readouterr()
     assert "too wide for me" in printed.err
-    assert "It did not finish breast_cancer, and gets the score of random" in printed.out
-    assert "unlabelled/breast_cancer" in (folder / "out" / "report.html").read_text("utf-8")
+    assert "It did not finish digits, and gets the score of random" in printed.out
+    assert "Narrow (new) on digits" in (folder / "out" / "report.html").read_text("utf-8")
     assert main(["compare", "entrant:Narrow", "--only", "dataset=wine", "--out", "out", "--resume"]) == 0
     assert "Keeping 1 finished runs." in capsys.readouterr().err
 
@@ -136,15 +148,13 @@ def test_a_table_that_cannot_be_fetched_does_not_count_against_the_entrant(folde
     )
     assert main(["compare", "entrant:Spread", "--only", "wine", "--only", "colon", "--out", "out"]) == 1
     assert "on 1 table. It wins" in capsys.readouterr().out
-    assert "left out for every method: unlabelled/colon" in (folder / "out" / "report.html").read_text(
-        "utf-8"
-    )
+    assert "left out for every method: colon" in (folder / "out" / "report.html").read_text("utf-8")
 
 
 def test_an_entrant_that_always_sleeps_is_refused_before_any_run(folder, capsys, monkeypatch):
-    monkeypatch.setattr("subsetlab.league.entry.FIRST_FIT_SECONDS", 0.2)
+    monkeypatch.setattr("subsetlab.compare.entrants.FIRST_FIT_SECONDS", 0.2)
     assert main(["compare", "entrant:Sleeper", *BUNDLED]) == 1
-    assert "did not finish a table of 120 rows" in capsys.readouterr().err
+    assert "did not finish a table of 200 rows" in capsys.readouterr().err
     assert not list(folder.glob("*-comparison"))
 
 
@@ -156,18 +166,18 @@ def test_an_entrant_that_always_sleeps_is_refused_before_any_run(folder, capsys,
     ],
 )
 def test_a_table_must_match_every_key_of_only(only, tables):
-    assert {run.name for run in plan_runs(Project.packaged(), "fisher", ["classes"], only)} == tables
+    assert {table.name for table in plan(Project.packaged(), "fisher", "classes", only).tables} == tables
 
 
 def test_an_entrant_gets_the_protocol_of_each_role_from_the_study(tmp_path):
     (tmp_path / "book" / "studies").mkdir(parents=True)
     shutil.copytree(Project.packaged().book / "notebooks", tmp_path / "book" / "notebooks")
     (tmp_path / "book" / "studies" / "benchmark.toml").write_text(TWO_PROTOCOLS)
-    light, full = plan_runs(Project(tmp_path), "fisher", ["classes"], [])
+    light, full = (entry.run for entry in plan(Project(tmp_path), "fisher", "classes").entries)
     assert light.parameters.items() >= {"sizes": [4], "max_rows": 90, "max_columns": 8}.items()
     assert full.parameters.items() >= {"sizes": [2, 7], "judges": ["linear"]}.items()
     with pytest.raises(ValueError, match="no runs for the task 'multilabel'"):
-        plan_runs(Project(tmp_path), "pmu", ["multilabel"], [])
+        plan(Project(tmp_path), "pmu", "multilabel")
 
 
 def test_the_page_states_the_protocol_of_the_stored_runs(anova):
@@ -175,8 +185,9 @@ def test_the_page_states_the_protocol_of_the_stored_runs(anova):
         task="classes", dataset="wine", selector="random"
     )
     page = (anova / "report.html").read_text("utf-8")
-    assert f"development tables: at most {record['parameters']['max_rows']:,} rows" in page
-    assert f"and {record['parameters']['sizes'][-1]}, and" in page
+    assert f"and {record['parameters']['sizes'][-1]} as far as" in page
+    assert f"{record['parameters']['draws']} draws of random subsets" in page
+    assert "No table was cut to a sample of its rows." in page
 
 
 def test_another_method_in_the_same_folder_is_not_mistaken_for_the_first(folder):
@@ -193,6 +204,14 @@ def test_another_method_in_the_same_folder_is_not_mistaken_for_the_first(folder)
         (["entrant:Missing"], "Missing"),
         (["nowhere:Spread"], "nowhere"),
         (["entrant:Sizeless"], "Sizeless"),
+        (["entrant:Spread", "entrant:Broken"], "no attribute 'spread'"),
+        (["entrant:Spread", "entrant:Spread"], "named twice"),
+        (["entrant:Spread", "--vary", "sing=1,2"], "sign"),
+        (["entrant:Spread", "--vary", "sign=1"], "two values or more"),
+        (["entrant:Spread", "--vary", "sign=1,up"], "with sign='up'"),
+        (["entrant:Anova", "--task", "classes", "--all-rows"], "--all-rows is for"),
+        (["entrant:Spread", "--group", "id"], "Name one with --data"),
+        (["entrant:Spread", "--data", "absent.csv", "--target", "y"], "absent.csv"),
         (["entrant:Spread", "--task", "clases"], "classes"),
         (["entrant:Spread", "--only", "kind=films"], "genes"),
         (["entrant:Spread", "--only", "dataset=vine"], "vine"),

@@ -1,0 +1,142 @@
+"""subsetlab compare on a user's files, against a small benchmark with two rivals."""
+
+import shutil
+
+import jupytext
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+from subsetlab.cli import main
+from subsetlab.study.project import Project
+
+BENCHMARK = """
+template = "benchmark"
+
+[parameters]
+sizes = [2]
+draws = 2
+max_rows = 150
+max_columns = 12
+judges = ["ridge"]
+record_failures = true
+
+[when.task.classes]
+judges = ["linear"]
+
+[when.task.number]
+judges = ["linear"]
+
+[[grid]]
+group = "confirmation"
+task = ["classes", "number", "multilabel"]
+dataset = "never_read.csv"
+selector = ["random", "all", "greedy_least_squares", "absent_rival:Absent"]
+"""
+ABSENT = """
+from subsetlab.selectors import Ranker
+
+
+class Absent(Ranker):
+    def _score(self, X, y, size):
+        import a_library_that_nobody_has
+"""
+ODD_NAME = "R&D_#1 {50%} <b>$x^2$.csv"
+
+
+@pytest.fixture
+def own(folder):
+    (folder / "book" / "studies").mkdir(parents=True)
+    shutil.copytree(Project.packaged().book / "notebooks", folder / "book" / "notebooks")
+    (folder / "book" / "studies" / "benchmark.toml").write_text(BENCHMARK)
+    (folder / "absent_rival.py").write_text(ABSENT)
+    return folder
+
+
+def planted(n_rows=120, n_columns=8):
+    """Only the first two columns matter."""
+    X = np.random.default_rng(0).normal(size=(n_rows, n_columns))
+    return pd.DataFrame(X.round(4)).add_prefix("x")
+
+
+def scores_of(path):
+    return pd.read_csv(path).pivot(index="dataset", columns="selector", values="score")
+
+
+def test_each_file_enters_its_own_task_with_the_rivals_that_are_installed(own, capsys, typeset):
+    small, large = planted(), planted(200, 15)
+    small.assign(ill=np.where(small["x0"] + small["x1"] > 0, "yes", "no")).to_csv(ODD_NAME, index=False)
+    large.assign(price=large.sum(axis=1), note="same").to_csv("large.csv", index=False, sep=";")
+    tables = ["--data", ODD_NAME, "--target", "ill", "--data", "large.csv", "--target", "price"]
+    tasks = ["--task", "classes", "--task", "number"]
+    assert main(["compare", "entrant:First", *tables, *tasks, "--out", "out"]) == 0
+    assert "is left out, as a_library_that_nobody_has is not installed" in capsys.readouterr().err
+
+    classes = scores_of(own / "out" / "classes.csv").loc[ODD_NAME]
+    assert set(classes.index) == {"First (new)", "greedy_least_squares", "random", "all"}
+    assert classes["First (new)"] == pytest.approx(classes["greedy_least_squares"])
+    assert classes["First (new)"] > 0.98 > 0.9 > classes["random"]
+    assert list(scores_of(own / "out" / "number.csv").index) == ["large.csv"]
+
+    page = BeautifulSoup((own / "out" / "report.html").read_text("utf-8"), "html.parser")
+    assert ODD_NAME in page.text and not page.select("b")
+    assert "A seeded sample of 150 rows was used for large.csv (of 200)." in page.text
+    assert "A seeded sample of 12 features, the same for all methods, was used for large.csv" in page.text
+    assert "Left out, as they were not installed: absent_rival:Absent." in page.text
+    assert "nadeau2003" in typeset(own / "out")
+    for path in (own / "out").glob("*.*"):
+        assert str(own).encode() not in path.read_bytes(), path.name
+
+    names = {}
+    for cell in jupytext.read(own / "out" / "chapter.md").cells:
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+    assert list(names["league"].families) == ["large.csv"]
+
+
+def test_several_targets_are_labels(own, typeset):
+    table = planted()
+    table.assign(a=(table["x0"] > 0) * 1, b=(table["x1"] > 0) * 1).to_csv("labels.csv", index=False)
+    arguments = ["--task", "multilabel", "--data", "labels.csv", "--target", "a", "--target", "b"]
+    assert main(["compare", "entrant:First", *arguments, "--out", "out"]) == 0
+    scores = scores_of(own / "out" / "multilabel.csv").loc["labels.csv"]
+    assert scores["First (new)"] > scores["random"]
+    assert "demsar2006" in typeset(own / "out")
+
+
+def visits():
+    table = planted(40).assign(patient=range(40), y=["ill", "well"] * 20)
+    table = table.loc[table.index.repeat(4)].reset_index(drop=True)
+    table.iloc[:, :8] += np.random.default_rng(1).normal(0, 0.01, (160, 8))
+    return table
+
+
+@pytest.mark.parametrize(
+    ("table", "flags", "cause"),
+    [
+        (visits(), ["--target", "y"], "Pass --group patient"),
+        (visits().drop(columns="patient"), ["--target", "y"], "near copies"),
+        (planted(300).cumsum(), ["--target", "x0", "--task", "number"], "time series"),
+        (planted(), [], "--target"),
+        (planted(), ["--target", "x9"], "x9"),
+        (planted(), ["--target", "x0", "--task", "multilabel"], "Choose the task with --task"),
+        (planted(n_columns=3), ["--target", "x0", "--task", "number"], "table.csv: "),
+    ],
+)
+def test_a_table_that_cannot_be_scored_fairly_is_refused_before_any_run(own, capsys, table, flags, cause):
+    table.to_csv("table.csv", index=False)
+    assert main(["compare", "entrant:First", "--data", "table.csv", *flags]) == 1
+    assert cause in capsys.readouterr().err
+    assert not list(own.glob("*-comparison"))
+
+
+def test_with_a_group_a_patients_visits_do_not_give_each_other_away(own):
+    (own / "book" / "studies" / "benchmark.toml").write_text(BENCHMARK.replace('"linear"', '"neighbors"'))
+    visits().to_csv("visits.csv", index=False)
+    scores = {}
+    for name, flags in {"grouped": ["--group", "patient"], "loose": ["--independent-rows"]}.items():
+        table = ["--data", "visits.csv", "--target", "y", *flags]
+        assert main(["compare", "entrant:First", "--task", "classes", *table, "--out", name]) == 0
+        scores[name] = scores_of(own / name / "classes.csv").loc["visits.csv", "all"]
+    assert scores["grouped"] < 0.7 < 0.8 < scores["loose"]

@@ -1,0 +1,99 @@
+"""From a figure to the command for its runs, and from a reader's runs back to the figure."""
+
+import base64
+import random
+import shlex
+
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+from subsetlab.cli import main
+from subsetlab.flags import parser
+from subsetlab.report.display import table_html
+from subsetlab.study.commands import remaking_commands
+from subsetlab.study.project import Project
+from subsetlab.study.store.results import Results
+from subsetlab.study.studies import filter_runs, read_study
+
+TOY = 'template = "toy"\n[[grid]]\nvalue = [2, 4, 5]\n'
+
+
+def runs_of(command, runs):
+    only = parser().parse_args(shlex.split(command)[1:]).only
+    return filter_runs(runs, only) if only else runs
+
+
+@pytest.mark.parametrize("study", ["bias", "multilabel", "ranking", "pca", "cost"])
+def test_the_commands_make_each_wanted_run_once_and_no_other(study):
+    runs = read_study(Project.packaged(), study)
+    generator = random.Random(0)
+    for _ in range(10):
+        wanted = generator.sample(runs, generator.randint(1, len(runs)))
+        made = [run.name for command in remaking_commands(wanted, runs) for run in runs_of(command, runs)]
+        assert sorted(made) == sorted(run.name for run in wanted)
+
+
+def caption(results):
+    html = table_html(pd.DataFrame({"a": [1]}), "A table.", results)
+    return BeautifulSoup(html, "html.parser").figcaption.text
+
+
+def test_a_local_run_takes_the_place_of_the_published_one_and_is_named(project, study, monkeypatch):
+    study(TOY)
+    assert main(["run", "mine", "--publish"]) == 0
+    # As if the published runs were the package's, and the reader had made only one again.
+    monkeypatch.setattr(Project, "packaged", lambda: project)
+    (project.runs / "mine").rename(project.root / "made earlier")
+    assert main(["run", "mine", "--only", "value=4"]) == 0
+    assert "From 3 published runs" in caption(Results("mine"))
+    assert "1 is yours, and the rest published: mine/4." in caption(Results("mine", "local"))
+    assert "yours" not in caption(Results("mine", "local").only(value=2))
+    assert Results("mine", "local").table("scores")["accuracy"].tolist() == [0.5, 0.25, 0.2]
+
+    (project.runs / "mine" / "4" / "scores.csv").write_text("")
+    with pytest.raises(ValueError, match="local run mine/4 .* subsetlab run mine --only value=4 --resume$"):
+        Results("mine", "local").table("scores")
+
+
+def test_a_run_made_with_set_is_shown_only_when_asked_for(project, study, monkeypatch, capsys):
+    study(TOY)
+    assert main(["run", "mine", "--publish"]) == 0
+    assert main(["run", "mine", "--only", "value=4", "--set", "value=10"]) == 0
+    assert Results("mine", "local").table("scores")["accuracy"].tolist() == [0.5, 0.25, 0.2]
+    monkeypatch.setenv("SUBSETLAB_SET", "value=10")
+    assert Results("mine", "local").table("scores")["accuracy"].tolist() == [0.5, 0.1, 0.2]
+    assert "subsetlab run mine --only value=4 --set value=10" in Results("mine", "local").commands
+    assert Results("mine", "published").table("scores")["accuracy"].tolist() == [0.5, 0.25, 0.2]
+
+    assert main(["build", "--local", "--set", "value=11"]) == 1
+    assert "No run in book/runs was made with just --set value=11" in capsys.readouterr().err
+    assert main(["build", "--set", "value=10"]) == 1
+    assert "Add --local" in capsys.readouterr().err
+
+
+def test_a_captions_command_gives_its_figures_table_again(tmp_path, command):
+    root = tmp_path / "my copy"
+    Project.packaged().copy_to(root)
+
+    def subsetlab(*arguments):
+        done = command(root, *arguments)
+        assert done.returncode == 0, done.stderr
+
+    def figure(*flags):
+        subsetlab("build", "--only", "bias-search", *flags)
+        html = (root / "_build" / "html" / "chapters" / "bias-search.html").read_text("utf-8")
+        # The one on the synthetic data, whose runs take under a minute and need no download.
+        return BeautifulSoup(html, "html.parser").select("figure.result")[1]
+
+    def table(shown):
+        return base64.b64decode(shown.select_one("a[download]")["href"].partition(",")[2]).decode()
+
+    published = figure()
+    (code,) = published.select("code.command")
+    subsetlab(*shlex.split(code.text)[1:])
+    for run in (root / "book" / "runs" / "searches").iterdir():
+        (root / "book" / "results" / "searches" / run.name / "run.json").unlink()
+    ours = figure("--local")
+    assert "yours" not in published.text and "All are yours" in ours.text
+    assert table(ours) == table(published) and table(ours).count("\n") > 5

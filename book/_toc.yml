@@ -41,6 +41,7 @@ parts:
       - file: manual/reproduce
       - file: manual/own-data
       - file: manual/files
+      - file: manual/compare
       - file: manual/extend
       - file: manual/formats
       - file: manual/datasets

@@ -21,9 +21,9 @@ BLOCK = re.compile(r"^(`{3,})\{code-block\} \w+\n:caption: (.*?)\n\n(.*?)^\1$", 
 PROGRAMS = {"python": [], "subsetlab": ["-m", "subsetlab.cli"], "jupytext": ["-m", "jupytext"]}
 
 
-def follow(root, section):
+def follow(root, section, page="extend"):
     """Do what the blocks of one section say; return what the commands printed."""
-    manual = (root / "book" / "manual" / "extend.md").read_text("utf-8")
+    manual = (root / "book" / "manual" / f"{page}.md").read_text("utf-8")
     text = manual.split(f"\n## {section}\n")[1].split("\n## ")[0]
     printed = ""
     for _, caption, body in BLOCK.findall(text):
@@ -76,9 +76,15 @@ def test_a_chapter_shows_the_new_numbers_after_an_edit(root):
 
 
 def test_a_comparison_has_the_files_that_the_manual_lists(root):
-    manual = (root / "book" / "manual" / "extend.md").read_text("utf-8")
-    listed = re.findall(r"^\| `(\w+\.\w+|runs)/?` \|", manual, re.MULTILINE)
-    assert sorted(listed) == sorted(path.name for path in (root / "Spread-comparison").glob("[a-z]*"))
+    assert "MiddleRange (new) ranks" in follow(root, "A first comparison", "compare")
+    manual = (root / "book" / "manual" / "compare.md").read_text("utf-8")
+    section = manual.split("## What is written")[1].split("\n## ")[0]
+    first_cells = re.findall(r"^\| (`.*?`) \|", section, re.MULTILINE)
+    listed = set(re.findall("`(.*?)`", " ".join(first_cells).replace("NAME", "share")))
+    written = set()
+    for path in (root / "MiddleRange-comparison").glob("[a-z]*"):
+        written.add(path.stem.removeprefix("unlabelled-") if "-" in path.name else path.name)
+    assert written - {"unlabelled.pdf", "unlabelled.tex"} == listed - {"own-tables"}
 
 
 def test_an_objective_and_a_template(root):

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from subsetlab.chapter import Results, lead_over, leads, rows, summarize
+from subsetlab.chapter import Results, check, lead_over, leads, rows, summarize
 from subsetlab.template import TEST_SHARE
 
 #: Wine is left out, as a budget of 5,000 covers most of its subsets.
@@ -68,11 +68,7 @@ def mean_gaps() -> pd.DataFrame:
 def clock() -> str:
     """The one clock by which all runs are compared: CPU time if each has it, and else elapsed time."""
     processors = {record["hardware"]["processor"] for record in Results("searches").records()}
-    if len(processors) > 1:
-        raise ValueError(
-            f"The searches were timed on different processors: {', '.join(sorted(processors))}. "
-            "Run the whole study on one."
-        )
+    check(len(processors) == 1, "All searches were timed on one processor, so their times can be compared.")
     timings = search_table("timings")
     has_cpu_time = "cpu_seconds" in timings and timings["cpu_seconds"].notna().all()
     return "cpu_seconds" if has_cpu_time else "seconds"

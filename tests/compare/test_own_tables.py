@@ -1,6 +1,7 @@
 """subsetlab compare on a user's files, against a small benchmark with two rivals."""
 
 import shutil
+from pathlib import Path
 
 import jupytext
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from subsetlab.cli import main
+from subsetlab.compare.own_tables import read_own_tables
 from subsetlab.study.project import Project
 
 BENCHMARK = """
@@ -116,6 +118,16 @@ def visits():
     ("table", "flags", "cause"),
     [
         (visits(), ["--target", "y"], "Pass --group patient"),
+        (
+            planted(160).assign(patient=visits()["patient"], y=visits()["y"]),
+            ["--target", "y"],
+            "--group patient",
+        ),
+        (
+            planted(160).assign(code=visits()["patient"] * 7, y=visits()["y"]),
+            ["--target", "y"],
+            "--group code",
+        ),
         (visits().drop(columns="patient"), ["--target", "y"], "near copies"),
         (planted(300).cumsum(), ["--target", "x0", "--task", "number"], "time series"),
         (planted(), [], "--target"),
@@ -131,6 +143,13 @@ def test_a_table_that_cannot_be_scored_fairly_is_refused_before_any_run(own, cap
     assert not list(own.glob("*-comparison"))
 
 
+def test_exact_copies_are_no_reason_to_refuse_as_the_folds_keep_them_together(own):
+    table = planted().assign(y=["ill", "well"] * 60)
+    pd.concat([table, table]).to_csv("twice.csv", index=False)
+    (read,) = read_own_tables([Path("twice.csv"), "y"], {}, [], independent_rows=False)
+    assert read.predicted == "classes"
+
+
 def test_with_a_group_a_patients_visits_do_not_give_each_other_away(own):
     (own / "book" / "studies" / "benchmark.toml").write_text(BENCHMARK.replace('"linear"', '"neighbors"'))
     visits().to_csv("visits.csv", index=False)
@@ -139,4 +158,5 @@ def test_with_a_group_a_patients_visits_do_not_give_each_other_away(own):
         table = ["--data", "visits.csv", "--target", "y", *flags]
         assert main(["compare", "entrant:First", "--task", "classes", *table, "--out", name]) == 0
         scores[name] = scores_of(own / name / "classes.csv").loc["visits.csv", "all"]
-    assert scores["grouped"] < 0.7 < 0.8 < scores["loose"]
+    assert scores["grouped"] < 0.7 and scores["loose"] > scores["grouped"] + 0.2
+    assert "These columns were left out: patient." in (own / "loose" / "protocol.tex").read_text("utf-8")

@@ -1,22 +1,16 @@
-"""A user's own tables: which target each has, what it is a table for, and whether its rows may test each other."""
+"""A user's own tables: which target each has, and what it is a table for."""
 
 import itertools
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from subsetlab.basics.targets import Target, guess_task
+from subsetlab.basics.targets import guess_task
 from subsetlab.basics.tasks import Task
+from subsetlab.compare.related import read_as_select_does, refuse_related_rows
 from subsetlab.datasets import Dataset, load
-from subsetlab.heldout.relatives import are_enough, find_relatives, join
-from subsetlab.protocols.folds import related_units
-from subsetlab.protocols.splits import impute
-
-_ANYWAY = "If the rows are independent all the same, pass --independent-rows."
 
 
 @dataclass(frozen=True)
@@ -64,56 +58,37 @@ def read_own_tables(
     for path, targets in pair_targets(words):
         if any(table.name == path.name for table in tables):
             raise ValueError(f"Two tables are named {path.name!r}, and the report could not tell them apart.")
-        parameters: dict[str, Any] = {
-            "dataset": str(path.expanduser().absolute()),
-            "target": targets[0] if len(targets) == 1 else targets or None,
-            "dataset_params": {"encode": True} | reading,
-        }
         try:
-            data = load(parameters["dataset"], parameters["target"], **parameters["dataset_params"])
-            target = _target(data, asked)
-            if not independent_rows:
-                _refuse_related_rows(data, target)
+            tables.append(_read(path.expanduser().absolute(), targets, reading, asked, independent_rows))
         except ValueError as error:
             raise ValueError(f"{path.name}: {str(error).removeprefix(f'{path.name}: ')}") from error
-        tables.append(OwnTable(path.name, target.task, parameters))
     return tables
 
 
-def _target(data: Dataset, asked: list[Task]) -> Target:
+def _read(
+    path: Path, targets: list[str], reading: dict[str, Any], asked: list[Task], independent_rows: bool
+) -> OwnTable:
+    target = targets[0] if len(targets) == 1 else targets or None
+    options = {"encode": True} | reading
+    data = load(path, target, **options)
+    task = _predicted(data, asked)
+    table, select_options = read_as_select_does(path, targets, task, reading)
+    if not independent_rows:
+        refuse_related_rows(table, select_options)
+    # `select` also knows a column such as "patient" for an ID.
+    if ids := [name for name in dict.fromkeys(data.feature_sources) if table.roles.get(name) == "id"]:
+        options["drop"] = [*reading.get("drop", []), *ids]
+    return OwnTable(path.name, task, {"dataset": str(path), "target": target, "dataset_params": options})
+
+
+def _predicted(data: Dataset, asked: list[Task]) -> Task:
     """A column is read as the tasks that were asked for need it, unless they would take both classes and numbers."""
     if data.y is None:
         raise ValueError(
             "Name the column to predict with --target. Without labels too, it scores the subsets."
         )
     if data.y.ndim == 2:
-        return Target.of_labels(data.y)
+        return Task.MULTILABEL
     needed = {Task.CLASSES if task == Task.UNLABELLED else task for task in asked} - {Task.MULTILABEL}
     is_numeric = data.y.dtype.kind in "iuf"
-    task = needed.pop() if len(needed) == 1 and is_numeric else guess_task(pd.DataFrame(data.y))
-    return Target.of_number(data.y) if task == Task.NUMBER else Target.of_classes(data.y.astype(str))
-
-
-def _refuse_related_rows(data: Dataset, target: Target) -> None:
-    """The folds keep together only copies and groups. Other relatives would raise every score, and in silence."""
-    units = related_units(data, np.arange(len(data.X)))
-    n_units = len(np.unique(units))
-    for name, codes in data.identifiers.items():
-        joined = join(units, codes)
-        if len(np.unique(joined)) < n_units and are_enough(joined):
-            raise ValueError(
-                f"The column {name!r} names the rows, but its values repeat. Pass --group {shlex.quote(name)}, "
-                f"so that rows with the same value share a fold. {_ANYWAY}"
-            )
-    relatives = find_relatives(impute(data.X), target, units, [np.arange(len(units))])
-    if relatives.interpolated:
-        cause = "Some lie between two others, as those that SMOTE makes do. Use the table without them."
-    elif relatives.copies:
-        cause = f"{relatives.copies:,} are near copies of others. Pass --group with a column that they share."
-    elif relatives.sequence and data.groups is None:
-        cause = (
-            "Neighbours are alike, as in a time series. Pass --group with a column that names long stretches."
-        )
-    else:
-        return
-    raise ValueError(f"Its rows would give each other away. {cause} {_ANYWAY}")
+    return needed.pop() if len(needed) == 1 and is_numeric else guess_task(pd.DataFrame(data.y))

@@ -164,7 +164,7 @@ def _cuts(surveys: list[Survey]) -> list[str]:
             f"A seeded sample of {max_columns:,} features, the same for all methods, was used for {words(wide)}."
         )
     if trimmed:
-        sentences.append(f"Classes too small to be in every fold were left out of {words(trimmed)}.")
+        sentences.append(f"Classes that could not be in every fold were left out of {words(trimmed)}.")
     if dropped:
         sentences.append(
             "Columns that are no predictors, such as names, other targets and columns that give the target away, "

@@ -8,10 +8,11 @@ import pandas as pd
 
 from subsetlab.basics.tasks import Task
 from subsetlab.compare.plan import OWN, Table
-from subsetlab.datasets import CATALOGUE
+from subsetlab.datasets import CATALOGUE, Dataset
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.protocols.clustering import CLUSTERING, cluster_test_rows
 from subsetlab.protocols.folds import Folds
+from subsetlab.report.tables import words
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ def survey_table(table: Table, scores: pd.DataFrame) -> Survey:
     if table.task == Task.UNLABELLED:
         measured: dict[int, dict[str, float]] = {}
         for (seed, fold), subsets in scores[scores["status"] == "done"].groupby(["seed", "fold"]):
+            seed, fold = int(seed), int(fold)  # the blanks of a failed run make them floats
             part = folds[seed].split(data, fold)
             with warnings.catch_warnings(action="ignore"):  # of subsets with fewer distinct rows than classes
                 for columns, same in subsets.groupby(_chosen(subsets, folds[seed])):
@@ -50,9 +52,19 @@ def survey_table(table: Table, scores: pd.DataFrame) -> Survey:
         features=data.X.shape[1],
         folds=folds[settings.seeds[0]],
         dropped=list(CATALOGUE.get(table.name, {}).get("drop", ())),
-        notices=data.notices if table.role == OWN else [],
+        notices=_notices(table, data) if table.role == OWN else [],
         scores=scores,
     )
+
+
+def _notices(table: Table, data: Dataset) -> list[str]:
+    options = table.model.parameters["dataset_params"]
+    notices = list(data.notices)
+    if "drop" in options:
+        notices.append(f"These columns were left out: {words(options['drop'])}.")
+    if "group" in options:
+        notices.append(f"Rows with the same {options['group']} form a group.")
+    return notices
 
 
 def _chosen(scores: pd.DataFrame, folds: Folds) -> pd.Series:

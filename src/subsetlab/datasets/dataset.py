@@ -31,8 +31,6 @@ class Dataset:
         For each feature, the table's column that it came from: ``plan`` for ``plan=gold``, else its own name.
     groups : ndarray of int or None
         A code for each row. Rows with one code, such as those of one patient, belong in the same fold.
-    identifiers : dict of str to ndarray of int
-        For a file: each column that was set aside as an ID, with a code for each row.
     """
 
     X: np.ndarray
@@ -46,7 +44,6 @@ class Dataset:
     notices: list[str] = field(default_factory=list)
     feature_sources: list[str] = field(default_factory=list)
     groups: np.ndarray | None = None
-    identifiers: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.X = np.ascontiguousarray(self.X, dtype=float)

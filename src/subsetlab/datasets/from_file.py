@@ -75,16 +75,8 @@ def make_dataset(
     y = _target_array(targets[usable].apply(_whole_numbers))
     test_rows = None if contents.table.test_rows is None else contents.table.test_rows[usable]
     groups = None if group is None else _group_codes(contents.classes(group)[usable])
-    identifiers = {name: _group_codes(contents.frame[name][usable]) for name in roles if roles[name] == "id"}
     return Dataset(
-        X,
-        y,
-        features.names,
-        test_rows,
-        notices=notices,
-        feature_sources=features.sources,
-        groups=groups,
-        identifiers=identifiers,
+        X, y, features.names, test_rows, notices=notices, feature_sources=features.sources, groups=groups
     )
 
 

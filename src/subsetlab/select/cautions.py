@@ -51,7 +51,7 @@ def named_groups(table: Table, options: Options) -> tuple[np.ndarray, list[str]]
     # To predict the future, a patient's own past is fair to use.
     if options.independent_rows or table.times is not None:
         return groups, notices
-    for name, codes, reason in _grouping_columns(table, options):
+    for name, codes, reason in grouping_columns(table, options):
         joined = join(groups, codes)
         if len(np.unique(joined)) < len(np.unique(groups)) and are_enough(joined):
             groups = joined
@@ -62,7 +62,8 @@ def named_groups(table: Table, options: Options) -> tuple[np.ndarray, list[str]]
     return groups, notices
 
 
-def _grouping_columns(table: Table, options: Options) -> Iterator[tuple[str, np.ndarray, str]]:
+def grouping_columns(table: Table, options: Options) -> Iterator[tuple[str, np.ndarray, str]]:
+    """Each column that may name groups of rows: its name, a code for each row, and why it is suspected."""
     for name, column in table.labels.items():
         if table.roles[str(name)] != "date":
             yield str(name), group_codes(column), "repeats"

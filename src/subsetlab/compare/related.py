@@ -1,0 +1,58 @@
+"""Refuse a table whose rows would give each other away, by the signs that ``subsetlab select`` looks for."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from subsetlab.basics.tasks import Task
+from subsetlab.heldout.relatives import are_enough, join, narrow_view
+from subsetlab.select.cautions import grouping_columns, make_folds
+from subsetlab.select.settings import SelectSettings
+from subsetlab.select.table import Options, Table, read_table
+
+_ANYWAY = "If the rows are independent all the same, pass --independent-rows."
+_UNSET = dict.fromkeys(["features", "encoding", "decimal", "sheet"]) | {"unsupervised": False, "seed": 0}
+
+
+def read_as_select_does(
+    path: Path, targets: list[str], task: Task, reading: dict[str, Any]
+) -> tuple[Table, Options]:
+    given = {"file": str(path), "target": targets, "task": task.term, "missing": []} | reading
+    settings = SelectSettings.parse(_UNSET | given)
+    contents = settings.read()
+    frame, y = settings.table(contents)
+    options = settings.selector(contents)._options()
+    return read_table(frame, y, None, options, is_typed=True), options
+
+
+def refuse_related_rows(table: Table, options: Options) -> None:
+    """The folds keep together only copies and groups. Other relatives would raise every score, and in silence."""
+    _, units = np.unique(narrow_view(table.candidates.plain()), axis=0, return_inverse=True)
+    if table.groups is not None:
+        units = join(units, table.groups)
+    else:
+        _refuse_grouping_columns(table, options, units)
+    _, relatives, _ = make_folds(table, units, options)
+    if relatives.interpolated:
+        cause = "Some lie between two others, as those that SMOTE makes do. Use the table without them."
+    elif relatives.copies:
+        cause = f"{relatives.copies:,} are near copies of others. Pass --group with a column that they share."
+    elif relatives.sequence and table.groups is None:
+        cause = (
+            "Neighbours are alike, as in a time series. Pass --group with a column that names long stretches."
+        )
+    else:
+        return
+    raise ValueError(f"Its rows would give each other away. {cause} {_ANYWAY}")
+
+
+def _refuse_grouping_columns(table: Table, options: Options, units: np.ndarray) -> None:
+    for name, codes, reason in grouping_columns(table, options):
+        joined = join(units, codes)
+        if len(np.unique(joined)) < len(np.unique(units)) and are_enough(joined):
+            raise ValueError(
+                f"The column {name!r} {reason}. Pass --group {shlex.quote(name)}, "
+                f"so that rows with the same value share a fold. {_ANYWAY}"
+            )

@@ -1,5 +1,7 @@
 """The first paper's claims, and the findings of its chapters, judged from the stored results."""
 
+from functools import cache
+
 import pandas as pd
 from bias_results import (
     CONFLICT,
@@ -232,6 +234,7 @@ def search_finding() -> Finding:
     )
 
 
+@cache
 def findings() -> dict[str, Finding]:
     """The results of these chapters that the front page repeats."""
     return {"pca": pca_finding(), "silhouette": silhouette_finding(), "search": search_finding()}

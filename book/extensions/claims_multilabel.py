@@ -1,5 +1,7 @@
 """The third paper's claims, and the findings of the chapters on many labels."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from multilabel_tables import (
@@ -200,5 +202,6 @@ def _judge_finding() -> Finding:
     return Finding(headline, text, "multilabel-stages", "label-judges")
 
 
+@cache
 def findings() -> dict[str, Finding]:
     return {"paper": _paper_finding(), "stages": _stage_finding(), "judges": _judge_finding()}

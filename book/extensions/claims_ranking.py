@@ -1,5 +1,7 @@
 """The second paper's claims, and the findings of the chapters on its image sets."""
 
+from functools import cache
+
 import pandas as pd
 from published_rankers import JUDGES, family_leads, frozen_cases
 from ranking_results import FROZEN, PAPER_BASELINES, TUNED, image_scores, runs_behind
@@ -114,5 +116,6 @@ def _flip_finding() -> Finding:
     )
 
 
+@cache
 def findings() -> dict[str, Finding]:
     return {"paper": _paper_finding(), "flips": _flip_finding()}

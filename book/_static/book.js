@@ -76,6 +76,7 @@ function watchTable(box) {
   observer.observe(table);
   // The leaderboard replaces its rows, often with others of the same size.
   new MutationObserver(pin).observe(table, { childList: true });
+  pin();
 }
 
 function watchFormula(formula) {

@@ -46,6 +46,21 @@ class Broken(Spread):
         return X.spread()
 
 
+class Blank(Spread):
+    def _score(self, X, y, size):
+        return np.full(X.shape[1], np.nan)
+
+
+class Short(Spread):
+    def _score(self, X, y, size):
+        return np.ones(size)
+
+
+class Forgetful(Spread):
+    def _score(self, X, y, size):
+        return y.mean() * X.std(axis=0)
+
+
 class Sleeper(Spread):
     def _score(self, X, y, size):
         time.sleep(3600)

@@ -55,6 +55,8 @@ def test_a_stored_rival_entered_again_gets_its_stored_scores(anova):
     scores = pd.read_csv(anova / "classes.csv").pivot(index="dataset", columns="selector", values="score")
     assert scores["Anova (new)"].tolist() == pytest.approx(scores["rivals:Anova"].tolist(), abs=0.002)
     assert {"random", "all", "blend_classes"} < set(scores)
+    assert "in a tie with ANOVA" in (anova / "report.html").read_text("utf-8")
+    assert "Anova (new) has score\\_func=f\\_classif." in (anova / "protocol.tex").read_text("utf-8")
     assert len(list(anova.glob("runs/classes/*/notebook.ipynb"))) == 2
 
 
@@ -204,7 +206,13 @@ def test_another_method_in_the_same_folder_is_not_mistaken_for_the_first(folder)
         (["entrant:Missing"], "Missing"),
         (["nowhere:Spread"], "nowhere"),
         (["entrant:Sizeless"], "Sizeless"),
-        (["entrant:Spread", "entrant:Broken"], "no attribute 'spread'"),
+        (["entrant:Spread", "entrant:Broken"], "no attribute 'spread' (entrant.py, line "),
+        (["entrant:Blank"], "NaN for every column"),
+        (["entrant:Short"], "one score for each of 30 columns"),
+        (["entrant:Forgetful"], "uses_labels = True"),
+        (["entrant.py:Spread"], "entrant:Spread"),
+        (["Spread"], "mine:Spread"),
+        (["entrant:Spread", "--only", "dataset=wine,emotions"], "emotions is a table for --task multilabel"),
         (["entrant:Spread", "entrant:Spread"], "named twice"),
         (["entrant:Spread", "--vary", "sing=1,2"], "sign"),
         (["entrant:Spread", "--vary", "sign=1"], "two values or more"),

@@ -132,7 +132,7 @@ def visits():
         (planted(300).cumsum(), ["--target", "x0", "--task", "number"], "time series"),
         (planted(), [], "--target"),
         (planted(), ["--target", "x9"], "x9"),
-        (planted(), ["--target", "x0", "--task", "multilabel"], "Choose the task with --task"),
+        (planted(), ["--target", "x0", "--task", "multilabel"], "a table for --task number"),
         (planted(n_columns=3), ["--target", "x0", "--task", "number"], "table.csv: "),
     ],
 )

@@ -19,7 +19,7 @@ SIZES = (3, 10)
 @pytest.fixture(scope="module")
 def out(compared):
     entrants = ["entrant:First", "entrant:Spread"]
-    return compared(*entrants, "--vary", "sign=1,-1", "--only", "dataset=wine", "--all-rows")
+    return compared(*entrants, "--vary", "sign=2,-1", "--only", "dataset=wine", "--all-rows")
 
 
 def nmi(train, test, classes):
@@ -52,9 +52,10 @@ def test_on_all_rows_the_best_size_counts_and_is_marked_as_optimistic(out):
 def test_a_sweep_covers_the_entrants_with_that_parameter_and_leaves_the_league_alone(out):
     sweep = pd.read_csv(out / "unlabelled-sensitivity-sign.csv", index_col="value of sign")
     assert set(sweep["new method"]) == {"Spread (new)"}
-    assert sweep.loc[1, "lead over its default"] == 0
+    assert list(sweep.index) == [-1, 1, 2]  # with the default
+    assert sweep.loc[2, "lead over its default"] == 0
     assert sweep.loc[-1, "lead over its default"] != 0
-    assert on_wine(out, "unlabelled-by-table")["Spread (new)"] == pytest.approx(sweep.loc[1, "mean score"])
+    assert on_wine(out, "unlabelled-by-table")["Spread (new)"] == pytest.approx(sweep.loc[2, "mean score"])
 
 
 def test_the_entrants_meet_each_other(out):

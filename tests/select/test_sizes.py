@@ -112,7 +112,7 @@ def test_the_cost_is_said_of_the_sizes_that_were_scored(noise, random):
     check = TableSelector().check(frame, frame @ 0.7 ** np.arange(10) + random.normal(size=200) > 0)
     sizes = check.scores.query("method == 'selected'")["size"]
     assert sizes.nunique() > 1
-    assert f"kept {sizes.min()} to {sizes.max()}, where all rows give {check.choice.size}" in check.cost
+    assert f"kept {sizes.min()} to {sizes.max()} columns, against {check.choice.size} with" in check.cost
 
 
 def test_without_a_target_the_columns_that_are_lost_are_named(noise, random, select):

@@ -7,7 +7,10 @@ import os
 import re
 import shlex
 import shutil
+import threading
 import tomllib
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -187,9 +190,8 @@ def test_the_check_for_clipping_can_fail(browser, html):
     page = open_page(browser, 390, [])
     visit(page, html / "chapters" / "cost.html")
     assert faults(page, "cut_off") == []
-    page.add_style_tag(
-        content="figure.result img { min-width: 540px } table { min-width: 900px } .scroll-cue { display: none }"
-    )
+    page.add_style_tag(content="figure.result img { min-width: 540px } table { min-width: 900px }")
+    page.add_style_tag(content=".scroll-cue { display: none !important }")
     found = " ".join(faults(page, "cut_off"))
     assert "a clipped figure" in found and "with no cue" in found
 
@@ -210,7 +212,7 @@ def test_the_check_for_clipping_can_fail(browser, html):
 def test_each_check_for_a_phone_can_fail(browser, html, name, check, style, fault):
     page = open_page(browser, 390, [])
     visit(page, html / f"{name}.html")
-    page.add_style_tag(content="figure.result table { min-width: 500px } mjx-math { min-width: 500px }")
+    page.add_style_tag(content="mjx-math { min-width: 500px }")
     settle(page)
     assert faults(page, check) == []
     page.add_style_tag(content=style)
@@ -264,12 +266,16 @@ def test_a_runs_downloads_carry_its_name(browser, html):
     files = [path.parent / unquote(link["href"]) for link in links]
     assert {file.name: file.read_bytes() for file in files} == wanted
 
-    page = open_page(browser, 1200, [])
-    visit(page, path)
-    for name in ("notebook.ipynb", "scores.csv"):
-        with page.expect_download() as download:
-            page.locator("a.download", has_text=name).click()
-        assert download.value.suggested_filename == f"ranking-quick-variance-{name}"
+    # Opened from disk, Chromium shows a notebook as text. So the book is served, as a published one is.
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=html)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        page = browser.new_page()
+        page.goto(f"http://127.0.0.1:{server.server_port}/{path.relative_to(html).as_posix()}")
+        for name in ("notebook.ipynb", "scores.csv"):
+            with page.expect_download() as download:
+                page.locator("a.download", has_text=name).click()
+            assert download.value.suggested_filename == f"ranking-quick-variance-{name}"
+        server.shutdown()
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -260,7 +260,7 @@ def test_damage_is_named_and_redone(project, study, executed, capsys, old_format
     if old_format:
         to_format_1(project.runs / "mine" / "4")
     (project.runs / "mine" / "4" / file).write_bytes(content)
-    with pytest.raises(ValueError, match=f"4.{file}.*subsetlab run mine --resume"):
+    with pytest.raises(ValueError, match=f"4.{file}.*subsetlab run mine --only value=4 --resume"):
         Results("mine", "local").table("scores")
     assert main(["run", "mine", "--keep-stale"]) == 0
     assert executed == ["2", "4", "4"] and file in capsys.readouterr().err

@@ -80,7 +80,7 @@ def test_a_study_of_the_first_release_runs_to_the_same_scores_and_its_chapter_bu
     done = command(copy.root, "build", "--only", "runs/mine/spread/notebook.ipynb")
     assert done.returncode == 0, done.stderr
     downloads = {path.name for path in copy.root.glob("_build/html/_downloads/*/*")}
-    assert {"notebook.ipynb", "scores.csv"} <= downloads
+    assert {"mine-spread-notebook.ipynb", "mine-spread-scores.csv"} <= downloads
 
 
 def test_a_study_of_the_second_release_runs_to_the_same_tables_with_its_own_template(tmp_path, command):

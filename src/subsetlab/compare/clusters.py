@@ -5,7 +5,6 @@ import pandas as pd
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
 from subsetlab.compare.standings import by_table
-from subsetlab.league.figures import league_scope
 from subsetlab.league.standings import League
 from subsetlab.protocols.clustering import CLUSTERING
 from subsetlab.report.figures import dots
@@ -35,7 +34,9 @@ def _by_size(scores: pd.DataFrame) -> pd.DataFrame:
 def _exhibits(contest: Contest, means: pd.DataFrame, suffix: str, scope: str, protocol: str) -> list[Exhibit]:
     means = means.reset_index()
     league = League(means.assign(score=means["nmi"], family=means["dataset"].map(contest.league.families)))
-    exhibits = [_summary(league, f"{contest.task}-clustering{suffix}", f"Clustering scores{scope}", protocol)]
+    exhibits = [
+        _summary(contest, league, f"{contest.task}-clustering{suffix}", f"Clustering scores{scope}", protocol)
+    ]
     for measure, name in CLUSTERING.items():
         stem = f"{contest.task}-{measure.replace('_', '-')}{suffix}"
         caption = f"The {name} on each table, in per cent. {protocol}"
@@ -43,7 +44,7 @@ def _exhibits(contest: Contest, means: pd.DataFrame, suffix: str, scope: str, pr
     return exhibits
 
 
-def _summary(league: League, stem: str, title: str, protocol: str) -> Exhibit:
+def _summary(contest: Contest, league: League, stem: str, title: str, protocol: str) -> Exhibit:
     columns, plotted = {}, []
     for measure, name in CLUSTERING.items():
         by_family = league.points(measure).groupby(league.families).mean()
@@ -57,7 +58,7 @@ def _summary(league: League, stem: str, title: str, protocol: str) -> Exhibit:
         "method", key=lambda methods: methods.map(table.index.get_loc), kind="stable"
     )
     caption = (
-        f"The accuracy and NMI of k-means on {league_scope(league)}, in per cent, and the leads over random subsets "
+        f"The accuracy and NMI of k-means on {contest.scope}, in per cent, and the leads over random subsets "
         f"with 95% intervals over the families. {protocol}"
     )
     figure = dots(summary, "method", "measure", xlabel=f"{title}: lead over random subsets, in points")

@@ -1,5 +1,6 @@
 """Gather the runs of one task, new and stored, into leagues."""
 
+import itertools
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,9 +11,12 @@ from subsetlab.basics.tasks import Task
 from subsetlab.compare.entrants import Entrant
 from subsetlab.compare.plan import OWN, Entry, Plan, Table, Workplace
 from subsetlab.compare.survey import Survey, survey_table
+from subsetlab.league.figures import league_scope
+from subsetlab.league.intervals import MIN_FAMILIES
 from subsetlab.league.means import table_means
 from subsetlab.league.standings import League
 from subsetlab.protocols.entrants import setting_name
+from subsetlab.report.style import BLUE, INDIGO, SKY, WINE
 from subsetlab.study.store import folders
 from subsetlab.study.store.results import Results
 
@@ -48,6 +52,20 @@ class Contest:
     @property
     def keys(self) -> list[str]:
         return [entrant.key for entrant in self.entrants]
+
+    @property
+    def colors(self) -> dict[str, str]:
+        """Each entrant's, in every figure that tells them apart."""
+        return dict(zip(self.keys, itertools.cycle([BLUE, SKY, INDIGO, WINE]), strict=False))
+
+    @property
+    def scope(self) -> str:
+        """For a caption with intervals: the tables, and a caution if they are too few."""
+        if self.league.families.nunique() >= MIN_FAMILIES:
+            return league_scope(self.league)
+        return (
+            f"{league_scope(self.league)} (too few for most intervals, and those that remain are very wide)"
+        )
 
     @property
     def own_tables(self) -> list[Table]:

@@ -1,19 +1,26 @@
 """The methods that a user enters, and the parameters to sweep."""
 
+import sysconfig
+import traceback
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import subsetlab
 from subsetlab.basics.tasks import Task
-from subsetlab.names import check_name
+from subsetlab.names import check_name, suggestion
 from subsetlab.protocols.entrants import make_selector
 from subsetlab.protocols.fitting import fit_sizes, size_parameter, uses_labels
 from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, wall_limit
+from subsetlab.selectors import SELECTORS
 from subsetlab.study.studies import parse_assignment
 
 _PYTHON_WORDS = {"None": None, "True": True, "False": False}
+_SET_BY_THE_PROTOCOL = ("random_state", "n_clusters", "regression")
+_NO_LABELS = ". A Ranker gets None for y, unless its class has `uses_labels = True`."
 _TRIAL_ROWS, _TRIAL_FEATURES, _TRIAL_SIZE = 200, 30, 3
 
 
@@ -24,6 +31,8 @@ class Entrant:
     #: As short as it can be among the entrants.
     name: str
     tasks: list[Task]
+    #: Its own values of its parameters, but for those that the protocol sets.
+    setting: dict[str, Any]
     #: For each parameter that is swept, the values to try.
     sweeps: dict[str, list[Any]]
 
@@ -48,6 +57,7 @@ def read_entrants(selectors: list[str], tasks: list[Task], vary: list[str]) -> l
             selector,
             name=short_name if short_names.count(short_name) == 1 else selector,
             tasks=tasks or _fitting_tasks(selector),
+            setting=_setting(selector, parameters[selector]),
             sweeps={name: values for name, values in sweeps.items() if name in parameters[selector]},
         )
         _check_trials(entrant)
@@ -77,7 +87,29 @@ def read_sweeps(vary: list[str]) -> dict[str, list[Any]]:
     return sweeps
 
 
+def _setting(name: str, parameters: set[str]) -> dict[str, Any]:
+    """A model or a function stands by its name, as its own parameters are listed too."""
+    setting = {}
+    for parameter, value in make_selector(name, {}).get_params().items():
+        if parameter in parameters and parameter.rpartition("__")[2] not in _SET_BY_THE_PROTOCOL:
+            is_named = callable(value) or hasattr(value, "get_params")
+            setting[parameter] = getattr(value, "__name__", type(value).__name__) if is_named else value
+    return setting
+
+
+def _check_spelling(name: str) -> None:
+    module, _, attribute = name.rpartition(":")
+    if module.endswith(".py"):
+        raise ValueError(f"Name the module, and not its file: {Path(module).stem}:{attribute}.")
+    if not module and name not in SELECTORS:
+        raise ValueError(
+            f"Unknown selector {name!r}.{suggestion(name, SELECTORS)} Name one of your own with its module, "
+            f"such as mine:{name} for the file mine.py."
+        )
+
+
 def _sweepable(name: str) -> set[str]:
+    _check_spelling(name)
     selector = make_selector(name, {})
     size = size_parameter(selector)
     if size is None:
@@ -109,8 +141,21 @@ def _check_trials(entrant: Entrant) -> None:
                 given = "".join(f" with {name}={value!r}" for name, value in setting.items())
                 raise ValueError(
                     f"{entrant.selector!r}{given} cannot enter the task '{task}'. On a trial table of "
-                    f"{_TRIAL_ROWS} rows and {_TRIAL_FEATURES} features: {type(error).__name__}: {error}"
+                    f"{_TRIAL_ROWS} rows and {_TRIAL_FEATURES} features: {_described(error)}"
+                    f"{_NO_LABELS if task == Task.UNLABELLED and 'None' in str(error) else ''}"
                 )
+
+
+def _described(error: Exception) -> str:
+    """With the last line of the user's own code that it passed, as a trial leaves no notebook to look at."""
+    libraries = [
+        Path(subsetlab.__file__).parent,
+        *(sysconfig.get_path(kind) for kind in ("stdlib", "purelib")),
+    ]
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not any(map(Path(frame.filename).is_relative_to, libraries))]
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{place}"
 
 
 def trial_error(name: str, setting: dict[str, Any], task: Task) -> Exception | None:

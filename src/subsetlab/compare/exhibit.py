@@ -35,6 +35,8 @@ class Exhibit:
 
     def files(self) -> dict[str, str | bytes]:
         caption = self.table_caption or self.figure_caption
+        if self.contenders:
+            caption += " The best selector of each row is bold."
         files: dict[str, str | bytes] = {}
         if self.figure:
             files[self.file_name("pdf")] = _pdf(self.figure)

@@ -72,7 +72,7 @@ def _exhibits(contest: Contest) -> list[Exhibit]:
         standings.standings(contest),
         standings.duels(contest),
         *([standings.on_own_tables(contest)] if contest.own_tables else []),
-        mean_ranks(contest),
+        *([mean_ranks(contest)] if contest.league.families.nunique() > 1 else []),
         by_size(contest),
         standings.by_judge(contest),
         standings.by_table(contest.league, f"{contest.task}-by-table", "Scores on each table", caption),

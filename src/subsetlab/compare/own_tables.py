@@ -22,9 +22,6 @@ class OwnTable:
     #: Those by which a template reads it.
     parameters: dict[str, Any]
 
-    def serves(self, task: Task) -> bool:
-        return self.predicted == (Task.CLASSES if task == Task.UNLABELLED else task)
-
 
 def pair_targets(words: list[Path | str]) -> list[tuple[Path, list[str]]]:
     """Each file with its targets, from ``--data`` and ``--target`` in the order in which they were typed.

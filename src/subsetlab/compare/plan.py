@@ -15,7 +15,7 @@ from subsetlab.league.stored import ROLES
 from subsetlab.protocols.entrants import make_selector, setting_name
 from subsetlab.protocols.fitting import size_parameter
 from subsetlab.study.project import Project
-from subsetlab.study.studies import Run, digest, filter_runs, read_study, run_facts, slug
+from subsetlab.study.studies import Run, digest, filter_runs, parse_assignment, read_study, run_facts, slug
 from subsetlab.study.templates import Template
 
 #: The role of a user's tables, beside the benchmark's two.
@@ -81,7 +81,9 @@ def make_plan(
     """With tables of the user's own, the benchmark's take part only as far as ``only`` names them."""
     tasks = [task for task in Task if any(task in entrant.tasks for entrant in entrants)]
     stored = _benchmark_tables(benchmark, tasks)
-    tables = [_own_table(table, task, stored) for task in tasks for table in own if table.serves(task)]
+    tables = [
+        _own_table(table, task, stored) for task in tasks for table in own if _serves(table.predicted, task)
+    ]
     if only or not own:
         tables += _filtered(stored, only)
     _check_all_take_part(entrants, own, tables)
@@ -146,17 +148,28 @@ def _filtered(tables: list[Table], only: list[str]) -> list[Table]:
         return run_facts(run) | ({"kind": TABLES[name].kind} if name in TABLES else {})
 
     conditions = [text if "=" in text else f"dataset={text}" for text in only]
+    tasks = {table.task for table in tables}
+    for key, names in map(parse_assignment, conditions):
+        for name in str(names).split(",") if key == "dataset" else []:
+            if name in TABLES and not any(_serves(TABLES[name].task, task) for task in tasks):
+                raise ValueError(_not_entered(name, TABLES[name].task))
     kept = {run.name for run in filter_runs([table.model for table in tables], conditions, facts)}
     return [table for table in tables if table.model.name in kept]
+
+
+def _serves(predicted: Task, task: Task) -> bool:
+    """Without labels, a table's classes score the subsets."""
+    return predicted == (Task.CLASSES if task == Task.UNLABELLED else task)
+
+
+def _not_entered(name: str, predicted: Task) -> str:
+    return f"By its target, {name} is a table for --task {predicted}, which no entrant has entered."
 
 
 def _check_all_take_part(entrants: list[Entrant], own: list[OwnTable], tables: list[Table]) -> None:
     for table in own:
         if all(other.name != table.name for other in tables):
-            raise ValueError(
-                f"{table.name} is a table for the task '{table.predicted}', which no entrant has entered. "
-                "Choose the task with --task."
-            )
+            raise ValueError(_not_entered(table.name, table.predicted))
     for entrant in entrants:
         if all(table.task not in entrant.tasks for table in tables):
             tasks = " or ".join(f"'{task}'" for task in entrant.tasks)

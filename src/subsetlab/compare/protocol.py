@@ -67,8 +67,9 @@ def rules() -> list[str]:
         f"signed-rank test. It is level if the whole interval is within {MARGIN:g} point of zero, ahead or behind if "
         f"the interval excludes zero, and otherwise undecided, as it always is with fewer than {MIN_FAMILIES} "
         f"families. The p value is that of the same test, with Holm's correction{_cite('holm1979')} for all the "
-        "comparisons of one new method in one task. Mean ranks are compared by the tests of Friedman and "
-        f"Nemenyi{_cite('demsar2006')}.",
+        "comparisons of one new method in one task; the verdicts are not corrected. A mean lead has Student's "
+        "interval over the families, and a median that of the sign test. Mean ranks are compared by the tests "
+        f"of Friedman and Nemenyi{_cite('demsar2006')}.",
     ]
 
 
@@ -86,8 +87,13 @@ def league_protocol(contest: Contest, sources: Sources) -> list[str]:
 
 def _methods(contest: Contest, sources: Sources) -> str:
     rivals = [name for name in contest.league.points() if name not in (*contest.keys, *BASELINES)]
-    named = words(label(name) + _cite(*sources.of_method(name)) for name in rivals)
-    sentences = [f"The rivals are {named}, each as subsetlab implements and sets it."]
+    named = words(label(name) + _cite(*sources.of_method(name) or ["subsetlab"]) for name in rivals)
+    sentences = [
+        f"{entrant.key} has {setting_name(entrant.setting)}."
+        for entrant in contest.entrants
+        if entrant.setting
+    ]
+    sentences.append(f"The rivals are {named}, each as subsetlab implements and sets it.")
     sentences += [
         f"On a wide table, {label(name)} {sources.cut_by(name)}." for name in rivals if sources.cut_by(name)
     ]
@@ -109,9 +115,7 @@ def _methods(contest: Contest, sources: Sources) -> str:
 def _tables(surveys: list[Survey], sources: Sources) -> str:
     table = surveys[0].table
     parameters = table.model.parameters
-    named = words(
-        label(survey.table.name) + _cite(*sources.of_table(survey.table.name)) for survey in surveys
-    )
+    named = words(_named(survey, sources) for survey in surveys)
     whose = "Our" if table.role == OWN else "The benchmark's"
     opening = f"{whose} {table.role} table is" if len(surveys) == 1 else f"{whose} {table.role} tables are"
     judges = words(_judge(judge, table.task, parameters["judge_params"]) for judge in parameters["judges"])
@@ -131,9 +135,19 @@ def _tables(surveys: list[Survey], sources: Sources) -> str:
             f"An interval on one table is corrected for the overlap of its folds{_cite('nadeau2003')}."
         )
         sentences += [
-            f"{survey.table.name}: {' '.join(survey.notices)}" for survey in surveys if survey.notices
+            f"Notes on {survey.table.name}: {' '.join(survey.notices)}"
+            for survey in surveys
+            if survey.notices
         ]
     return " ".join(sentences)
+
+
+def _named(survey: Survey, sources: Sources) -> str:
+    """A user's table has no source in which a reader could look up its shape."""
+    name = survey.table.name
+    if survey.table.role == OWN:
+        return f"{label(name)} ({survey.rows:,} rows and {survey.features:,} features)"
+    return label(name) + _cite(*sources.of_table(name))
 
 
 def _judge(name: str, task: Task, parameters: dict[str, dict[str, Any]]) -> str:

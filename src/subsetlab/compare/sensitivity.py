@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
-from subsetlab.league.figures import league_scope
 from subsetlab.league.placing import measure_of
 from subsetlab.league.standings import BASELINES, League
 from subsetlab.protocols.entrants import setting_name
@@ -24,21 +23,32 @@ def sensitivities(contest: Contest) -> list[Exhibit]:
 
 
 def _sensitivity(contest: Contest, parameter: str, values: list[Any]) -> Exhibit:
-    keys = [entrant.key for entrant in contest.entrants if parameter in entrant.sweeps]
-    rows = {(key, str(value)): _row(contest, key, {parameter: value}) for key in keys for value in values}
+    entrants = [entrant for entrant in contest.entrants if parameter in entrant.sweeps]
+    defaults = [entrant.setting[parameter] for entrant in entrants if parameter in entrant.setting]
+    # A default that all share belongs among the values, and has been run anyway.
+    shown = list(values)
+    if defaults and defaults.count(defaults[0]) == len(entrants) and defaults[0] not in values:
+        shown.append(defaults[0])
+    if all(isinstance(value, int | float) for value in shown):
+        shown.sort()
+    rows = {}
+    for entrant in entrants:
+        for value in shown:
+            setting = {parameter: value} if value in values else {}
+            rows[entrant.key, str(value)] = _row(contest, entrant.key, setting)
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(["new method", f"value of {parameter}"])
     measure = measure_of(contest.task)
     caption = (
-        f"The sensitivity to {parameter} on {league_scope(contest.league)}, in points of {measure}, with 95% "
-        "intervals over the families. The other parameters keep their defaults. The scores are those of the test "
-        "rows, so a value that is chosen by them needs other tables to confirm it."
+        f"The sensitivity to {parameter} on {contest.scope}, in points of {measure}, with 95% "
+        "intervals over the families. The other parameters keep their defaults, which the protocol states. "
+        "The scores are those of the test rows, so a value that is chosen by them needs other tables to confirm it."
     )
     levels = contest.league.standings().loc[list(BASELINES), "mean score"]
     return Exhibit(
         f"{contest.task}-sensitivity-{slug(parameter).replace('.', '-')}",
         f"Sensitivity to {parameter}",
         table,
-        figure=_figure(table, parameter, measure, levels),
+        figure=_figure(table, parameter, measure, levels, contest.colors),
         figure_caption=caption,
         pattern={"mean score": ".1f", _TO_DEFAULT: "+.1f", "lead over random": "+.1f"},
     )
@@ -57,12 +67,14 @@ def _row(contest: Contest, key: str, setting: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _figure(table: pd.DataFrame, parameter: str, measure: str, levels: pd.Series) -> Figure:
+def _figure(
+    table: pd.DataFrame, parameter: str, measure: str, levels: pd.Series, colors: dict[str, str]
+) -> Figure:
     """The values stand at equal steps, since they may be words, or numbers from zero over several decades."""
     figure, (scores, leads) = panels(2)
     keys, values = (table.index.unique(level) for level in (0, 1))
-    for order, (key, (name, color, marker)) in enumerate(styles(keys).items()):
-        rows = table.loc[key]
+    for order, (key, (name, _, marker)) in enumerate(styles(keys).items()):
+        rows, color = table.loc[key], colors[key]
         places = [place + 0.08 * (order - (len(keys) - 1) / 2) for place in range(len(values))]
         scores.plot(places, rows["mean score"], color=color, marker=marker, label=name)
         gaps = rows[_TO_DEFAULT]
@@ -70,7 +82,7 @@ def _figure(table: pd.DataFrame, parameter: str, measure: str, levels: pd.Series
         leads.vlines(places, [gap.low for gap in gaps], [gap.high for gap in gaps], color=color)
     for baseline, level in levels.items():
         name, color, _ = style(str(baseline))
-        scores.axhline(level, color=color, linestyle=":", label=name)
+        scores.axhline(level, color=color, linestyle=":" if baseline == "all" else "--", label=name)
     leads.axhline(0, color="black", linewidth=0.8)
     scores.set_ylabel(f"{measure}, in points")
     leads.set_ylabel(_TO_DEFAULT)

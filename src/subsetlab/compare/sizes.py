@@ -11,11 +11,12 @@ from subsetlab.league.placing import measure_of
 from subsetlab.league.standings import BASELINES, League
 from subsetlab.report.figures import curves
 from subsetlab.report.statistics import estimate
-from subsetlab.report.style import label
+from subsetlab.report.style import GREEN, PINK, RED, label
 
 # Up to so many tables, each gets a panel of its own.
 _MOST_PANELS = 8
-_NAMED_RIVALS = 3
+# For the strongest rivals, which are named.
+_RIVALS_COLORS = [RED, GREEN, PINK]
 _LEAD = "lead over random"
 
 
@@ -30,9 +31,9 @@ def by_size(contest: Contest) -> Exhibit:
     bands = [_band(row, contest.keys) for row in summary.to_dict("records")]
     summary[["low", "high"]] = bands
     ylabel = f"{measure}, in points"
-    figure = curves(
-        summary, "size", "method", "tables", ylabel=ylabel, log="x", greyed=rivals[_NAMED_RIVALS:]
-    )
+    colors = contest.colors | dict(zip(rivals, _RIVALS_COLORS, strict=False))
+    greyed = rivals[len(_RIVALS_COLORS) :]
+    figure = curves(summary, "size", "method", "tables", ylabel=ylabel, log="x", greyed=greyed, colors=colors)
     for axis, part in zip(figure.axes, parts.values(), strict=True):
         axis.set_xticks(part.sizes, map(str, part.sizes))
     caption = f"The mean {measure} against the number of features, with the strongest rivals named."

@@ -7,12 +7,14 @@ from matplotlib.figure import Figure
 
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
-from subsetlab.league.figures import PATTERNS, league_figure, league_scope
+from subsetlab.league.figures import PATTERNS, league_figure
 from subsetlab.league.placing import measure_of
 from subsetlab.league.standings import BASELINES, UNFINISHED, League
 from subsetlab.report.figures import panels
 from subsetlab.report.statistics import estimate
 from subsetlab.report.style import label
+
+_PATTERNS = PATTERNS | {"mean lead": "+.1f", "lowest lead": "+.1f", "CPU seconds": ".2g"}
 
 
 def standings(contest: Contest) -> Exhibit:
@@ -20,31 +22,32 @@ def standings(contest: Contest) -> Exhibit:
     return Exhibit(
         f"{contest.task}-standings",
         "Standings",
-        league.standings().rename_axis("method"),
-        f"The league by duels won, in per cent, with leads in points of {measure} and 95% intervals. Stability is 1 "
-        f"if every fold chooses the same features, and 0 by chance. {UNFINISHED}",
+        league.standings().rename_axis("method").rename(columns={"lead over random": "mean lead"}),
+        f"The league on {contest.scope}, by duels won in per cent. The leads are over random subsets, in points of "
+        f"{measure}, and brackets hold 95% intervals. Stability is 1 if every fold chooses the same features, and 0 by "
+        f"chance. The relative time is a multiple of the median method's. {UNFINISHED}",
         league_figure(league, measure, marked=contest.keys),
-        f"Each method's share of duels won on {league_scope(league)}, with its 95% interval, and its time. "
+        f"Each method's share of duels won, with its 95% interval, and its time, on {contest.scope}. "
         "New methods are blue.",
-        pattern=PATTERNS,
+        pattern=_PATTERNS,
         other_stems={"pdf": contest.task},
     )
 
 
 def duels(contest: Contest) -> Exhibit:
     tables = {entrant.key: contest.league_of(entrant).duels() for entrant in contest.entrants}
-    table = _stacked(tables).drop(columns=["median lead", "duels won"]).rename(columns={"lead": "mean lead"})
+    table = _stacked(tables).drop(columns=["median lead", "duels won"])
+    table = table.rename(columns={"lead": "mean lead", "worst table": "lowest lead"})
     caption = (
         f"The lead of {_who(contest)} over each other method in points of {measure_of(contest.task)}, with 95% "
-        f"intervals, and the tables won and lost. The verdict is that of the typical lead. Compared on "
-        f"{league_scope(contest.league)}."
+        f"intervals, and the tables won and lost. The verdict is that of the typical lead alone, while p is "
+        f"corrected for the number of rows. The lowest lead is that on a single table. Compared on {contest.scope}."
     )
     counts = contest.league.unfinished().sum()
     if listed := ", ".join(f"{label(name)} {count}" for name, count in counts.items() if count):
         caption += f" Tables not finished, which count as random subsets: {listed}."
-    pattern = PATTERNS | {"mean lead": "+.1f"}
     return Exhibit(
-        f"{contest.task}-duels", "Duels", table, caption, pattern=pattern, other_stems={"tex": contest.task}
+        f"{contest.task}-duels", "Duels", table, caption, pattern=_PATTERNS, other_stems={"tex": contest.task}
     )
 
 

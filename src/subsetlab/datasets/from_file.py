@@ -65,9 +65,10 @@ def make_dataset(
         rows = listed(contents.row_numbers[~usable].tolist())
         notices.append(f"Left out {np.sum(~usable):,} rows without a target or without any value: {rows}.")
         X = X[usable]
-    gaps = np.isnan(X).sum(axis=0)
+    # A gap in a category is one in each of its 0/1 features, but counts once.
+    gaps = pd.Series(np.isnan(X).sum(axis=0)).groupby(features.sources, sort=False).max()
     if gaps.any():
-        names = listed([features.names[place] for place in np.flatnonzero(gaps)])
+        names = listed(gaps.index[gaps > 0].tolist())
         notices.append(
             f"Missing values ({gaps.sum():,}) are imputed by the training rows' median, in {names}."
         )

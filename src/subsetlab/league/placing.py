@@ -1,5 +1,7 @@
 """What ``subsetlab compare`` says of one task, in the same words on its page and in its chapter."""
 
+import math
+
 from IPython.display import HTML, display
 
 from subsetlab.basics.tasks import Task
@@ -8,6 +10,7 @@ from subsetlab.league.intervals import MIN_FAMILIES
 from subsetlab.league.standings import UNFINISHED, League
 from subsetlab.report.display import figure_html, table_html, text_html
 from subsetlab.report.style import label
+from subsetlab.report.tables import words
 
 #: The heading of each league.
 HEADINGS = {
@@ -28,22 +31,27 @@ def placing(league: League) -> str:
     name, unfinished = label(focus), league.unfinished()[focus]
     if unfinished.all():
         return f"{name} finished no table, so it has no place."
+    shares = league.shares()
+    tied = [label(rival) for rival in league.rivals() if math.isclose(shares[rival].mean, shares[focus].mean)]
+    tie = f", in a tie with {words(tied)}" if tied else ""
     sentences = [
-        f"{name} ranks {league.place} of {len(league.ranking())}, on {league_scope(league)}.",
-        f"It wins {league.shares()[focus].prose('per cent', '.0f')} of its duels.",
+        f"{name} ranks {league.place} of {len(league.ranking())}{tie}, on {league_scope(league)}.",
+        f"It wins {shares[focus].prose('per cent', '.0f')} of its duels.",
     ]
     if unfinished.any():
         names = ", ".join(unfinished.index[unfinished])
         sentences.append(f"It did not finish {names}, and gets the score of random subsets there.")
     strongest = league.rivals()[0]
-    for other, words in (
+    for other, whom in (
         (strongest, f"the strongest rival, {label(strongest)},"),
         ("random", "random subsets"),
     ):
         duel = league.versus(focus, other)
-        sentences.append(f"Its typical lead over {words} is {duel.typical.prose('points')}: {duel.verdict}.")
+        sentences.append(f"Its typical lead over {whom} is {duel.typical.prose('points')}: {duel.verdict}.")
     if league.families.nunique() < MIN_FAMILIES:
         sentences.append(f"Nothing can be decided from fewer than {MIN_FAMILIES} unrelated tables.")
+    else:
+        sentences.append("These verdicts are not corrected for the number of rivals.")
     return " ".join(sentences)
 
 

@@ -1,7 +1,7 @@
 """The book's kinds of figure. Each draws a summary with ``mean``, ``low`` and ``high`` columns."""
 
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -147,6 +147,7 @@ def curves(
     levels: Collection[str] = ("all", "none", "informative"),
     labelled: Collection[str] = (),
     greyed: Collection[str] = (),
+    colors: Mapping[str, str] | None = None,
     zero: float | None = None,
     columns: int = 2,
     height: float = 2.3,
@@ -169,6 +170,8 @@ def curves(
         Methods that use labels. They are dashed, and marked with †.
     greyed : collection of str
         Methods that are only context. They are thin and grey, and share one entry of the legend.
+    colors : dict, default=None
+        Colours for some methods in this figure, in place of their own.
     zero : float, default=None
         Where to draw a horizontal reference line, for a figure of differences.
     columns, height, sharey
@@ -188,6 +191,9 @@ def curves(
     """
     facets = _facets(summary, panel)
     looks = styles(summary[hue])
+    for method, color in (colors or {}).items():
+        name, _, marker = looks[method]
+        looks[method] = (name, color, marker)
     figure, axes = panels(len(facets), columns, height if panel else 3.0, sharey=sharey)
     for index, (axis, (title, part)) in enumerate(zip(axes, facets, strict=True)):
         for key, rows in part.sort_values(x, kind="stable").groupby(hue):

@@ -40,6 +40,7 @@ def duration(seconds: float) -> str:
 
     Examples
     --------
+    >>> from subsetlab.report.origin import duration
     >>> duration(0.4), duration(42), duration(610), duration(9000)
     ('1 second', '42 seconds', '10 minutes', '2.5 hours')
     """

@@ -88,7 +88,7 @@ def repeats(fold_sizes: list[int], size: int) -> str:
     if fewest == most == size:
         return f"{start}, and kept {size:,} each time."
     kept = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    return f"{start}, and then kept {kept}, where all rows give {size:,}."
+    return f"{start}, and then kept {kept} columns, against {size:,} with all rows."
 
 
 def no_cost(measure: Measure, score: float, size_was_chosen: bool) -> str:

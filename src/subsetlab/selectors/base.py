@@ -120,7 +120,7 @@ class Ranker(Selector):
     order_ : ndarray of shape (n_features,)
         Column indices, best first. Past the selected ones, a greedy method lists the rest by their last gain.
     scores_ : ndarray of shape (n_features,)
-        Higher is better. Only for methods that score columns one by one.
+        Higher is better, and NaN ranks last. Only for methods that score columns one by one.
 
     Examples
     --------
@@ -161,8 +161,14 @@ class Ranker(Selector):
         raise NotImplementedError
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        scores = self._score(X, y, size)
-        self.scores_ = self._for_all_columns(scores, min(scores.min(), 0.0))
+        scores = np.asarray(self._score(X, y, size))
+        if scores.shape != X.shape[1:]:
+            raise ValueError(
+                f"_score must give one score for each of {X.shape[1]} columns; got the shape {scores.shape}."
+            )
+        if np.isnan(scores).all():
+            raise ValueError("_score gave NaN for every column, so there is nothing to order them by.")
+        self.scores_ = self._for_all_columns(scores, min(np.nanmin(scores), 0.0))
         return descending(scores)
 
     def _kept(self, size: int) -> int:

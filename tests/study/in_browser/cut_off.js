@@ -11,7 +11,7 @@
         (box.right > outer.right + 1 || box.bottom > outer.bottom + 1);
     }
     if (clipped) faults.push(`a clipped figure: ${image.alt}`);
-    // At this scale the theme"s 10-point text is 8 pixels high.
+    // At this scale the theme's 10-point text is 8 pixels high.
     if (box.width < 0.52 * image.getAttribute("width")) faults.push(`a figure too small to read: ${image.alt}`);
   }
   for (const table of document.querySelectorAll("article table.table")) {

@@ -148,10 +148,7 @@ def _check_trials(entrant: Entrant) -> None:
 
 def _described(error: Exception) -> str:
     """With the last line of the user's own code that it passed, as a trial leaves no notebook to look at."""
-    libraries = [
-        Path(subsetlab.__file__).parent,
-        *(sysconfig.get_path(kind) for kind in ("stdlib", "purelib")),
-    ]
+    libraries = [subsetlab.__path__[0], sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")]
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not any(map(Path(frame.filename).is_relative_to, libraries))]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""

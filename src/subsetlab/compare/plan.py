@@ -157,12 +157,12 @@ def _filtered(tables: list[Table], only: list[str]) -> list[Table]:
     return [table for table in tables if table.model.name in kept]
 
 
-def _serves(predicted: Task, task: Task) -> bool:
+def _serves(predicted: str, task: Task) -> bool:
     """Without labels, a table's classes score the subsets."""
     return predicted == (Task.CLASSES if task == Task.UNLABELLED else task)
 
 
-def _not_entered(name: str, predicted: Task) -> str:
+def _not_entered(name: str, predicted: str) -> str:
     return f"By its target, {name} is a table for --task {predicted}, which no entrant has entered."
 
 

@@ -58,12 +58,6 @@ def table_of(study: str, name: str, **where: object) -> pd.DataFrame:
     return table
 
 
-def runs_of(*tables: pd.DataFrame) -> list[Results]:
-    """Just the runs that these rows came from, as the ``source`` of a figure."""
-    runs = pd.concat(table[["study", "run"]] for table in tables).drop_duplicates()
-    return [Results(str(study)).only(run=list(part["run"])) for study, part in runs.groupby("study")]
-
-
 def download(summary: pd.DataFrame, value: str) -> pd.DataFrame:
     """A summary under headings that a reader understands. ``value`` says what its mean measures."""
     return summary.rename(

@@ -18,11 +18,11 @@ from bias_results import (
     public_lead,
     public_scores,
     random_subsets,
-    runs_of,
     synthetic_lead,
     synthetic_scores,
     table_of,
 )
+from run_sources import runs_of
 from search_race import CANCER_SMALL, SYNTHETIC, WINE, mean_gaps, proven_gaps, search_table
 
 from subsetlab.chapter import (

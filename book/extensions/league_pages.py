@@ -62,7 +62,7 @@ def show_duels(task: str) -> None:
     )
     duels = contest.duels().drop(columns="duels won")
     duels = duels.rename(columns={"lead": "mean lead", "worst table": "lowest lead"})
-    show_table(duels, caption, runs_of(task), PATTERNS | {"mean lead": "+.1f", "lowest lead": "+.1f"})
+    show_table(duels, caption, runs_of(task), PATTERNS)
 
     sentences = []
     subject = _capital(focus)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import pandas as pd
+from run_sources import runs_of
 
 from subsetlab.chapter import YAHOO, Estimate, Lead, Results, estimate, lead_over, rows, set_style
 
@@ -102,10 +103,9 @@ def at_size(scores: pd.DataFrame, size: int | str) -> pd.DataFrame:
 def runs_for(scores: pd.DataFrame, methods: Sequence[str], ridge: bool = False) -> list[Results]:
     """The runs behind these methods' rows, as a figure's ``source``. ``ridge`` adds those of the second judge."""
     used = rows(scores, method=list(methods))
-    names = {study: list(part["run"]) for study, part in used.groupby("study")}
-    if ridge:
-        names.setdefault("multilabel", []).extend(used["ridge_run"].dropna())
-    return [Results(study).only(run=runs) for study, runs in names.items()]
+    if not ridge:
+        return runs_of(used)
+    return runs_of(used, pd.DataFrame({"study": "multilabel", "run": used["ridge_run"].dropna()}))
 
 
 def compare(

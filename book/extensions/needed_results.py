@@ -86,11 +86,6 @@ def contest(kinds: list[str]) -> pd.DataFrame:
     return table.merge(shared)
 
 
-def runs_of(table: pd.DataFrame) -> Results:
-    """The runs that these trials came from."""
-    return Results("needed").only(run=list(table["run"].unique()))
-
-
 def share(table: pd.DataFrame, value: str, unit: str = "dataset") -> Estimate:
     """The mean over the tables, each of which counts once."""
     return estimate(table.groupby(unit)[value].mean().dropna(), bounds=(0, 100))

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import pandas as pd
+from run_sources import runs_of
 
 from subsetlab.chapter import IMAGES, Lead, Results, in_order, lead_over, rows, set_style
 
@@ -33,10 +34,8 @@ set_style(HINDSIGHT, "hindsight †", "#009E73", "^")
 
 
 def runs_behind(*tables: pd.DataFrame) -> list[Results]:
-    """Just the runs that these rows of stored tables came from, as the ``source`` of a figure."""
-    runs = pd.concat([table[["study", "group", "run"]] for table in tables]).drop_duplicates()
-    groups = runs.groupby(["study", "group"])["run"]  # a command for each group is the plainest
-    return [Results(str(study)).only(run=list(names)) for (study, _), names in groups]
+    """In this part's studies, a command for each group is the plainest."""
+    return runs_of(*tables, by_group=True)
 
 
 def frozen_table(name: str, group: str = "") -> pd.DataFrame:

@@ -28,7 +28,7 @@ from subsetlab.report.claims import (
     show_finding,
 )
 from subsetlab.report.display import Link, show_figure, show_table, show_text
-from subsetlab.report.figures import WIDTH, composition, curves, dots, legend, log_axis, panels, pixel_map
+from subsetlab.report.figures import WIDTH, composition, curves, dots, legend, panels, pixel_map
 from subsetlab.report.leads import Lead, lead_over, leads
 from subsetlab.report.significance import across_datasets, friedman
 from subsetlab.report.statistics import (
@@ -47,6 +47,7 @@ from subsetlab.report.statistics import (
 from subsetlab.report.style import BLACK, BLUE, GREY, KINDS, RED, label, set_style, style
 from subsetlab.report.tables import estimates, grid, in_order, pick, rows, words
 from subsetlab.report.text import Text, number
+from subsetlab.report.ticks import log_axis
 from subsetlab.study.project import Project
 from subsetlab.study.store.agreement import compare_runs
 from subsetlab.study.store.results import Results, own_results_were_read

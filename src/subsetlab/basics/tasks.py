@@ -24,6 +24,11 @@ class Task(StrEnum):
         """The field's own word for it, which ``subsetlab select`` shows."""
         return _TERMS[self]
 
+    @property
+    def measure(self) -> str:
+        """The name of the score by which the benchmark judges it."""
+        return {Task.NUMBER: "R²", Task.MULTILABEL: "average precision"}.get(self, "AUC")
+
 
 _TERMS = {
     Task.CLASSES: "classification",

@@ -41,6 +41,11 @@ class Entrant:
         """Its name in a league, where a stored rival may have the same."""
         return f"{self.name} (new)"
 
+    @property
+    def changes(self) -> list[dict[str, Any]]:
+        """What each of its runs on a table changes: first nothing, and then one swept value at a time."""
+        return [{}, *({name: value} for name, values in self.sweeps.items() for value in values)]
+
 
 def read_entrants(selectors: list[str], tasks: list[Task], vary: list[str]) -> list[Entrant]:
     """Check the entrants, and try each in every setting on a tiny table, so that none fails after a long wait."""
@@ -132,9 +137,8 @@ def _fitting_tasks(name: str) -> list[Task]:
 
 
 def _check_trials(entrant: Entrant) -> None:
-    swept = [{name: value} for name, values in entrant.sweeps.items() for value in values]
     for task in entrant.tasks:
-        for setting in [{}, *swept]:
+        for setting in entrant.changes:
             with warnings.catch_warnings(action="ignore"):
                 error = trial_error(entrant.selector, setting, task)
             if error:

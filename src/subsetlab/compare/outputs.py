@@ -16,7 +16,7 @@ from subsetlab.compare.sensitivity import sensitivities
 from subsetlab.compare.sizes import by_size
 from subsetlab.compare.sources import Sources
 from subsetlab.league.means import table_means
-from subsetlab.league.placing import HEADINGS, measure_of, placing
+from subsetlab.league.placing import HEADINGS, placing
 from subsetlab.report.outputs import render
 from subsetlab.report.tables import words
 from subsetlab.report.text import to_csv
@@ -67,7 +67,7 @@ def placings(contest: Contest) -> list[str]:
 def _exhibits(contest: Contest) -> list[Exhibit]:
     if contest.league.unfinished()[contest.keys].all(axis=None):
         return []
-    caption = f"The mean {measure_of(contest.task)} on each table, in per cent."
+    caption = f"The mean {contest.task.measure} on each table, in per cent."
     exhibits = [
         standings.standings(contest),
         standings.duels(contest),

@@ -197,8 +197,7 @@ def _entrants_entries(table: Table, entrants: list[Entrant]) -> Iterator[Entry]:
     for entrant in entrants:
         if table.task not in entrant.tasks:
             continue
-        sweep = [{name: value} for name, values in entrant.sweeps.items() for value in values]
-        for setting in [{}, *sweep]:
+        for setting in entrant.changes:
             # An entrant's error is for its author to see, so it fails the run.
             changes = {"selector": entrant.selector, "selector_params": setting, "record_failures": False}
             words = [entrant.key, setting_name(setting)] if setting else [entrant.key]

@@ -20,7 +20,6 @@ from subsetlab.report.tables import words
 
 # In a paragraph, the keys of a citation stand between two characters that no name or path can hold.
 _CITATION = re.compile("\0([^\0]*)\0")
-_SCORES = {Task.NUMBER: "R²", Task.MULTILABEL: "average precision"}
 _JUDGES = {
     "neighbors": "five nearest neighbours on standardised features",
     "linear": "a linear discriminant with a shrunk covariance",
@@ -119,7 +118,7 @@ def _tables(surveys: list[Survey], sources: Sources) -> str:
     whose = "Our" if table.role == OWN else "The benchmark's"
     opening = f"{whose} {table.role} table is" if len(surveys) == 1 else f"{whose} {table.role} tables are"
     judges = words(_judge(judge, table.task, parameters["judge_params"]) for judge in parameters["judges"])
-    score = _SCORES.get(table.task, "the area under the ROC curve (AUC)")
+    score = table.task.measure.replace("AUC", "the area under the ROC curve (AUC)")
     sentences = [
         f"{opening} {named}.",
         f"We used {parameters['n_folds']} folds, the sizes {words(map(str, parameters['sizes']))} as far as they "

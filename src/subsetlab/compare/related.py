@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from subsetlab.basics.tasks import Task
-from subsetlab.heldout.relatives import are_enough, join, narrow_view
-from subsetlab.select.cautions import grouping_columns, make_folds
+from subsetlab.heldout.relatives import join, narrow_view
+from subsetlab.select.cautions import grouping_columns, joins_more_rows, make_folds
 from subsetlab.select.settings import SelectSettings
 from subsetlab.select.table import Options, Table, read_table
 
@@ -50,8 +50,7 @@ def refuse_related_rows(table: Table, options: Options) -> None:
 
 def _refuse_grouping_columns(table: Table, options: Options, units: np.ndarray) -> None:
     for name, codes, reason in grouping_columns(table, options):
-        joined = join(units, codes)
-        if len(np.unique(joined)) < len(np.unique(units)) and are_enough(joined):
+        if joins_more_rows(units, codes):
             raise ValueError(
                 f"The column {name!r} {reason}. Pass --group {shlex.quote(name)}, "
                 f"so that rows with the same value share a fold. {_ANYWAY}"

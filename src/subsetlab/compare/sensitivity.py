@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
-from subsetlab.league.placing import measure_of
 from subsetlab.league.standings import BASELINES, League
 from subsetlab.protocols.entrants import setting_name
 from subsetlab.report.figures import legend, panels
@@ -37,7 +36,7 @@ def _sensitivity(contest: Contest, parameter: str, values: list[Any]) -> Exhibit
             setting = {parameter: value} if value in values else {}
             rows[entrant.key, str(value)] = _row(contest, entrant.key, setting)
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(["new method", f"value of {parameter}"])
-    measure = measure_of(contest.task)
+    measure = contest.task.measure
     caption = (
         f"The sensitivity to {parameter} on {contest.scope}, in points of {measure}, with 95% "
         "intervals over the families. The other parameters keep their defaults, which the protocol states. "

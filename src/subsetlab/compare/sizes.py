@@ -7,7 +7,6 @@ import pandas as pd
 
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
-from subsetlab.league.placing import measure_of
 from subsetlab.league.standings import BASELINES, League
 from subsetlab.report.figures import curves
 from subsetlab.report.statistics import estimate
@@ -21,7 +20,7 @@ _LEAD = "lead over random"
 
 
 def by_size(contest: Contest) -> Exhibit:
-    league, measure = contest.league, measure_of(contest.task)
+    league, measure = contest.league, contest.task.measure
     rivals = [name for name in league.ranking() if name not in contest.keys]
     methods = [*contest.keys, *rivals, *BASELINES]
     parts = _panels(league)

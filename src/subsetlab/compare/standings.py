@@ -8,17 +8,16 @@ from matplotlib.figure import Figure
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
 from subsetlab.league.figures import PATTERNS, league_figure
-from subsetlab.league.placing import measure_of
 from subsetlab.league.standings import BASELINES, UNFINISHED, League
 from subsetlab.report.figures import panels
 from subsetlab.report.statistics import estimate
 from subsetlab.report.style import label
 
-_PATTERNS = PATTERNS | {"mean lead": "+.1f", "lowest lead": "+.1f", "CPU seconds": ".2g"}
+_PATTERNS = PATTERNS | {"CPU seconds": ".2g"}
 
 
 def standings(contest: Contest) -> Exhibit:
-    league, measure = contest.league, measure_of(contest.task)
+    league, measure = contest.league, contest.task.measure
     return Exhibit(
         f"{contest.task}-standings",
         "Standings",
@@ -39,7 +38,7 @@ def duels(contest: Contest) -> Exhibit:
     table = _stacked(tables).drop(columns=["median lead", "duels won"])
     table = table.rename(columns={"lead": "mean lead", "worst table": "lowest lead"})
     caption = (
-        f"The lead of {_who(contest)} over each other method in points of {measure_of(contest.task)}, with 95% "
+        f"The lead of {_who(contest)} over each other method in points of {contest.task.measure}, with 95% "
         f"intervals, and the tables won and lost. The verdict is that of the typical lead alone, while p is "
         f"corrected for the number of rows. The lowest lead is that on a single table. Compared on {contest.scope}."
     )
@@ -111,7 +110,7 @@ def on_own_tables(contest: Contest) -> Exhibit:
         columns[table.name] = pd.Series(leads, dtype=object)
     whole = pd.DataFrame(columns).rename_axis([None, "against"])
     caption = (
-        f"The lead of {_who(contest)} on each table, in points of {measure_of(contest.task)}. The 95% intervals are "
+        f"The lead of {_who(contest)} on each table, in points of {contest.task.measure}. The 95% intervals are "
         "over the folds, and widened as Nadeau and Bengio propose, since folds share training rows."
     )
     leads_table = _stacked({key: whole.loc[key] for key in contest.keys})

@@ -24,6 +24,8 @@ PATTERNS = {
     "lead": "+.1f",
     "p_holm": ".2g",
     "worst table": "+.1f",
+    "mean lead": "+.1f",
+    "lowest lead": "+.1f",
     "points lost": "+.1f",
     "mean points lost": "+.1f",
     "lead over as many random": "+.1f",

@@ -21,10 +21,6 @@ HEADINGS = {
 }
 
 
-def measure_of(task: Task) -> str:
-    return {Task.NUMBER: "R²", Task.MULTILABEL: "average precision"}.get(task, "AUC")
-
-
 def placing(league: League) -> str:
     """The focus's place, and its lead over the strongest rival and over random subsets, as sentences."""
     focus = str(league.focus)
@@ -60,7 +56,7 @@ def placing_html(league: League, task: Task) -> list[str]:
     parts = [text_html(placing(league), strong=True)]
     if league.unfinished()[league.focus].all():
         return parts
-    name, measure = label(str(league.focus)), measure_of(task)
+    name, measure = label(str(league.focus)), task.measure
     shown = [league.rivals()[0], "random", "all"]
     own_points = league.points().mask(league.unfinished())
     captions = [

@@ -1,6 +1,8 @@
 """Whether a headline survives leaving out any one table, judge or size."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from subsetlab.league.standings import League
 from subsetlab.names import check_name
@@ -51,4 +53,20 @@ def robustness(league: League, method: str, other: str | None = None, verdict: s
 
     if not is_true(league):
         return Robustness(holds=False, broken_by=[])
-    return Robustness(True, [omission for omission, part in league._omissions.items() if not is_true(part)])
+    parts = league._once(_omissions)
+    return Robustness(True, [omission for omission, part in parts.items() if not is_true(part)])
+
+
+def _omissions(league: League) -> dict[tuple[str, str | int], League]:
+    """The league without each table, judge and size."""
+    choices: list[tuple[str, list[Any], Callable[[Any], League]]] = [
+        ("table", list(league.families.index), league.on),
+        ("judge", league.judges, league.judged_by),
+        ("size", league.sizes, league.at),
+    ]
+    parts = {}
+    for what, members, keep in choices:
+        for left_out in members:
+            if others := [member for member in members if member != left_out]:
+                parts[what, left_out] = keep(others)
+    return parts

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ UNFINISHED = (
 )
 # Faster fits count with this time, which is about what the clock resolves.
 _SHORTEST_SECONDS = 0.001
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -82,21 +83,6 @@ class League:
         score = self.means[judges].mean(axis=1, skipna=False)
         means = self.means.assign(score=score, judges=" ".join(judges))
         return replace(self, means=means.assign(random_score=np.nan))  # that is stored for all judges only
-
-    @cached_property
-    def _omissions(self) -> dict[tuple[str, str | int], Self]:
-        """For ``robustness``: the league without each table, judge and size. A page tests many headlines on them."""
-        choices: list[tuple[str, list[Any], Callable[[Any], Self]]] = [
-            ("table", list(self.families.index), self.on),
-            ("judge", self.judges, self.judged_by),
-            ("size", self.sizes, self.at),
-        ]
-        parts = {}
-        for what, members, keep in choices:
-            for left_out in members:
-                if others := [member for member in members if member != left_out]:
-                    parts[what, left_out] = keep(others)
-        return parts
 
     def _keeping(self, kept: pd.Series) -> Self:
         means = self.means[kept]
@@ -161,11 +147,17 @@ class League:
 
     def points(self, value: str = "score") -> pd.DataFrame:
         """Tables by methods, in percentage points."""
-        return self._score_points.copy() if value == "score" else self._points(value)
+        return self._once(League._points, value).copy()
 
     @cached_property
-    def _score_points(self) -> pd.DataFrame:
-        return self._points("score")
+    def _computed(self) -> dict[Any, Any]:
+        return {}
+
+    def _once(self, compute: Callable[..., _Result], *arguments: str) -> _Result:
+        """``compute(self, *arguments)``, kept with the league, as a page asks for the same hundreds of times."""
+        if (compute, arguments) not in self._computed:
+            self._computed[compute, arguments] = compute(self, *arguments)
+        return self._computed[compute, arguments]
 
     def _points(self, value: str) -> pd.DataFrame:
         points = 100 * self._by_table(value)
@@ -215,11 +207,7 @@ class League:
 
     def _order(self, value: str = "score") -> list[str]:
         """Every method, strongest first."""
-        return list(self._score_order) if value == "score" else self._sorted(value)
-
-    @cached_property
-    def _score_order(self) -> list[str]:
-        return self._sorted("score")
+        return list(self._once(League._sorted, value))
 
     def _sorted(self, value: str) -> list[str]:
         """The mean score decides between equal shares."""

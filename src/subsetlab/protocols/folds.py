@@ -55,7 +55,7 @@ def draw_folds(
     generator = np.random.RandomState(seed)
     rows = generator.permutation(len(data.X))[:max_rows]
     columns = np.sort(generator.permutation(data.X.shape[1])[:max_columns])
-    units = _related_units(data, rows)
+    units = _units(data, rows)
 
     left_out = []
     strata = np.zeros(len(rows), int)
@@ -85,7 +85,7 @@ def draw_folds(
     return Folds(rows, columns, fold_of_row, y, left_out)
 
 
-def _related_units(data: Dataset, rows: np.ndarray) -> np.ndarray:
+def _units(data: Dataset, rows: np.ndarray) -> np.ndarray:
     """A code for each row, which it shares with its exact copies and with the rest of its group."""
     copies = pd.factorize(np.array([data.X[row].tobytes() for row in rows], object))[0]
     if data.groups is None:

@@ -52,14 +52,19 @@ def named_groups(table: Table, options: Options) -> tuple[np.ndarray, list[str]]
     if options.independent_rows or table.times is not None:
         return groups, notices
     for name, codes, reason in grouping_columns(table, options):
-        joined = join(groups, codes)
-        if len(np.unique(joined)) < len(np.unique(groups)) and are_enough(joined):
-            groups = joined
+        if joins_more_rows(groups, codes):
+            groups = join(groups, codes)
             notices.append(
                 f"The column {name!r} {reason}: {len(table):,} rows have {len(np.unique(codes)):,} values. Rows "
                 f"with the same value never test each other, as with {_flag('group', name)}. {_UNDO}"
             )
     return groups, notices
+
+
+def joins_more_rows(groups: np.ndarray, codes: np.ndarray) -> bool:
+    """Whether the codes tie rows together that the groups do not, and still leave enough groups for folds."""
+    joined = join(groups, codes)
+    return len(np.unique(joined)) < len(np.unique(groups)) and are_enough(joined)
 
 
 def grouping_columns(table: Table, options: Options) -> Iterator[tuple[str, np.ndarray, str]]:

@@ -19,12 +19,6 @@ _HEADLINES = [
     ("trials", "loss", "score lost to the size"),
     ("trials", "false_share", "share of false picks"),
 ]
-_OF_A_TASK = {
-    Task.CLASSES: "AUC",
-    Task.UNLABELLED: "AUC",
-    Task.NUMBER: "R²",
-    Task.MULTILABEL: "average precision",
-}
 _IN_WORDS = {"columns": "the chosen features", "n_iter": "the solver's number of steps"}
 
 
@@ -101,6 +95,6 @@ def _headline(folder: Path, run: Run) -> tuple[str, float]:
     for table, column, name in _HEADLINES:
         if column in tables[table]:
             if run.template.name == "benchmark":
-                name = _OF_A_TASK[Task.read(run.parameters["task"])]
+                name = Task.read(run.parameters["task"]).measure
             return name, tables[table][column].mean()
     return "", np.nan

@@ -27,11 +27,11 @@ def test_the_files_tell_each_standing(select, table):
         "n0": "needed",
         **dict.fromkeys(["n1", "n2", "n3"], "no evidence"),
         **dict.fromkeys(["plan", "plan_name"], "one of a needed set"),
-        "<b>echo": "related, but others cover it",
+        "<b>echo": "not shown to add",
     }
     assert columns["set"].dropna().to_dict() == {"plan": 1, "plan_name": 1}
     assert columns.index[columns["q_value"] <= 0.05].tolist() == ["n0", "plan", "plan_name"]
-    assert "1 column and 1 set of near copies are shown to be needed" in outcome.notices
+    assert "1 column and 1 set of columns are shown to be needed" in outcome.notices
     assert "at most 5% of such picks" in outcome.page and "not the same as useless" in outcome.page
     assert "TableSelector(fdr=0.05" in outcome.page
     assert standings(table, fdr=0.05) == columns["standing"].to_dict()

@@ -40,6 +40,8 @@ class Relatives:
     sequence: Sequence | None = None
     #: The share of the rows that lie on the straight line between two others.
     interpolated: float = 0.0
+    #: How many groups there are, if each has one target and they are too few to show anything. Otherwise 0.
+    few_cases: int = 0
 
     @property
     def wanders(self) -> bool:

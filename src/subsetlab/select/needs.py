@@ -12,7 +12,8 @@ from subsetlab.select.coding import screening_order
 from subsetlab.select.table import Options, Table
 from subsetlab.selectors.discoveries.picks import find_needed
 
-NEEDED, IN_SET, COVERED = "needed", "one of a needed set", "related, but others cover it"
+NEEDED, BY_GAPS, IN_SET = "needed", "needed for its gaps", "one of a needed set"
+NOT_SHOWN = "not shown to add"
 NO_EVIDENCE, WITHHELD = "no evidence", "withheld"
 #: Of a table with more cells, only the columns that correlate most with the target are examined.
 _MOST_CELLS = 20_000_000
@@ -28,6 +29,10 @@ class Needs:
     n_examined: int = 0
     #: Why there is no verdict, if there is none.
     withheld: str | None = None
+    #: Why some columns have no verdict, if only some have none.
+    partly_withheld: str | None = None
+    #: The columns that cannot be chosen, such as the number of a batch, but tell something that no candidate does.
+    adjusted: list[str] = field(default_factory=list)
 
     @property
     def needed(self) -> list[str]:
@@ -41,7 +46,7 @@ class Needs:
     def summary(self) -> str:
         if self.withheld:
             return f"No column's standing is given. {self.withheld}"
-        counts = [(len(self.needed), "column{}"), (len(self.sets), "set{} of near copies")]
+        counts = [(len(self.needed), "column{}"), (len(self.sets), "set{} of columns")]
         found = [f"{count:,} {words.format('s' if count > 1 else '')}" for count, words in counts if count]
         if not found:
             return (
@@ -73,7 +78,7 @@ def find_needs(table: Table, relatives: Relatives, options: Options) -> Needs:
     is_category = np.arange(len(places)) >= len(candidates.number_places)
     findings = find_needed(candidates.joined(), table.target, groups, is_category, count)
 
-    columns.loc[places[findings.related_q_values <= options.fdr], "standing"] = COVERED
+    columns.loc[places[findings.related_q_values <= options.fdr], "standing"] = NOT_SHOWN
     for pick, q_value in zip(findings.picks, findings.q_values, strict=True):
         columns.loc[places[pick], "q_value"] = q_value
     picks = [places[pick] for pick in findings.at(options.fdr)]

@@ -70,7 +70,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
     ranking_ : list of str
         All candidates, best first.
     standings_ : dict
-        For each candidate: "needed", "one of a needed set", "related, but others cover it" or "no evidence", as
+        For each candidate: "needed", "one of a needed set", "not shown to add" or "no evidence", as
         ``Discoveries`` finds. All are "withheld" if the rows or the task allow no verdict.
     sets_ : list of list of str
         Near copies, of each of which at least one is needed.

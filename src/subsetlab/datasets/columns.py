@@ -167,7 +167,7 @@ def _kept_role(column: pd.Series, row_numbers: np.ndarray | None) -> Role:
     try:
         parse_times(column)
     except ValueError:
-        if _is_category(column):  # versions such as 1.2.10 only look like dates
+        if is_category(column):  # versions such as 1.2.10 only look like dates
             return "category"
         raise
     return "number"
@@ -187,7 +187,7 @@ def _guess(column: pd.Series) -> Role:
         return "number"
     if _are_dates(column):
         return "date"
-    if _is_category(column):
+    if is_category(column):
         return "category"
     # Words that differ in every row are an ID, unless they are sentences.
     are_short = all(len(cell.split()) <= 3 for cell in _first_cells(column))
@@ -230,7 +230,7 @@ def _are_dates(column: pd.Series) -> bool:
     return all(_DATE.match(cell) for cell in cells)
 
 
-def _is_category(column: pd.Series) -> bool:
+def is_category(column: pd.Series) -> bool:
     n_levels, n_filled = column.nunique(), column.count()
     return n_levels <= max(min(MAX_LEVELS, n_filled / 2), min(_FEW, n_filled - 1), n_filled / _LEVEL_ROWS)
 

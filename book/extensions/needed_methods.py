@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from needed_regression import FORMS, normal_scores, p_values
 from rivals import Boruta, LassoCV, Recommended
 from scipy import stats
 from sklearn.feature_selection import f_classif, f_regression
@@ -47,7 +48,7 @@ def _singles(q_values: np.ndarray) -> Picks:
 def _two_class_targets(y: np.ndarray) -> list[np.ndarray]:
     """A number becomes the normal scores of its ranks, as in ``Discoveries``, so that its tails harm nobody."""
     if _is_number(y):
-        return [stats.norm.ppf(stats.rankdata(y) / (len(y) + 1))]
+        return [normal_scores(y)]
     classes, counts = np.unique(y, return_counts=True)
     commonest = classes[np.argsort(-counts, kind="stable")][: 1 if len(classes) == 2 else _MOST_CLASSES]
     return [(y == label).astype(float) for label in commonest]
@@ -66,8 +67,21 @@ def discoveries(X: np.ndarray, y: np.ndarray) -> Answers:
 def marginal(X: np.ndarray, y: np.ndarray) -> Answers:
     """An F-test of each column's ranks, corrected as by Benjamini and Hochberg."""
     ranks = stats.rankdata(X, axis=0)
-    _, p_values = f_regression(ranks, stats.rankdata(y)) if _is_number(y) else f_classif(ranks, y)
-    return {"marginal": _singles(stats.false_discovery_control(np.nan_to_num(p_values, nan=1)))}
+    _, found = f_regression(ranks, stats.rankdata(y)) if _is_number(y) else f_classif(ranks, y)
+    return {"marginal": _singles(stats.false_discovery_control(np.nan_to_num(found, nan=1)))}
+
+
+def regression(X: np.ndarray, y: np.ndarray) -> Answers:
+    """Each column's test in one regression on all, corrected as by Benjamini and Hochberg.
+
+    A form for which the rows are too few gives no answer.
+    """
+    answers = {}
+    for method, expand in FORMS.items():
+        found = p_values([expand(column) for column in X.T], y)
+        if found is not None:
+            answers[method] = _singles(stats.false_discovery_control(found))
+    return answers
 
 
 def own_size(name: str, make: Callable, X: np.ndarray, y: np.ndarray) -> Answers:
@@ -134,6 +148,7 @@ def baselines(X: np.ndarray, y: np.ndarray) -> Answers:
 ENTRANTS: dict[str, tuple[Callable[[np.ndarray, np.ndarray], Answers], bool]] = {
     "discoveries": (discoveries, True),
     "marginal": (marginal, True),
+    "regression": (regression, True),
     "lasso": (partial(own_size, "lasso", LassoCV), False),
     "boruta": (partial(own_size, "boruta", partial(Boruta, keep_doubtful=False)), False),
     "recommended": (partial(own_size, "recommended", Recommended), False),

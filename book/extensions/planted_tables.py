@@ -50,7 +50,12 @@ VARIATIONS = {
     "alike": Kind(most_alike=None),
     "twins": Kind(twins=True),
 }
-KINDS = {name: Kind(shape=name) for name in SHAPES} | VARIATIONS
+#: On a table that has 2,000 rows, these have at least 50 rows for each column, decoys included.
+LONG = {
+    "long_strong": Kind(n_rows=2000, n_columns=20),
+    "long_weak": Kind(n_rows=2000, n_columns=20, strength=0.15),
+}
+KINDS = {name: Kind(shape=name) for name in SHAPES} | VARIATIONS | LONG
 KINDS |= {
     "wide": Kind(n_columns=500, n_needed=4),
     "nothing": Kind(shape="nothing"),
@@ -62,6 +67,7 @@ GROUPS = {
     "met": [shape.__name__ for shape in planted_shapes.SHAPES],
     "unseen": [shape.__name__ for shape in unseen_shapes.SHAPES],
     "variations": list(VARIATIONS),
+    "long": list(LONG),
 }
 
 
@@ -87,7 +93,8 @@ def rank_correlations(X: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _table(dataset: str) -> tuple[np.ndarray, np.ndarray]:
+def real_table(dataset: str) -> tuple[np.ndarray, np.ndarray]:
+    """Its columns, with gaps filled by the median, and its own target."""
     data = load(dataset)
     frame = pd.DataFrame(data.X)
     X = frame.fillna(frame.median()).fillna(0).to_numpy()
@@ -100,6 +107,16 @@ def _varying_shares(X: np.ndarray) -> np.ndarray:
     """The share of the rows off the median, which for a column that is mostly one value is that value."""
     medians = np.median(X, axis=0)
     return np.mean(medians != X, axis=0)
+
+
+def plantable(X: np.ndarray) -> np.ndarray:
+    """The places of the columns that vary enough to make a target."""
+    return np.flatnonzero(_varying_shares(X) >= _VARYING_SHARE)
+
+
+def planted_values(columns: np.ndarray) -> np.ndarray:
+    """The columns as a shape takes them."""
+    return standardize(np.clip(standardize(columns), -_FARTHEST, _FARTHEST))
 
 
 def _real_columns(X: np.ndarray, kind: Kind, generator: np.random.Generator) -> np.ndarray:
@@ -134,7 +151,7 @@ def draw(dataset: str, kind_name: str, seed: int) -> Problem | None:
         return _taxonomy(seed)
     kind = KINDS[kind_name]
     generator = np.random.default_rng([zlib.crc32(f"{dataset} {kind_name}".encode()), seed])
-    X, real_target = _table(dataset)
+    X, real_target = real_table(dataset)
     rows = generator.permutation(len(X))[: kind.n_rows]
     X = _real_columns(X[rows], kind, generator)
     decoys = generator.permutation(X)  # of whole rows, so decoys are as alike as the real columns
@@ -145,11 +162,11 @@ def draw(dataset: str, kind_name: str, seed: int) -> Problem | None:
         return _shuffled(X[:, :0], np.hstack([X, decoys]), y, np.zeros(0, int), generator)
 
     n_needed = kind.n_needed or generator.integers(6, 11)
-    plantable = np.flatnonzero(_varying_shares(X) >= _VARYING_SHARE)
-    if len(plantable) < n_needed:
+    candidates = plantable(X)
+    if len(candidates) < n_needed:
         return None
-    needed = generator.choice(plantable, n_needed, replace=False)
-    planted = standardize(np.clip(standardize(X[:, needed]), -_FARTHEST, _FARTHEST))
+    needed = generator.choice(candidates, n_needed, replace=False)
+    planted = planted_values(X[:, needed])
     shapes = GROUPS["met"] if TABLES[dataset].role == "development" else list(SHAPES)
     shape = SHAPES[kind.shape or generator.choice(shapes)]
     y = shape(planted, kind.strength, generator)

@@ -80,8 +80,27 @@ def test_picks_are_counted_as_by_hand(extension):
     trials = pd.DataFrame([counts | {"method": "discoveries"}, counts | {"method": "lasso"}])
     shares = extension("needed").with_shares(trials)
     assert shares["false_share"].tolist() == [3 / 5, 2 / 5]
-    assert shares["found_share"].tolist() == [2 / 3, 1]
+    assert shares["found_share"].tolist() == [1.5 / 3, 1]
+    assert shares["named_share"].tolist() == [2 / 3, 1]
     assert shares["unrelated_share"].tolist() == [1 / 5, 1 / 5]
+
+
+def test_a_set_counts_once_and_a_needed_column_counts_once(extension):
+    credit = extension("needed").credit
+    assert credit([[0, 1, 8, 9]], [0, 1]) == 1 / 4
+    assert credit([[0, 8], [0, 7, 8, 9], [0]], [0, 1]) == 1
+    assert credit([[0, 1], [0, 7, 8, 9]], [0, 1]) == 1 / 2 + 1 / 4
+    assert credit([], [0]) == credit([[0]], []) == 0
+
+
+def test_a_rival_that_was_stored_without_a_credit_gets_one_for_each_column_found(extension):
+    stored = {"method": "lasso", "picks": 5, "unrelated": 0, "needed": 4, "false": 3, "found_forgiving": 3}
+    assert extension("needed").with_shares(pd.DataFrame([stored]))["found_share"].tolist() == [3 / 4]
+
+
+def test_a_long_kind_has_twenty_real_columns_and_as_many_decoys(draw):
+    problem = draw("digits", "long_weak", 0)
+    assert (problem.X.shape[1], problem.unrelated.sum()) == (40, 20)
 
 
 def test_with_pure_noise_no_pick_is_right_and_any_pick_is_false(extension, draw):

@@ -49,6 +49,41 @@ def test_a_raw_frame_goes_in_and_its_columns_come_out_untouched(mixed):
     assert selector.roles_["note"] == "text"
 
 
+@pytest.mark.parametrize(
+    "names",
+    [[2019, 2020, 2021, 2022], [0, 1, 2, 3], [0.5, 1.5, 2.5, 3.5], ["size", 2020, "age", 2022]],
+    ids=["years", "places", "wavelengths", "mixed"],
+)
+def test_columns_are_found_by_name_whatever_its_type(noise, names):
+    frame = noise(100, 4).set_axis(names, axis=1)
+    chosen = [names[0], names[1]]
+    as_text = [str(name) for name in chosen]
+    selector = TableSelector(2).fit(frame, frame[chosen].sum(axis=1))
+    backwards = frame[names[::-1]]
+
+    pd.testing.assert_frame_equal(selector.transform(backwards), frame[chosen])
+    assert selector.transform(backwards.rename(columns=str)).columns.tolist() == as_text
+    assert selector.get_feature_names_out().tolist() == as_text
+    assert selector.get_feature_names_out(frame.columns).tolist() == as_text
+    with pytest.raises(ValueError, match=f"lacks these chosen columns: '{names[1]}'"):
+        selector.transform(frame.drop(columns=names[1]))
+
+    named = selector.set_output(transform="pandas").transform(backwards)
+    pd.testing.assert_frame_equal(named, frame[chosen].set_axis(as_text, axis=1))
+    assert backwards.columns.tolist() == names[::-1]
+
+
+@pytest.mark.parametrize("names", [[2019, 2020, 2019], [2019, 2020, "2019"], ["a", "b", "a"]])
+def test_a_repeated_name_is_refused(noise, names):
+    repeated = noise(60, 3).set_axis(names, axis=1)
+    y = repeated.iloc[:, 0]
+    with pytest.raises(ValueError, match="names are repeated"):
+        TableSelector(1).fit(repeated, y)
+    selector = TableSelector(1).fit(repeated.iloc[:, :2], y)
+    with pytest.raises(ValueError, match="names are repeated"):
+        selector.transform(repeated)
+
+
 def test_in_a_pipeline_with_groups(mixed):
     frame, y = mixed
     coding = make_column_transformer(

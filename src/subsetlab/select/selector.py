@@ -1,6 +1,7 @@
 """``subsetlab select`` as a scikit-learn estimator."""
 
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
@@ -162,7 +163,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         """
         options = self._options()
         table = read_table(X, y, groups, options, is_typed=is_typed)
-        validate_data(self, as_pandas(X), skip_check_array=True)
+        validate_data(self, _with_text_names(as_pandas(X)), skip_check_array=True)
         # With one thread, sums are rounded alike on every run, and the many small fits are no slower.
         with threadpool_limits(1):
             choice = choose(table, options, on_step)
@@ -211,18 +212,21 @@ class TableSelector(SelectorMixin, BaseEstimator):
         )
 
     def transform(self, X: Any) -> Any:
-        """The chosen columns, as they are. A frame stays a frame, and needs no column but those, in any order."""
+        """The chosen columns, as they are. A frame stays a frame, and needs no column but those, in any order.
+
+        Names are matched as text, so the column 2019 is also found as "2019".
+        """
         support = self.get_support()
         if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
-            names = self.feature_names_in_[support].tolist()
-            present = set(X.columns)
-            if lacking := [name for name in names if name not in present]:
-                raise ValueError(f"The table lacks these chosen columns: {listed(lacking)}.")
-            return X[names]
+            return _by_name(X, self.feature_names_in_[support].tolist())
         if not isinstance(X, pd.DataFrame):
             return super().transform(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         return X.loc[:, support]
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The chosen columns' names as text, in the order of ``transform``."""
+        return super().get_feature_names_out(None if input_features is None else _names(input_features))
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "support_")
@@ -235,6 +239,23 @@ class TableSelector(SelectorMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _with_text_names(X: Any) -> Any:
+    """scikit-learn remembers a frame's names only if all are text, and otherwise goes by position."""
+    return X.set_axis(_names(X.columns), axis=1) if isinstance(X, pd.DataFrame) else X
+
+
+def _by_name(frame: Any, wanted: list[str]) -> Any:
+    names = _names(frame.columns)
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
+    positions = {name: position for position, name in enumerate(names)}
+    if lacking := [name for name in wanted if name not in positions]:
+        raise ValueError(f"The table lacks these chosen columns: {listed(lacking)}.")
+    if isinstance(frame, pd.DataFrame):
+        return frame.iloc[:, [positions[name] for name in wanted]]
+    return frame[wanted]
 
 
 def _names(given: Any) -> list[str]:

@@ -93,7 +93,7 @@ def test_genes_in_rows(noise, select, run):
 def test_an_open_comparison_is_undecided_and_has_its_figures(select):
     done = select(load_diabetes(as_frame=True).frame, "--target", "target", "--features", "5", report=True)
     assert "bmi" in done.names and "carry signal" in done.page and "chance" not in done.page
-    assert "undecided" in done.notices and "95% interval" in done.notices
+    assert "cannot tell" in done.notices and "95% interval" in done.notices
 
 
 @pytest.mark.parametrize("report", [False, True])

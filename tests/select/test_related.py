@@ -132,7 +132,7 @@ def test_interpolated_rows_get_no_verdict(random, select):
     made = pd.DataFrame(starts + random.random((100, 1)) * (ends - starts)).add_prefix("n").assign(y=True)
     done = select(pd.concat([frame, made]).round(4), "--target=y", report=True)
     assert "withheld" in done.notices and "SMOTE" in done.page
-    assert "carry signal" not in done.page and "Lead of the kept columns" not in done.page
+    assert "carry signal" not in done.page and "Lead of this way" not in done.page
     assert pd.read_csv("table-selection/ranking.csv")["held_out_score"].isna().all()
 
 

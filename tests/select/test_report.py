@@ -54,7 +54,7 @@ def test_the_report_on_a_phone(phone, table, select, task):
     assert len(requests) == 1 and phone.evaluate("document.documentElement.scrollWidth") <= 390
 
     # The first screen has the whole answer.
-    assert phone.locator("ol.names li").all_inner_texts() == done.names
+    assert phone.locator("#kept li").all_inner_texts() == done.names
     assert all(name in phone.inner_text("#how") for name in TARGETS[task])
     assert any(word in phone.inner_text("#trust") for word in ("ahead", "behind", "level", "undecided"))
     box = phone.locator("#trust").bounding_box()
@@ -72,11 +72,60 @@ def test_the_report_on_a_phone(phone, table, select, task):
 
     columns = pd.read_csv("table-selection/columns.csv")
     picked = columns.loc[columns["standing"].str.contains("needed"), "column"]
-    assert sorted(phone.locator("ul.names li").all_inner_texts()) == sorted(picked)
+    rows = phone.locator("#columns tr:visible", has=phone.locator(".standing", has_text="needed"))
+    assert sorted(rows.locator(".name").all_inner_texts()) == sorted(picked)
 
     made = {}
     exec(phone.inner_text("#code"), made)
     assert made["selector"].columns_ == done.names and set(made["reduced"]) == set(done.names)
+
+
+LINE_STARTS = """element => {
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), range = document.createRange();
+    let text = "", top = null;
+    while (walker.nextNode()) {
+        const node = walker.currentNode;
+        for (let at = 0; at < node.length; at++) {
+            range.setStart(node, at);
+            range.setEnd(node, at + 1);
+            const now = range.getBoundingClientRect().top;
+            text += (top !== null && now > top + 5 ? "\\n" : "") + node.data[at];
+            top = now;
+        }
+    }
+    return text.split("\\n");
+}"""
+
+
+def test_names_break_at_their_joints_and_inside_a_word_only_if_it_cannot_fit(phone, noise, select):
+    words = ["systolic", "pressure", "measured", "before", "second", "operation", "standing", "upright"]
+    names = ["_".join(words), ".".join(words), "".join(map(str.title, words)), "concentration", "w" * 70]
+    frame = noise(200, 8).rename(columns={f"n{place}": name for place, name in enumerate(names)})
+    select(frame.assign(y=frame[names].sum(axis=1)), "--target=y", "--features=4", report=True)
+    phone.goto(Path("table-selection/report.html").absolute().as_uri())
+    assert phone.evaluate("document.documentElement.scrollWidth") <= 390
+
+    shown = [element.evaluate(LINE_STARTS) for element in phone.locator("#kept li, .name").all()]
+    assert set(names) <= {"".join(lines) for lines in shown}
+    for lines in shown:
+        if "".join(lines) in names[:3]:
+            assert len(lines) > 1 and all(line.lower().startswith(tuple(words)) for line in lines)
+        elif "".join(lines) != names[4]:
+            assert len(lines) == 1
+
+
+def test_the_short_list_is_on_the_first_screen_and_the_last_rows_open(phone, noise, select):
+    frame = noise(300, 24)
+    done = select(frame.assign(y=frame.sum(axis=1)), "--target=y", "--fdr=1e-300", report=True)
+    phone.goto(Path("table-selection/report.html").absolute().as_uri())
+    assert len(done.names) == 24 and "pass --features 10" in phone.inner_text("#offer")
+    assert phone.locator("#short li").all_inner_texts() == done.names[:10]
+    box = phone.locator("#short").bounding_box()
+    assert box["y"] + box["height"] <= 800
+
+    assert phone.locator(".name:visible").count() < 24
+    phone.click("#columns summary")
+    assert phone.locator(".name:visible").all_inner_texts() == done.names
 
 
 def test_the_template_makes_the_commands_choice(table, select, tmp_path):
@@ -90,5 +139,5 @@ def test_the_template_makes_the_commands_choice(table, select, tmp_path):
 
 
 def test_an_interval_does_not_reach_past_a_perfect_score():
-    sentence = no_signal(Measure("AUC", "", 0.01, perfect=1.0), 1.0, Estimate(0.5, -0.1, 1.1), 2)
+    sentence = no_signal(Measure("AUC", "", 0.01, perfect=1.0), 1.0, Estimate(0.5, -0.1, 1.1), [1], 2)
     assert "−0.100 to +0.500" in sentence

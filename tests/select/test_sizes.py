@@ -125,4 +125,4 @@ def test_without_a_target_the_columns_that_are_lost_are_named(noise, random, sel
 
 def test_without_a_target_unrelated_columns_are_all_kept_and_not_praised(noise, select):
     done = select(noise(100, 5), report=True)
-    assert len(done.names) == 5 and "--margin" in done.notices and "carry signal" not in done.page
+    assert len(done.names) == 5 and "--features" in done.notices and "carry signal" not in done.page

@@ -8,14 +8,14 @@ import pandas as pd
 
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Fold, Folds
-from subsetlab.heldout.judge import Score
 from subsetlab.heldout.sizes import by_block
-from subsetlab.names import listed
 from subsetlab.report.statistics import AHEAD, Estimate, estimate
 from subsetlab.select import verdict
 from subsetlab.select.choose import Choice
-from subsetlab.select.stand_ins import rebuilt, stand_ins
-from subsetlab.select.table import Table
+from subsetlab.select.leads import as_wide_as_guessing, fold_records, lead_over_all, lost_columns
+from subsetlab.select.short_list import ShortList, find_short_list
+from subsetlab.select.stand_ins import stand_ins
+from subsetlab.select.story import Story
 from subsetlab.select.tasks import standard_order
 from subsetlab.select.trials import Trials, usual_margin
 
@@ -100,53 +100,70 @@ class Check:
 
     def lead(self, method: str) -> Estimate:
         """The selection's lead over another method, paired by fold."""
-        folds = self.folds
+        choice, by_fold = self.choice, self._by_fold
         if method == "all":
-            return self._lead_over_all
-        lead = estimate(self._by_fold["selected"] - self._by_fold[method], folds.test_share)
-        if method != "none" or self.measure.name != "AUC" or self.n_folds < 2:
-            return lead
-        # Among few rows or groups, one column can fit the classes by luck. All folds then share that luck, and
-        # agree. The AUC's variance under guessing is known, so the interval is at least as wide as guessing's.
-        scored = self.choice.judging.table
-        tests = [folds.test_rows(block) for block in self._by_fold.index]
-        variance = np.mean([_guessing_variance(scored.take(rows), folds.groups[rows]) for rows in tests])
-        overlap = folds.test_share / (1 - folds.test_share)
-        half_width = max(lead.high - lead.mean, 1.96 * np.sqrt(variance * (1 / self.n_folds + overlap)))
-        return Estimate(lead.mean, lead.mean - half_width, lead.mean + half_width)
+            return lead_over_all(choice, by_fold, choice.ranker_number, choice.size)
+        lead = estimate(by_fold["selected"] - by_fold[method], self.folds.test_share)
+        if method == "none" and self.measure.name == "AUC" and self.n_folds > 1:
+            return as_wide_as_guessing(choice, lead, by_fold.index)
+        return lead
+
+    @property
+    def margin(self) -> float:
+        """The loss that the user accepts for a shorter list."""
+        asked = self.choice.options.margin
+        return self.measure.margin if asked is None else asked
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether the held-out scores mean anything."""
+        return not (self.choice.relatives.interpolated or self.choice.relatives.few_cases)
 
     @cached_property
-    def _lead_over_all(self) -> Estimate:
-        """The folds may all decide on other sizes than the final one, so the interval spans that size's too."""
-        choice, folds = self.choice, self.folds
-        records = []
-        for fold in folds.outer:
-            if fold.test in self._by_fold.index:
-                order = choice.trials.orders(fold.train)[choice.ranker_number]
-                records.append(_records(choice.judging, fold, [("final", order[: choice.size])]))
-        final = by_block(pd.concat(records), "method")["final"]
-        # Where the target wanders, new rows are one more stretch, and as unlike the others as those are.
-        test_share = 0.5 if choice.relatives.wanders else folds.test_share
-        repeated, at_final_size = (
-            estimate(scores - self._by_fold["all"], test_share)
-            for scores in (self._by_fold["selected"], final)
-        )
-        return Estimate(
-            repeated.mean, min(repeated.low, at_final_size.low), max(repeated.high, at_final_size.high)
-        )
+    def short_list(self) -> ShortList | None:
+        """The best short list, if all columns are kept without the user having asked for that."""
+        choice = self.choice
+        if choice.size < len(choice.order) or choice.options.size or not self.has_scores:
+            return None
+        return find_short_list(choice, self._by_fold.index)
 
     @property
     def cost(self) -> str:
-        """What keeping only the chosen columns costs against all columns, as a sentence."""
+        """What keeping only the chosen columns costs, in sentences. If all are kept, the ``offer`` follows."""
+        return f"{self.cost_of_kept} {self.offer}".strip()
+
+    @property
+    def cost_of_kept(self) -> str:
         choice, count = self.choice, len(self.choice.order)
+        if choice.relatives.few_cases:
+            return "That cannot be told from so few cases."
         if choice.relatives.interpolated:
             return "That is withheld, as these rows cannot test each other."
-        if choice.size == count:
-            return verdict.no_cost(self.measure, self.score("all").mean, choice.options.size is None)
+        if choice.size < count:
+            lead = self.lead("all")
+            sentences = [
+                verdict.cost(self.measure, self.score().mean, lead, "lists chosen this way", count),
+                verdict.advice(self.measure, lead, self.margin),
+            ]
+        else:
+            sentences = [verdict.no_cost(self.measure, self.score("all").mean)]
+        sentences.append(verdict.repeats(self.fold_sizes, choice.size))
+        if lost := lost_columns(choice):
+            sentences.append(verdict.not_rebuilt(lost))
+        return " ".join(filter(None, sentences))
+
+    @property
+    def offer(self) -> str:
+        """The flag that gives the ``short_list``, and what that would cost. Empty if there is none."""
+        short, count = self.short_list, len(self.choice.order)
+        if short is None:
+            return ""
+        measure, lists = self.measure, verdict.scored(short.fold_sizes)
+        advice = verdict.advice(measure, short.lead, self.margin)
         sentences = [
-            verdict.repeats(self.fold_sizes, choice.size),
-            verdict.cost(self.measure, self.score().mean, self.lead("all"), count),
-            *_lost_columns(choice),
+            verdict.offer(short.fold_sizes, short.size),
+            verdict.cost(measure, short.score, short.lead, lists, count),
+            "Do not rely on that list either." if self.doubt else advice,
         ]
         return " ".join(sentences)
 
@@ -154,14 +171,15 @@ class Check:
     def doubt(self) -> str | None:
         """Why the kept columns cannot be said to carry signal, if that is so."""
         relatives = self.choice.relatives
+        if relatives.few_cases:
+            return verdict.FEW_CASES.format(relatives.few_cases)
         if relatives.interpolated:
             return verdict.INTERPOLATED.format(relatives.interpolated)
         if self.n_folds < 2:
             return "That is undecided: only one part of the rows could be held out, which gives no interval."
-        if self.measure.word(self.lead("none")) != AHEAD:
-            return verdict.no_signal(
-                self.measure, self.score().mean, self.lead("none"), len(self.choice.order)
-            )
+        gain, count = self.lead("none"), len(self.choice.order)
+        if self.measure.word(gain) != AHEAD:
+            return verdict.no_signal(self.measure, self.score().mean, gain, self.fold_sizes, count)
         changes = self.records["changes"][self.records["method"] == "selected"]
         if relatives.wanders and changes.sum() / np.sqrt(self.n_folds) < _FOLLOWS_CHANGES:
             return verdict.DRIFT
@@ -172,65 +190,42 @@ class Check:
         """How far to trust the choice, as a sentence."""
         if doubt := self.doubt:
             return doubt
-        if self.choice.size < len(self.choice.order):
+        count = len(self.choice.order)
+        # As many random columns as all are all, so that comparison would say nothing.
+        if self.choice.size < count and min(self.fold_sizes) < count:
             return verdict.trust(self.measure, self.lead("random"))
         if self.choice.table.target is None:
-            return "There is no choice to judge, as all columns together always rebuild themselves."
-        gain = self.measure.difference(self.lead("none"))
-        return f"The kept columns carry signal: they are ahead of using no column, by {gain}."
+            return verdict.NO_CHOICE if self.choice.size == count else verdict.NO_CHOICE_IN_FOLDS
+        lists = "all columns together" if min(self.fold_sizes) == count else verdict.scored(self.fold_sizes)
+        return verdict.signal(self.measure, self.score().mean, self.lead("none"), lists)
+
+    @cached_property
+    def story(self) -> Story:
+        return Story(self.choice)
+
+    @property
+    def overview(self) -> str:
+        """How far the kept and the needed columns agree. Empty if there are no standings."""
+        short_names = self.short_list.names if self.short_list else []
+        return self.story.overview(self.doubt is not None, short_names)
 
     @property
     def warnings(self) -> list[str]:
-        """Those of the selection, and one if other rows would have given other columns."""
+        """Those of the selection and of the standings, and one if other rows would have given other columns."""
         choice = self.choice
+        warnings = [*choice.warnings, *self.story.warnings]
         shares = self.repeats[choice.chosen] / self.n_folds
         if shares.mean() >= _STABLE:
-            return choice.warnings
+            return warnings
         shakiest = choice.chosen[np.argsort(shares, kind="stable")][: np.sum(shares < _STABLE)]
-        return [
-            *choice.warnings,
-            f"The choice is unstable: with some rows left out, {shares.mean():.0%} of it is chosen again. "
-            f"Other columns could take the place of {listed([choice.table.names[place] for place in shakiest], 3)}.",
-        ]
-
-
-def _guessing_variance(rows: Table, groups: np.ndarray) -> float:
-    """Of the mean AUC, as in the Mann-Whitney test. A group whose rows are all of one class counts as one row."""
-    assert rows.target is not None
-    by_group = pd.DataFrame(rows.target.outputs).groupby(groups)
-    positives = by_group.sum().to_numpy()
-    negatives = by_group.size().to_numpy()[:, None] - positives
-    is_pure = (positives == 0) | (negatives == 0)
-    positives, negatives = (
-        np.where(is_pure, counts > 0, counts).sum(axis=0) for counts in (positives, negatives)
-    )
-    pairs = positives * negatives
-    variances = (positives + negatives + 1)[pairs > 0] / (12 * pairs[pairs > 0])
-    return float(variances.mean() / len(variances)) if len(variances) else 0.0
-
-
-def _lost_columns(choice: Choice) -> list[str]:
-    """Without a target, a sentence on the columns that the kept ones do not rebuild, if there are any.
-
-    Many columns that resemble each other can outweigh those in the score.
-    """
-    if choice.table.target is not None or choice.size == len(choice.order):
-        return []
-    variations = np.zeros((2, len(choice.order)))
-    for fold in choice.folds.outer:
-        fit = choice.trials.fit(fold.train)
-        places = fit.coding.places
-        coded = rebuilt(fit.coding.X, fit.tests[fold.test][0], np.flatnonzero(np.isin(places, choice.chosen)))
-        variations += [np.bincount(places, values, len(choice.order)) for values in coded]
-    explained, totals = variations
-    lost = [choice.table.names[place] for place in choice.order if explained[place] < totals[place] / 2]
-    return (
-        [f"The kept columns rebuild less than half of {listed(lost)}; --keep adds a column."] if lost else []
-    )
+        names = [choice.table.names[place] for place in shakiest]
+        return [*warnings, verdict.unstable(shares.mean(), names)]
 
 
 def quick_doubts(choice: Choice) -> list[str]:
     """Reasons for doubt from the trials that were made anyway, for a choice that gets no full check."""
+    if choice.relatives.few_cases:
+        return [verdict.FEW_CASES.format(choice.relatives.few_cases)]
     trials = choice.trials
     scored = trials.scores(trials.folds.outer, trials.sizes)["block"].unique()
     folds = [fold for fold in trials.folds.outer if fold.test in scored]
@@ -245,13 +240,14 @@ def quick_doubts(choice: Choice) -> list[str]:
             return [
                 "The columns explain next to nothing of one another, so a few cannot stand in for the rest."
             ]
-        return _lost_columns(choice)
+        lost = lost_columns(choice)
+        return [verdict.not_rebuilt(lost)] if lost else []
     records = []
     for fold in folds:
         # The best of many sizes looks good by luck, so each fold takes the size that the others decide on.
         ranker, size = trials.decide([other for other in folds if other != fold])
         order = trials.orders(fold.train)[ranker]
-        records.append(_records(trials, fold, [("selected", order[:size]), ("none", order[:0])]))
+        records.append(fold_records(trials, fold, [("selected", order[:size]), ("none", order[:0])]))
     doubt = Check(choice, pd.concat(records), np.zeros(0)).doubt
     return [doubt] if doubt else []
 
@@ -272,7 +268,7 @@ def check_choice(choice: Choice) -> Check:
     for fold in choice.folds.outer:
         if choice.trials.orders(fold.train):
             subsets = fold_subsets(choice.trials, fold)
-            scores = _records(choice.judging, fold, subsets)
+            scores = fold_records(choice.judging, fold, subsets)
             if scores["value"].notna().all():
                 repeats[dict(subsets)["all"][: choice.size]] += 1
                 records.append(scores)
@@ -295,8 +291,3 @@ def fold_subsets(trials: Trials, fold: Fold) -> list[tuple[str, np.ndarray]]:
     for _ in range(_DRAWS):
         subsets.append(("random", trials.kept_first(generator.permutation(len(order)))[:size]))
     return subsets
-
-
-def _records(trials: Trials, fold: Fold, subsets: list[tuple[str, np.ndarray]]) -> pd.DataFrame:
-    rows = [(fold.test, method, len(places), *trials.score(fold, places)) for method, places in subsets]
-    return pd.DataFrame(rows, columns=["block", "method", "size", *Score._fields])

@@ -85,15 +85,22 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
 
     for notice in [*choice.notices, *copying_notices, _task_notice(choice)]:
         _say(notice)
-    if check:
-        _say(f"Cost: {check.cost}")
-        _say(check.trust)
-    if check and choice.table.target is not None:
-        _say(choice.needs.summary)
+    for line in _verdict_lines(check) if check else []:
+        _say(line)
     for warning in check.warnings if check else selector.warnings_:
         _say(f"Warning: {warning}")
     _say(f"Kept {len(chosen):,} of {len(choice.order):,} columns. Wrote {', '.join(files)} in {out}.")
     return selector.columns_
+
+
+def _verdict_lines(check: Check) -> list[str]:
+    """The report's first screen, and its sentences on needed columns that are not kept."""
+    story = check.story
+    lines = [f"Cost: {check.cost_of_kept}", check.offer, check.trust, story.adjustment]
+    if check.choice.table.target is not None:
+        lines += [story.summary, check.overview if story.needs.picks else ""]
+        lines += [group.note for group in story.groups[1:]]
+    return [line for line in lines if line]
 
 
 def _ranking(selector: TableSelector) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from subsetlab.basics.tasks import Task
 from subsetlab.names import listed
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
+from subsetlab.select.story import Story
 from subsetlab.select.table import Options, as_pandas, read_table
 from subsetlab.selectors.discoveries.selector import check_fdr
 
@@ -32,7 +33,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
     Parameters
     ----------
     n_features_to_select : int, default=None
-        If None, the fewest columns that held-out rows show to be about as good as the best number, and as all.
+        If None, the smallest number whose estimated loss is within the margin. ``check`` tests that estimate.
     margin : float, default=None
         How much of the score may be lost for a shorter list. If None, 0.01 of AUC or R², 1% of the error with no
         column for a metric that is an error, and 0.05 without a target.
@@ -71,10 +72,14 @@ class TableSelector(SelectorMixin, BaseEstimator):
     ranking_ : list of str
         All candidates, best first.
     standings_ : dict
-        For each candidate: "needed", "one of a needed set", "not shown to add" or "no evidence", as
-        ``Discoveries`` finds. All are "withheld" if the rows or the task allow no verdict.
+        For each candidate, as ``Discoveries`` finds: "needed"; "needed for its gaps", if the evidence is in where
+        values are missing, which can be a leak; "one of a needed set"; "not shown to add", if it is related to the
+        target when taken alone; or "no evidence". It is "withheld" for those columns, or all, on which the rows or
+        the task allow no verdict. The standings have no part in the choice, so a needed column may be dropped.
     sets_ : list of list of str
-        Near copies, of each of which at least one is needed.
+        Groups of columns that are needed together but cover each other, such as copies, a category and its code, or
+        a total and its parts. At least one of each is needed, and keeping all is safe. A set may also list a column
+        that was set aside.
     needs_summary_ : str
         How many columns and sets are needed, or why that is withheld.
     roles_ : dict
@@ -84,6 +89,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         The mean held-out score of each size that was tried. The chosen one is optimistic; see ``check``.
     notices_, warnings_ : list of str
         What was set aside or filled in; and reasons for doubt, which ``fit`` also issues as warnings.
+        A column that is needed for its gaps is such a reason.
 
     Examples
     --------
@@ -157,7 +163,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         is_typed: bool = False,
         on_step: Callable[[], None] = lambda: None,
     ) -> Choice:
-        """Fit but for the standings, and return the choice with its evidence.
+        """Fit without running ``Discoveries``, and return the choice with its evidence.
 
         ``on_step`` is called after each fold, and at the end.
         """
@@ -174,16 +180,16 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self.support_ = pd.Index(list(table.roles)).isin(self.columns_)
         self.task_ = choice.task.term
         self.scores_ = choice.curve(choice.trials.sizes)
-        if choice.relatives.interpolated:  # they would be too high
+        if choice.relatives.interpolated or choice.relatives.few_cases:  # they would mislead
             self.scores_[:] = np.nan
         self.notices_ = choice.notices
         return choice
 
     def _note_standings(self, choice: Choice) -> None:
         with threadpool_limits(1):
-            needs = choice.needs
-        self.standings_ = dict(zip(choice.table.names, needs.columns["standing"], strict=True))
-        self.sets_, self.needs_summary_ = needs.sets, needs.summary
+            story = Story(choice)
+        self.standings_, self.sets_, self.needs_summary_ = story.standings, story.needs.sets, story.summary
+        self.warnings_ += story.warnings
 
     def _task(self) -> Task | None:
         return Task.read(self.task) if self.task else None

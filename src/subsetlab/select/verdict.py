@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from subsetlab.basics.tasks import Task
+from subsetlab.names import listed
 from subsetlab.report.statistics import AHEAD, BEHIND, LEVEL, UNDECIDED, Estimate, read_interval
 from subsetlab.report.text import number
 
@@ -12,12 +13,20 @@ INTERPOLATED = (
     "by SMOTE or another interpolation do. They give those rows away, so every score is too high. Select from the "
     "table as it was before they were added."
 )
+FEW_CASES = (
+    "Nothing was clearly explained, so do not rely on this choice. The rows are only {:,} separate cases, each with "
+    "one target. That is too few to tell a real link from luck, however many rows each case has."
+)
 DRIFT = (
     "Nothing was clearly explained, so do not rely on this choice. The kept columns may only follow a drift: they "
     "tell the target's level in a held-out stretch of rows, as any column that wanders can by luck, but not its "
     "changes from one row to the next."
 )
+NO_CHOICE = "There is no choice to judge, as all columns together always rebuild themselves."
+NO_CHOICE_IN_FOLDS = "That is undecided: with some rows held out, all columns were kept each time."
 _WIDE = 100
+#: Sizes vary widely if the largest is so many times the smallest, and more than so many columns above it.
+_SIZE_RATIO, _SIZE_GAP = 2, 3
 _AUC = "the chance that a row {} ranks above a row {}: 0.5 is guessing and 1 is perfect"
 _MEASURES = {
     Task.UNLABELLED: (
@@ -51,9 +60,13 @@ class Measure:
         return cls(name, "the metric that you asked for: higher is better", margin)
 
     @property
-    def pattern(self) -> str:
+    def decimals(self) -> int:
         """One digit more than the margin has."""
-        return f",.{max(0, 1 - math.floor(math.log10(self.margin)))}f"
+        return max(0, 1 - math.floor(math.log10(self.margin)))
+
+    @property
+    def pattern(self) -> str:
+        return f",.{self.decimals}f"
 
     def text(self, value: float) -> str:
         return number(value, self.pattern)
@@ -65,13 +78,42 @@ class Measure:
         return lead.prose("", f"+{self.pattern}")
 
 
-def no_signal(measure: Measure, score: float, gain: Estimate, n_candidates: int) -> str:
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(sizes: list[int]) -> str:
+    """Such as "15 to 62 columns"."""
+    most = counted(max(sizes), "column")
+    return most if min(sizes) == max(sizes) else f"{min(sizes):,} to {most}"
+
+
+def scored(fold_sizes: list[int]) -> str:
+    """What a held-out score belongs to. That is never the final list, which has seen every row."""
+    return f"lists of {span(fold_sizes)} chosen this way"
+
+
+def _possible(measure: Measure, score: float, gain: Estimate) -> Estimate:
+    """A gain over using no column, whose interval does not reach past a perfect score."""
+    with_nothing = score - gain.mean
+    return replace(gain, high=min(gain.high, measure.perfect - with_nothing))
+
+
+def signal(measure: Measure, score: float, gain: Estimate, lists: str) -> str:
+    """From a gain over using no column that is ahead."""
+    amount = measure.difference(_possible(measure, score, gain))
+    return f"The kept columns carry signal: {lists} are ahead of using no column, by {amount}."
+
+
+def no_signal(
+    measure: Measure, score: float, gain: Estimate, fold_sizes: list[int], n_candidates: int
+) -> str:
     """From a gain over using no column that is not ahead."""
     with_nothing = score - gain.mean
-    gain = replace(gain, high=min(gain.high, measure.perfect - with_nothing))
+    gain = _possible(measure, score, gain)
     text = (
-        f"Nothing was clearly explained, so do not rely on this choice. On held-out rows its {measure.name} is "
-        f"{measure.text(score)}, against {measure.text(with_nothing)} with no column at all: "
+        f"Nothing was clearly explained, so do not rely on this choice. On held-out rows, the {measure.name} is "
+        f"{measure.text(score)} with {scored(fold_sizes)}, and {measure.text(with_nothing)} with no column: "
         f"{measure.word(gain)}, by {measure.difference(gain)}."
     )
     if gain.mean > 0 and measure.word(gain) == UNDECIDED:
@@ -81,47 +123,97 @@ def no_signal(measure: Measure, score: float, gain: Estimate, n_candidates: int)
     return text
 
 
+def _unsettled(sizes: list[int]) -> bool:
+    return max(sizes) >= _SIZE_RATIO * min(sizes) and max(sizes) - min(sizes) > _SIZE_GAP
+
+
 def repeats(fold_sizes: list[int], size: int) -> str:
-    """What was scored, which is not the final choice: that has seen every row."""
-    fewest, most = min(fold_sizes), max(fold_sizes)
-    start = "The choice was repeated with some rows held out"
-    if fewest == most == size:
-        return f"{start}, and kept {size:,} each time."
-    kept = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    return f"{start}, and then kept {kept} columns, against {size:,} with all rows."
+    """How the folds' sizes differ from the final one. Empty if they do not."""
+    if set(fold_sizes) == {size}:
+        return ""
+    text = f"With some rows held out, the choice kept {span(fold_sizes)}, against {size:,} with all rows"
+    return f"{text}, so the number is far from settled." if _unsettled([size, *fold_sizes]) else f"{text}."
 
 
-def no_cost(measure: Measure, score: float, size_was_chosen: bool) -> str:
-    text = f"Nothing: every column is kept. The held-out {measure.name} is {measure.text(score)}."
-    if size_was_chosen:
-        text += " --features, or a larger --margin, gives a shorter list."
-    return text
-
-
-def cost(measure: Measure, score: float, lead: Estimate, n_candidates: int) -> str:
-    """From the lead of the folds' choices over all columns."""
-    endings = {
-        AHEAD: "Those choices are ahead of all columns.",
-        BEHIND: "Those choices are behind: to keep more, lower --margin or raise --features.",
-        LEVEL: "The two are level: too close to matter.",
-        UNDECIDED: "Which is better is undecided: these rows cannot tell.",
-    }
-    verb, amount = ("gains", lead) if lead.mean > 0 else ("costs", -lead)
+def offer(fold_sizes: list[int], size: int) -> str:
+    text = f"For the best short list, pass --features {size}"
     return (
-        f"On the held-out rows, the {measure.name} is {measure.text(score)} with those choices and "
-        f"{measure.text(score - lead.mean)} with all {n_candidates:,} columns. Dropping the rest {verb} "
-        f"{amount.prose('', measure.pattern)}. {endings[measure.word(lead)]}"
+        f"{text}, though that number is far from settled." if _unsettled([size, *fold_sizes]) else f"{text}."
     )
 
 
+def unstable(share: float, shakiest: list[str]) -> str:
+    return (
+        f"The choice is unstable: with some rows left out, {share:.0%} of it ranks as high again. "
+        f"Least steady: {listed(shakiest, 3)}."
+    )
+
+
+def not_rebuilt(names: list[str]) -> str:
+    return f"The kept columns rebuild less than half of {listed(names)}; --keep adds a column."
+
+
+def no_cost(measure: Measure, score: float) -> str:
+    return f"Nothing: every column is kept. With all, the held-out {measure.name} is {measure.text(score)}."
+
+
+def cost(measure: Measure, score: float, lead: Estimate, lists: str, n_candidates: int) -> str:
+    """From the score of the folds' ``lists``, and their lead over all columns."""
+    with_all = score - lead.mean
+    return (
+        f"On held-out rows, the {measure.name} is {measure.text(score)} with {lists}, and "
+        f"{measure.text(with_all)} with all {n_candidates:,} columns: {_loss_or_gain(measure, score, lead)}."
+    )
+
+
+def _loss_or_gain(measure: Measure, score: float, lead: Estimate) -> str:
+    mean, low, high = lead.printed(measure.pattern)
+    if mean == measure.text(0.0):
+        is_exact = math.isnan(lead.low) or low == high
+        return "no difference" if is_exact else f"next to no difference (95% interval {low} to {high})"
+    noun, amount = ("gain", lead) if lead.mean > 0 else ("loss", -lead)
+    # A reader will subtract the two printed scores.
+    printed_lead = round(score, measure.decimals) - round(score - lead.mean, measure.decimals)
+    rounding = "" if measure.text(printed_lead) == mean else "before rounding"
+    return f"a {noun} of {amount.prose(rounding, measure.pattern)}"
+
+
+def advice(measure: Measure, lead: Estimate, margin: float) -> str:
+    """What to do, from a list's lead over all columns and the loss that its owner accepts."""
+    word, worst = measure.word(lead), -lead.low
+    if math.isnan(worst):
+        return "There is no interval, so these rows cannot tell which is better."
+    if word == AHEAD:
+        return "So fewer columns do better."
+    if word == LEVEL and worst <= margin:
+        return "The two are level: too close to matter."
+    reading = {
+        LEVEL: "The two are level",
+        BEHIND: "That is a clear loss",
+        UNDECIDED: "These rows cannot tell which is better",
+    }[word]
+    if worst <= margin:
+        return f"{reading}, but even the interval's worst end is within the margin."
+    _, _, at_most = (-lead).printed(measure.pattern)
+    return f"{reading}. Keep all columns if a loss of up to {at_most} would matter."
+
+
+def against_margin(lead: Estimate, margin: float) -> str:
+    """What the check makes of the estimate that decided the size, from the interval that ``advice`` reads."""
+    if -lead.low <= margin:
+        return "is within the margin"
+    if -lead.high > margin:
+        return "is larger than the margin"
+    return "may lie on either side of the margin"
+
+
 def trust(measure: Measure, lead: Estimate) -> str:
-    """From the lead over random columns, of kept columns that are ahead of using none."""
+    """From the lead over random columns, of lists that are ahead of using none."""
     readings = {
-        AHEAD: "they are ahead of as many random columns",
-        BEHIND: "they are behind as many random columns",
-        LEVEL: "they are level with as many random columns",
-        UNDECIDED: "whether they beat as many random columns is undecided",
+        AHEAD: "and lists chosen this way are ahead of as many random columns, by {}.",
+        BEHIND: "but lists chosen this way are behind as many random columns: {}. Other columns may do better.",
+        LEVEL: "but lists chosen this way are level with as many random columns: {}. Others would do as well.",
+        UNDECIDED: "but whether lists chosen this way beat as many random columns is undecided: {}. "
+        "Others may do as well.",
     }
-    word = measure.word(lead)
-    joint = "and" if word == AHEAD else "but"
-    return f"The kept columns carry signal, {joint} {readings[word]}: {measure.difference(lead)}."
+    return f"The kept columns carry signal, {readings[measure.word(lead)].format(measure.difference(lead))}"

@@ -211,9 +211,9 @@ def trust(measure: Measure, lead: Estimate) -> str:
     """From the lead over random columns, of lists that are ahead of using none."""
     readings = {
         AHEAD: "and lists chosen this way are ahead of as many random columns, by {}.",
-        BEHIND: "but lists chosen this way are behind as many random columns: {}. Other columns may do better.",
-        LEVEL: "but lists chosen this way are level with as many random columns: {}. Others would do as well.",
+        BEHIND: "but lists chosen this way are behind as many random columns: {}. Another list may do better.",
+        LEVEL: "but lists chosen this way are level with as many random columns: {}. Another list may predict as well.",
         UNDECIDED: "but whether lists chosen this way beat as many random columns is undecided: {}. "
-        "Others may do as well.",
+        "Another list may predict as well.",
     }
     return f"The kept columns carry signal, {readings[measure.word(lead)].format(measure.difference(lead))}"

@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+#: A column has an offset if its values lie so many times their range away from zero.
+_OFFSET_RANGES = 10
+
 
 def center(X: np.ndarray) -> np.ndarray:
     """Subtract column means. A constant column becomes exactly zero, not the mean's rounding error."""
@@ -51,10 +54,30 @@ def without_gaps(X: Any) -> Any:
     return filled
 
 
+def without_offsets(X: Any) -> Any:
+    """A sparse table in which each column that lies far from zero is shifted to start there.
+
+    Sums of squares and products cancel where a column's mean dwarfs its spread. Only a column without a zero
+    can be like that, so the shift fills no cell. A table without such a column is not copied.
+    """
+    n_rows, n_columns = X.shape
+    full = np.flatnonzero(X.count_nonzero(axis=0) == n_rows)
+    if not len(full):
+        return X
+    values = X[:, full].toarray()
+    is_far = np.abs(values).min(axis=0) > _OFFSET_RANGES * np.ptp(values, axis=0)
+    if not is_far.any():
+        return X
+    offsets = np.zeros((1, n_columns))
+    offsets[0, full[is_far]] = values[0, is_far]
+    return X - sparse.csr_array(np.ones((n_rows, 1))) @ sparse.csr_array(offsets)
+
+
 def column_variances(X: Any) -> np.ndarray:
-    """Of a dense table, or of a sparse one, whose zeros keep a column's mean from dwarfing its spread."""
+    """Of a dense or a sparse table."""
     if not sparse.issparse(X):
         return X.var(axis=0)
+    X = without_offsets(X)
     return np.maximum(X.power(2).mean(axis=0) - X.mean(axis=0) ** 2, 0.0)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import maxabs_scale
 
-from subsetlab.basics.preprocessing import center, column_variances, dense
+from subsetlab.basics.preprocessing import center, column_variances, dense, without_offsets
 from subsetlab.objectives import LeastSquaresLoss
 from subsetlab.search.rank_one import LinearFit
 
@@ -55,5 +55,5 @@ def least_squares_loss(X: Any, target: np.ndarray) -> LinearFit:
     """The loss of a linear fit to ``target``, for forward selection on a dense or a sparse table."""
     if not sparse.issparse(X):
         return LeastSquaresLoss(X, target)
-    table = sparse.csc_array(maxabs_scale(X))
+    table = sparse.csc_array(maxabs_scale(without_offsets(X)))
     return ForwardLoss(table, np.reshape(target, (len(target), -1)).astype(float))

@@ -1,5 +1,7 @@
 """A target is read in the same way by the objectives and by ``subsetlab select``."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,8 @@ from hypothesis import strategies as st
 from subsetlab.basics.targets import Target, guess_task, holds_classes, label_columns
 from subsetlab.basics.tasks import Task
 from subsetlab.objectives import TargetLoss
+from subsetlab.select import TableSelector
+from subsetlab.selectors import Discoveries, recommend
 
 LETTERS = np.arange(260) % 26
 THINNING = np.repeat([0, 1, 2, 3], [60, 25, 10, 5])
@@ -57,3 +61,46 @@ def test_label_columns_take_each_spelling_and_name_a_wrong_one():
     assert label_columns(targets).tolist() == [[1, 0, 0], [0, 1, 1]]
     with pytest.raises(ValueError, match="'grade' has 2, 10"):
         label_columns(targets.assign(grade=[10, 2]))
+
+
+@pytest.fixture
+def planted():
+    """A table, and a number that follows its third column."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(150, 4))
+    return X, pd.Series(X[:, 2] + random.normal(size=150))
+
+
+@pytest.mark.parametrize("labels", [None, ["low", "middle", "high"], [0.5, 1.5, 2.5]])
+def test_a_categorical_is_classes_whatever_its_values(planted, labels):
+    X, number = planted
+    y = pd.qcut(number, 3, labels=labels)
+    assert holds_classes(y) and guess_task(y.to_frame()) == Task.CLASSES
+    assert Target.of_classes(y).outputs.sum(axis=0).tolist() == [50, 50, 50]
+    for selector in (TableSelector(1), recommend("classes", 1), recommend("classes", 1, hurry=True)):
+        assert selector.fit(X, y).get_support(indices=True).tolist() == [2]
+
+
+def test_intervals_are_classes_in_their_order(planted):
+    X, number = planted
+    y = np.asarray(pd.qcut(number, 3))
+    assert Target.of_classes(y).y.tolist() == pd.qcut(number, 3, labels=False).tolist()
+    assert Discoveries().fit(X, y).get_support(indices=True).tolist() == [2]
+    with pytest.raises(ValueError, match="the class is missing in"):
+        Target.of_classes(pd.cut(number, [-1, 0, 1]))
+
+
+def test_decimals_are_read_as_floats_are(planted):
+    X, number = planted
+    y = number.map(lambda value: Decimal(f"{value:.3f}"))
+    assert not holds_classes(y) and guess_task(y.to_frame()) == Task.NUMBER
+    assert Target.of_number(y).y.tolist() == [float(value) for value in y]
+    for selector in (
+        TableSelector(1),
+        Discoveries(),
+        recommend("number", 1),
+        recommend("number", 1, hurry=True),
+    ):
+        assert selector.fit(X, y).get_support(indices=True).tolist() == [2]
+    flags = pd.Series([Decimal(0), Decimal(1), Decimal(1)])
+    assert guess_task(flags.to_frame()) == Task.CLASSES and Target.of_classes(flags).y.tolist() == [0, 1, 1]

@@ -1,6 +1,7 @@
 """What is to be predicted: one reading of classes, numbers and labels, for every room that takes them."""
 
 from dataclasses import dataclass, replace
+from numbers import Number
 from typing import Any, Self
 
 import numpy as np
@@ -84,12 +85,12 @@ class Target:
         return np.unique(self.y, axis=0, return_inverse=True)[1].ravel()
 
 
-def holds_classes(y: np.ndarray) -> bool:
+def holds_classes(y: Any) -> bool:
     """Whether a vector is better read as classes than as amounts.
 
-    Text is classes, and so are up to 20 whole numbers, unless no two rows are equal. More whole numbers are
-    classes only if they look like codes: from 0 or 1 without a gap, with five rows or more each, and about
-    equally common.
+    A pandas categorical is classes, so pass one as it is, and not as an array. So are text, intervals, and up
+    to 20 whole numbers, unless no two rows are equal. More whole numbers are classes only if they look like
+    codes: from 0 or 1 without a gap, with five rows or more each, and about equally common.
 
     Examples
     --------
@@ -99,11 +100,12 @@ def holds_classes(y: np.ndarray) -> bool:
     >>> holds_classes(letters), holds_classes(letters + 1990)
     (True, False)
     """
-    if _has_text(y):
+    if _is_nominal(y):
         return True
+    y = np.asarray(y, dtype=float)
     if not _are_whole(y):
         return False
-    values, rows = np.unique(y.astype(float), return_counts=True)
+    values, rows = np.unique(y, return_counts=True)
     if len(values) <= _FEW_VALUES:
         return len(values) < len(y)
     are_codes = values[0] in (0, 1) and np.all(np.diff(values) == 1)
@@ -112,11 +114,18 @@ def holds_classes(y: np.ndarray) -> bool:
 
 def is_ambiguous(y: np.ndarray) -> bool:
     """Whether a vector has many whole numbers that repeat often, as both classes and amounts can."""
-    return not _has_text(y) and _are_whole(y) and _FEW_VALUES < len(np.unique(y)) <= len(y) / _ROWS_A_CLASS
+    return not _is_nominal(y) and _are_whole(y) and _FEW_VALUES < len(np.unique(y)) <= len(y) / _ROWS_A_CLASS
 
 
-def _has_text(y: np.ndarray) -> bool:
-    return y.dtype.kind not in "biuf" and any(isinstance(value, str | bytes) for value in y)
+def _is_nominal(y: Any) -> bool:
+    """Whether a vector is a pandas categorical, or holds anything but numbers, such as text or intervals."""
+    dtypes = y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]
+    if any(isinstance(dtype, pd.CategoricalDtype) for dtype in dtypes):
+        return True
+    values = np.asarray(y)
+    if values.dtype.kind in "biufmM":
+        return False
+    return not all(isinstance(value, Number) for value in values[pd.notna(values)])
 
 
 def _are_whole(y: np.ndarray) -> bool:
@@ -132,9 +141,10 @@ def guess_task(targets: pd.DataFrame) -> Task:
     if targets.shape[1] > 1:
         return Task.MULTILABEL
     column = targets.iloc[:, 0].dropna()
-    if column.dtype.kind not in "iuf":
+    if column.dtype.kind not in "iufO" or _is_nominal(column):
         return Task.CLASSES
-    return Task.CLASSES if holds_classes(column.to_numpy(float)) and not _are_counts(column) else Task.NUMBER
+    numbers = column.astype(float)
+    return Task.CLASSES if holds_classes(numbers) and not _are_counts(numbers) else Task.NUMBER
 
 
 def _are_counts(column: pd.Series) -> bool:
@@ -168,8 +178,14 @@ def refuse_survival(y: Any) -> None:
 
 def class_codes(y: Any) -> np.ndarray:
     """Classes as 0, 1, 2, ...; there must be at least two."""
+    is_nominal = _is_nominal(y)
     y = column_or_1d(y, warn=True)
-    check_classification_targets(y)
+    if n_gaps := pd.isna(y).sum():
+        raise ValueError(f"Input y contains NaN: the class is missing in {n_gaps:,} rows. Leave those out.")
+    kind = pd.api.types.infer_dtype(y)
+    # scikit-learn refuses measurements and mixed types, but it knows neither intervals nor decimals.
+    if not is_nominal or kind.startswith("mixed"):
+        check_classification_targets(y.astype(float) if kind == "decimal" else y)
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"y needs at least 2 classes; all {len(y)} rows are of one class, {classes[0]}.")
@@ -178,11 +194,11 @@ def class_codes(y: Any) -> np.ndarray:
 
 def label_matrix(Y: Any) -> np.ndarray:
     """A boolean (rows, labels) matrix from 0/1 or -1/+1 in any type; a vector of classes is made one-hot."""
-    Y = np.asarray(dense(Y))
-    if Y.ndim == 1:
+    Y = dense(Y)
+    if np.asarray(Y).ndim == 1:
         codes = class_codes(Y)
         return codes[:, None] == np.arange(codes.max() + 1)
-    Y = check_array(Y, dtype=float, input_name="Y")
+    Y = check_array(np.asarray(Y), dtype=float, input_name="Y")
     values = set(np.unique(Y).tolist())
     if not (values <= {0, 1} or values <= {-1, 1}):
         shown = ", ".join(f"{value:g}" for value in sorted(values)[:6])

@@ -101,3 +101,27 @@ def test_doubtful_dates_are_not_guessed(cells, message):
 def test_a_kept_date_is_the_same_number_as_text_and_as_a_date(frame):
     seen, born = encode(frame[["seen", "born"]], {"seen": "number", "born": "number"}).X.T
     np.testing.assert_array_equal(born, seen)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%d %H:%M:%S UTC",
+        "%Y-%m-%d %H:%M:%S.%f UTC",
+        "%Y-%m-%d 01:00:00 +0100 CET",
+        "%Y-%m-%d 02:00:00 GMT+0200",
+        "%Y-%m-%d %H:%M:%S PST",
+        "%Y-%m-%d %H:%M Europe/Oslo",
+        "%Y-%m-%d %I:%M %p",
+        "%Y.%m.%d",
+        "%a %b %d %H:%M:%S CEST %Y",
+    ],
+)
+def test_times_with_a_zone_or_with_the_year_first(form):
+    seconds = parse_times(pd.Series([*DAYS.strftime(form), None]))
+    np.testing.assert_array_equal(seconds, [*(day.timestamp() for day in DAYS), np.nan])
+
+
+def test_times_in_several_named_zones_are_not_guessed():
+    with pytest.raises(ValueError, match="'seen' has times in different zones, such as 'CST', 'IST'"):
+        parse_times(pd.Series(["2024-03-01 10:00:00 CST", "2024-03-01 11:00:00 IST"], name="seen"))

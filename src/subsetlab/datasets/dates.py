@@ -1,16 +1,24 @@
 """Turn a column of dates or times into numbers that sort as they do."""
 
+import re
 import warnings
 
 import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
+from subsetlab.names import listed
+
 # Common forms that pandas does not guess: years of two digits, months alone, and times of day.
 _OTHER_FORMATS = (
     *(f"{day}{time}" for day in ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y") for time in ("", " %H:%M", " %H:%M:%S")),
     *("%d-%m-%y", "%m-%d-%y", "%d-%b-%y", "%b %Y", "%B %Y", "%H:%M", "%H:%M:%S"),
 )
+_YEAR_FIRST_FORMATS = (
+    "ISO8601",
+    *(f"{day} {time} %p" for day in ("%Y-%m-%d", "%Y/%m/%d") for time in ("%I:%M", "%I:%M:%S")),
+)
+_NAMED_ZONE = r"(?P<time>:\d\d(?:\.\d+)?(?: [AP]M)?) (?P<zone>[A-Z]{3,5}|[A-Z][a-z]+/[\w/-]+)\b"
 
 
 def parse_times(column: pd.Series) -> np.ndarray:
@@ -31,7 +39,7 @@ def parse_times(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "M":
         return _seconds(pd.to_datetime(column, utc=True))
     text = column.astype("str").str.strip().reset_index(drop=True)
-    known = text.dropna()
+    known = _without_zone_names(text.dropna())
     if known.empty:
         return np.full(len(text), np.nan)
     readings = [
@@ -39,14 +47,14 @@ def parse_times(column: pd.Series) -> np.ndarray:
     ]
     complete = [dates for dates in readings if dates.notna().all()]
     if not complete:
-        unread = known[max(readings, key=pd.Series.count).isna()]
+        unread = text.dropna()[max(readings, key=pd.Series.count).isna()]
         raise ValueError(
             f"In the column {column.name!r}, {unread.iloc[0]!r} cannot be read as a date. "
             "Write every date in one form, such as 2024-12-31."
         )
     for other in complete[1:]:
         if not other.rank().equals(complete[0].rank()):
-            doubtful = known[other != complete[0]].iloc[0]
+            doubtful = text.dropna()[other != complete[0]].iloc[0]
             raise ValueError(
                 f"In the column {column.name!r}, {doubtful!r} may have its day or its month first. "
                 "Write the dates as 2024-12-31."
@@ -54,9 +62,23 @@ def parse_times(column: pd.Series) -> np.ndarray:
     return _seconds(complete[0].reindex(text.index))
 
 
+def _without_zone_names(text: pd.Series) -> pd.Series:
+    """A name such as CST fits several zones. But if all times share one, they are in order without it."""
+    text = text.str.replace(r"\s*(UTC|GMT)\b", "", regex=True)  # a time without a zone is read as UTC
+    text = text.str.replace(r"([+-]\d\d:?\d\d) [A-Z]{3,5}$", r"\1", regex=True)  # the offset says it all
+    zones = text.str.extract(_NAMED_ZONE)["zone"]
+    if zones.nunique(dropna=False) > 1:
+        raise ValueError(
+            f"The column {text.name!r} has times in different zones, such as "
+            f"{listed(zones.dropna().unique().tolist())}, and a zone's name can stand for several offsets. "
+            "Write the times in UTC, or with offsets such as +01:00."
+        )
+    return text.str.replace(_NAMED_ZONE, r"\1", regex=True)
+
+
 def _formats(example: str) -> list[str]:
-    if example[:4].isdigit() and example[4:5] in ("-", "/"):  # after a year, the month always comes first
-        return ["ISO8601"]
+    if re.match(r"\d{4}[-/.]", example):  # after a year, the month always comes first
+        return list(_YEAR_FIRST_FORMATS)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # pandas warns when only the other order fits
         guesses = [guess_datetime_format(example, dayfirst=day_first) for day_first in (True, False)]

@@ -11,9 +11,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import python_calamine
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from subsetlab.datasets.formats.layout import SAMPLE, TypedNumber, filled_length, table_from_rows
+from subsetlab.datasets.formats.open_document import Merge, merged_cells, with_duration
 from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.table import Table, check_size
 from subsetlab.names import listed
@@ -24,7 +26,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
         with CalamineWorkbook.from_path(path) as book:
             sheet = _chosen_sheet(path, book, options.sheet)
             rows = _text_rows(_values(path, book, sheet))
-            merged = book.get_sheet_by_name(sheet).merged_cell_ranges or []
+            merged = _merges(path, book, sheet)
     except CalamineError as error:
         raise OSError(error) from error
     if path.suffix.lower() == ".xlsx":
@@ -58,9 +60,24 @@ def _holds_table(rows: Iterable[Sequence[Any]]) -> bool:
 def _values(path: Path, book: CalamineWorkbook, sheet: str) -> Iterator[Sequence[Any]]:
     if path.suffix.lower() == ".xlsx":
         return ([cell.value for cell in row] for row in _xlsx_cells(path, sheet, data_only=True))
-    page = book.get_sheet_by_name(sheet)
+    page = _page(book, sheet, load_merged_cells=False)
     check_size(page.total_height, page.total_width, is_slow=True)
-    return iter(page.to_python(skip_empty_area=False))
+    rows = page.to_python(skip_empty_area=False)
+    if path.suffix.lower() == ".ods":
+        return ([with_duration(cell) for cell in row] for row in rows)
+    return iter(rows)
+
+
+def _merges(path: Path, book: CalamineWorkbook, sheet: str) -> list[Merge]:
+    if path.suffix.lower() == ".ods":
+        return merged_cells(path, sheet)
+    return _page(book, sheet, load_merged_cells=True).merged_cell_ranges or []
+
+
+def _page(book: CalamineWorkbook, sheet: str, **loading: Any) -> CalamineSheet:
+    """From version 0.12 on, calamine must be told what to load. Before, it loads all and cannot be told."""
+    can_be_told = hasattr(python_calamine, "MergedCellsNotLoaded")
+    return book.get_sheet_by_name(sheet, **(loading if can_be_told else {}))
 
 
 def _xlsx_cells(path: Path, sheet: str, data_only: bool) -> Iterator[Sequence[Any]]:
@@ -93,6 +110,8 @@ def _cell_text(cell: object) -> str:
         return ""
     if isinstance(cell, bool):
         return str(cell).upper()
+    if isinstance(cell, datetime.timedelta):
+        cell = cell.total_seconds()
     if isinstance(cell, int | float):
         return TypedNumber(str(cell).removesuffix(".0"))
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
@@ -118,7 +137,7 @@ def _check_formulas(path: Path, sheet: str, rows: list[list[str]], options: Read
             )
 
 
-def _fill_down(rows: list[list[str]], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+def _fill_down(rows: list[list[str]], merged: list[Merge]) -> None:
     """Give a merged cell's value to each of its rows. Across columns it is a title, and stays one cell."""
     for (top, left), (bottom, _) in merged:
         if top >= len(rows) or left >= len(rows[top]):

@@ -12,17 +12,26 @@ import pandas as pd
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.frames import float_columns
 from subsetlab.datasets.numbers import parse_numbers
-from subsetlab.datasets.table import clean_name, text_array
+from subsetlab.datasets.table import clean_name, is_nested, text_array
 from subsetlab.names import listed, suggestion
 
-Role = Literal["number", "category", "id", "date", "text", "empty", "dropped"]
+Role = Literal["number", "category", "id", "date", "text", "nested", "empty", "dropped"]
 
 #: Text with more different values than this is a category only if they have ``_LEVEL_ROWS`` rows each on average.
 MAX_LEVELS = 200
 _LEVEL_ROWS = 5
 _FEW = 10
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: \d+$)|[a-z](Id|ID)$")
-_COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(index|idx|key|no|nr|number|row|code)\.?$|^#$")
+#: A measurement that should have so many ties has none in one table of 10,000.
+_TELLING_TIES = np.log(10_000)
+#: How closely numbers crowd is judged from the distance to so many neighbours.
+_NEIGHBOURS = 10
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: \d+(\.\d+)?$)|[a-z](Id|ID)$|^#?[FI]ID$"
+)
+# These names count only if no value repeats: PID is also a disease.
+_COUNTER_NAME = re.compile(
+    r"(?i)(^|[\W_])(index|idx|key|no|nr|number|row|code|(p|u|patient|subj|subject|sample|record)id)\.?$|^#$"
+)
 _DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|timestamp)([\W_]|$)")
 _DAY = r"(0?[1-9]|[12]\d|3[01])"
 # With points and a short year, day and month have two digits each, which tells 01.02.24 from a version.
@@ -112,11 +121,20 @@ def guess_roles(
 def role_notices(roles: Mapping[Any, Role]) -> list[str]:
     """A sentence for each reason why columns were set aside."""
     notices = []
-    for role, reason in {"id": "ID", "date": "date", "text": "text", "empty": "empty"}.items():
+    reasons = {"id": "ID", "date": "date", "text": "text", "nested": "lists or records", "empty": "empty"}
+    for role, reason in reasons.items():
         names = [name for name in roles if roles[name] == role]
         if names:
             notices.append(f"Set aside as {reason}: {listed(names, 30)}.")
     return notices
+
+
+def refuse_nested(column: pd.Series) -> None:
+    if is_nested(column):
+        raise ValueError(
+            f"The column {column.name!r} holds lists or records, and a cell can have only one value. "
+            "Give each of their parts a column of its own."
+        )
 
 
 def check_numbers(column: pd.Series, row_numbers: np.ndarray | None = None, is_feature: bool = False) -> None:
@@ -156,6 +174,7 @@ def _floats(column: pd.Series) -> np.ndarray:
 
 
 def _kept_role(column: pd.Series, row_numbers: np.ndarray | None) -> Role:
+    refuse_nested(column)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "category"
     if not _has_few_codes(column):
@@ -179,6 +198,8 @@ def _guess(column: pd.Series) -> Role:
         return _guess_numbers(name, _floats(column))
     if column.isna().all():
         return "empty"
+    if is_nested(column):
+        return "nested"
     if column.dtype.kind == "M":
         return "date"
     if _ID_NAME.search(name) and _are_whole(_split_numbers(column)[0]):
@@ -206,13 +227,26 @@ def _guess_numbers(name: str, values: np.ndarray) -> Role:
         return "id"
     if _DATE_NAME.search(name) and numbers.min() > 10_000:  # 20240131, or a spreadsheet's count of days
         return "date"
-    counts_rows = len(numbers) >= _FEW and np.all(np.diff(numbers) == 1)
-    are_distinct = len(np.unique(numbers)) == len(values)
-    # Measurements that crowd so narrow a range would repeat. Row numbers do not, even shuffled or with some left out.
-    numbers_rows = len(numbers) >= 3 * _FEW and np.ptp(numbers) < 1.5 * len(numbers)
-    if counts_rows or (are_distinct and (numbers_rows or _COUNTER_NAME.search(name))):
+    if len(numbers) >= _FEW and np.all(np.diff(numbers) == 1):
+        return "id"
+    distinct = np.unique(numbers)
+    if len(distinct) == len(values) and _COUNTER_NAME.search(name):
+        return "id"
+    if len(distinct) == len(numbers) and _expected_ties(distinct) > _TELLING_TIES:
         return "id"
     return "number"
+
+
+def _expected_ties(rising: np.ndarray) -> float:
+    """How many pairs of rows would be equal, if whole numbers that crowd as these do were measurements.
+
+    Numbers that are handed out never repeat. The chance that measurements do not is about exp(-ties).
+    """
+    if len(rising) <= _NEIGHBOURS:
+        return 0.0
+    spans = rising[_NEIGHBOURS:] - rising[:-_NEIGHBOURS]
+    rows_per_number = np.mean(_NEIGHBOURS / spans)
+    return float(len(rising) * rows_per_number / 2)
 
 
 def _are_whole(values: np.ndarray) -> bool:

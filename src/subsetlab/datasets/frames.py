@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from subsetlab.datasets.numbers import decimal_mark, is_missing, missing_codes, parse_durations, parse_numbers
-from subsetlab.datasets.table import BLOCK_CELLS, Table, text_array
+from subsetlab.datasets.table import BLOCK_CELLS, Table, is_nested, nested_cells, text_array
 from subsetlab.names import listed
 
 # The decimal mark is judged from so many cells, in the first rows of the first columns.
@@ -56,7 +56,8 @@ def parse_frame(frame: pd.DataFrame, missing: Sequence[str] = (), decimal: str |
     for place, dtype in enumerate(frame.dtypes):
         if dtype != np.float64 or missing:
             columns[place] = _from_pandas(plain[place])
-        if pd.api.types.is_object_dtype(dtype):  # as in a workbook, its cells may be numbers or text
+        # As in a workbook, the cells of such a column may be numbers or text.
+        if pd.api.types.is_object_dtype(dtype) and isinstance(columns[place], pa.Array):
             cells = [cell if pd.api.types.is_number(cell) else np.nan for cell in plain[place]]
             typed[place] = np.array(cells, dtype=float)
     parsed = _parse_columns(columns, typed, missing, _decimal(decimal, columns, typed, None))
@@ -98,6 +99,8 @@ def _from_pandas(column: pd.Series) -> Any:
         return column.dt.total_seconds().to_numpy()
     if column.dtype.kind in "biuf":
         return column.to_numpy(float, na_value=np.nan)
+    if is_nested(column):
+        return nested_cells(map(str, column))
     return text_array(column.astype("str").fillna("").tolist())
 
 

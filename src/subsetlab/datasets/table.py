@@ -1,5 +1,6 @@
 """A file's columns before anything is made of them, and the limits on their size."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -55,6 +56,17 @@ def clean_name(name: object) -> str:
     return " ".join(_UNPRINTABLE.sub(" ", str(name)).split())
 
 
+def _with_blanks_named(names: list[str]) -> list[str]:
+    """As pandas names them. A table that it saved twice already has "Unnamed: 0", so the blank is "Unnamed: 0.1"."""
+    taken = set(names)
+
+    def free_name(place: int) -> str:
+        numbered = (f"Unnamed: {place}.{count}" for count in itertools.count(1))
+        return next(name for name in itertools.chain([f"Unnamed: {place}"], numbered) if name not in taken)
+
+    return [name or free_name(place) for place, name in enumerate(names)]
+
+
 @dataclass
 class Table:
     """Named columns, with each cell as the file has it."""
@@ -72,13 +84,15 @@ class Table:
     notices: list[str] = field(default_factory=list)
     #: The columns that the file declares to be its index.
     ids: list[str] = field(default_factory=list)
-    #: By a text column's place, its dates or categories as the file typed them, or its numbers, with NaN
-    #: in the cells that the file left as text.
+    #: By a text column's place, its categories or nested cells as the file typed them, or its numbers, with
+    #: NaN in the cells that the file left as text.
     typed: dict[int, Any] = field(default_factory=dict)
     #: Columns of text that follow ``columns``.
     grid: Grid | None = None
     #: The names in ``drop`` that were taken out before transposing.
     dropped: list[str] = field(default_factory=list)
+    #: The columns whose codes gave way to their labels. None if the format has no labels.
+    labelled: list[str] | None = None
 
     def __post_init__(self) -> None:
         if not self.n_rows:
@@ -87,7 +101,7 @@ class Table:
         if any(isinstance(column, pd.arrays.SparseArray) for column in self.columns):
             stored = sum(getattr(column, "npoints", len(column)) for column in self.columns)
         check_size(self.n_rows, len(self.names), stored)
-        self.names = [clean_name(name) or f"Unnamed: {place}" for place, name in enumerate(self.names)]
+        self.names = _with_blanks_named([clean_name(name) for name in self.names])
         repeated = [name for name, count in Counter(self.names).items() if count > 1]
         if repeated:
             raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
@@ -116,6 +130,17 @@ class Table:
 
 def text_array(cells: Iterable[str]) -> pa.Array:
     return pa.array(cells, pa.large_string())
+
+
+def is_nested(column: pd.Series) -> bool:
+    """Whether any cell holds several values, as a list, an array or a record does."""
+    may_be = pd.api.types.is_object_dtype(column) or isinstance(column.dtype, pd.ArrowDtype)
+    return may_be and any(map(pd.api.types.is_list_like, column))
+
+
+def nested_cells(texts: Iterable[str]) -> np.ndarray:
+    """The typed form of nested cells: each one's text in a tuple, which is still nested, but can be hashed."""
+    return np.fromiter(((text,) for text in texts), dtype=object)
 
 
 def as_text(column: Column) -> pa.Array:

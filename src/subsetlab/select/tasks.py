@@ -13,6 +13,7 @@ from sklearn.utils import get_tags
 
 from subsetlab.basics.targets import Target, guess_task, label_columns
 from subsetlab.basics.tasks import Task
+from subsetlab.datasets.columns import refuse_nested
 from subsetlab.datasets.frames import parse_frame
 from subsetlab.heldout.judge import Judge
 from subsetlab.names import check_name
@@ -127,6 +128,8 @@ def read_target(targets: pd.DataFrame | None, asked: Task | None) -> Target | No
         if asked:
             raise ValueError(f"The task {asked.term!r} needs a target: name its column with --target.")
         return None
+    for _, column in targets.items():
+        refuse_nested(column)
     several = targets.shape[1] > 1
     if asked and (asked == Task.MULTILABEL) != several:
         needed = "one target column" if several else "several target columns"

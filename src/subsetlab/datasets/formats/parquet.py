@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Column, Table, as_text, check_size, text_array
+from subsetlab.datasets.table import Column, Table, as_text, check_size, nested_cells, text_array
 
 
 def read_parquet(path: Path, options: ReadOptions) -> Table:
@@ -42,6 +42,8 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
             typed[place] = pd.Categorical(values.to_pandas())
         elif pa.types.is_decimal(values.type):
             typed[place] = np.array(values.to_pylist(), dtype=float)
+        elif pa.types.is_nested(getattr(values.type, "storage_type", values.type)):  # a tensor wraps a list
+            typed[place] = nested_cells(as_text(columns[place]).to_pylist())
     names = ["" if name.startswith("__index_level_") else name for name in arrays]
     table = Table(names, columns, typed=typed)
     table.ids = table.names[: len(index)]

@@ -166,7 +166,7 @@ def _rows_as_columns(table: Table) -> tuple[list[Column], list[np.ndarray]]:
     typed = np.full((table.n_rows, len(columns)), np.nan)
     for place, column in enumerate(columns):
         values = table.typed.get(place, column)
-        if isinstance(values, np.ndarray):
+        if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
             typed[:, place] = values
     return rows, list(typed)
 

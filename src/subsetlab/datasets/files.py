@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from subsetlab.datasets.columns import MAX_LEVELS, check_numbers, find_columns
+from subsetlab.datasets.columns import MAX_LEVELS, check_numbers, find_columns, refuse_nested
 from subsetlab.datasets.formats import read_table
 from subsetlab.datasets.formats.transposing import names_a_row
 from subsetlab.datasets.frames import parse_table
 from subsetlab.datasets.numbers import FLAGS
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Table, as_text, clean_name
+from subsetlab.datasets.table import Table, as_text, clean_name, is_nested
 from subsetlab.names import listed
 
 
@@ -36,6 +36,8 @@ class Contents:
         The columns that the file itself declares to be its targets, or its index.
     dropped : list of str
         The names in ``drop`` that were columns of the file, and were taken out before transposing.
+    labelled : list of str or None
+        The columns whose codes gave way to their labels. None if the format has no labels.
     row_numbers : ndarray
         Each row's number as the user sees it in the file.
     notices : list of str
@@ -50,7 +52,7 @@ class Contents:
         table = self.table
         self.names, self.targets, self.ids = table.names, table.labels, table.ids
         self.notices = list(table.notices)
-        self.dropped = table.dropped
+        self.dropped, self.labelled = table.dropped, table.labelled
         from_one = np.arange(1, table.n_rows + 1)
         self.row_numbers = from_one if table.row_numbers is None else table.row_numbers
         self._places = {name: place for place, name in enumerate(table.names)}
@@ -84,6 +86,7 @@ class Contents:
     def target(self, name: str) -> pd.Series:
         """A target as floats, or as text if it is made of words. A stray word among numbers is an error."""
         column = self.frame[self.find([name])[0]]
+        refuse_nested(column)
         check_numbers(column, self.row_numbers)
         if column.dtype.kind == "f":
             return pd.Series(column.to_numpy(float), name=column.name)
@@ -93,6 +96,7 @@ class Contents:
         """A target or a group as text, with NaN for gaps. 1.1 and 1.10 differ; 1 and 1.0, or Yes and yes, do not."""
         name = self.find([name])[0]
         column = self.frame[name]
+        refuse_nested(column)
         if column.dtype.kind not in "fM":
             return column.astype("str")
         cells = self.written([name])[name].str.strip().mask(column.isna().to_numpy())
@@ -104,7 +108,7 @@ def _near_spellings(frame: pd.DataFrame) -> list[str]:
     """Notices of values such as ill, Ill and "ill.", which may or may not be meant as one."""
     notices = []
     for name, dtype in frame.dtypes.items():
-        if dtype.kind != "O":
+        if dtype.kind != "O" or is_nested(frame[name]):
             continue
         values = frame[name].unique().dropna()
         if len(values) > MAX_LEVELS:
@@ -136,6 +140,7 @@ def read_file(
     sheet: str | None = None,
     skip: str | int | Sequence[str | int] = (),
     drop: str | Sequence[str] = (),
+    labelled: str | Sequence[str] | None = None,
 ) -> Contents:
     """Read delimited text, a workbook, or a Parquet, ARFF, MATLAB, npz, SPSS, Stata or SAS file.
 
@@ -158,7 +163,10 @@ def read_file(
         Rows of the file to leave out, counted from 1, such as ``2``, ``"2-3"`` or ``"2,5-7"``.
     drop : str or list of str, default=()
         Columns of the file to take out before it is transposed. Without ``transpose``, all are read.
+    labelled : str or list of str, default=None
+        The variables of an SPSS or Stata file to read as their labels, while the others keep their codes.
+        By default, those whose values all have labels.
     """
-    options = ReadOptions(header, transpose, missing, decimal, encoding, sheet, skip, drop)
+    options = ReadOptions(header, transpose, missing, decimal, encoding, sheet, skip, drop, labelled)
     table = read_table(Path(path).expanduser(), options)
     return Contents(table, options.missing, decimal)

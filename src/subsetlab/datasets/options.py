@@ -18,10 +18,13 @@ class ReadOptions:
     sheet: str | None = None
     skip: str | int | Sequence[str | int] = ()
     drop: Sequence[str] = ()
+    labelled: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         for name in ("missing", "skip", "drop"):
             object.__setattr__(self, name, as_tuple(getattr(self, name)))
+        if self.labelled is not None:
+            object.__setattr__(self, "labelled", as_tuple(self.labelled))
         if any(self.header in rows for rows in self.skipped if self.header):
             raise ValueError(f"Row {self.header} cannot both hold the column names and be skipped.")
 

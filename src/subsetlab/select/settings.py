@@ -14,6 +14,9 @@ from subsetlab.datasets.options import ReadOptions, as_tuple
 from subsetlab.protocols.settings import Count, Settings
 from subsetlab.select.selector import TableSelector
 
+#: No flag sets ``labelled``: the first file decides it.
+_READING_FLAGS = [option.name for option in fields(ReadOptions) if option.name != "labelled"]
+
 
 class SelectSettings(Settings):
     """The parameters of the template ``select``, which are the flags of the command."""
@@ -52,17 +55,27 @@ class SelectSettings(Settings):
         return read_file(self.file, **self._read_options())
 
     def _read_options(self) -> dict[str, Any]:
-        return {option.name: getattr(self, option.name) for option in fields(ReadOptions)}
+        return {name: getattr(self, name) for name in _READING_FLAGS}
+
+    def _given_flags(self, contents: Contents) -> dict[str, Any]:
+        """Those for reading. Of ``drop``, only the names count that the reading used up."""
+        values = self._read_options() | {"drop": list(contents.dropped)}
+        given = {name: value for name, value in values.items() if value}
+        if self.header == 0:
+            given["header"] = 0
+        return given
 
     def reading(self, contents: Contents) -> dict[str, Any]:
-        """The reading flags that were given. Of ``drop``, only the names count that the reading used up."""
-        values = self._read_options() | {"drop": list(contents.dropped)}
-        return {name: value for name, value in values.items() if value or (name, value) == ("header", 0)}
+        """The arguments with which ``read_file`` reads another file alike."""
+        reading = self._given_flags(contents)
+        if contents.labelled is not None:
+            reading["labelled"] = contents.labelled
+        return reading
 
     def loading(self, contents: Contents) -> dict[str, Any]:
         """The arguments with which ``load_table`` reads the file."""
         targets = {"target": self.target, "task": self.task}
-        return {name: value for name, value in targets.items() if value} | self.reading(contents)
+        return {name: value for name, value in targets.items() if value} | self._given_flags(contents)
 
     def table(self, contents: Contents) -> tuple[pd.DataFrame, Any]:
         """The frame and the target, as ``load_table`` gives them."""

@@ -139,7 +139,8 @@ def apply_file(folder: Path, file: Path, out: Path | None, reading: dict[str, An
         _check_output(out, folder, file, choice)
     stored = choice.reading if file.suffix.lower() == choice.suffix else {}
     reused = {name: stored[name] for name in _LAYOUT if name in stored and name not in reading}
-    contents = read_file(file, **reused, **reading)
+    # Otherwise one code without a label would turn a column's labels into codes.
+    contents = read_file(file, **reused, **reading, labelled=choice.reading.get("labelled"))
     if unused := [name for name in reading.get("drop", ()) if name not in contents.dropped]:
         raise ValueError(
             f"--drop takes a column out before transposing, and {listed(unused)} is no such column."

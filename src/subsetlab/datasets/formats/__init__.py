@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 from xml.etree import ElementTree
+from xml.parsers.expat import ExpatError
 
 import pyarrow as pa
 
@@ -32,11 +33,17 @@ _READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
     ".mat": read_matlab,
     ".npz": read_npz,
 }
+#: Any other suffix is taken for delimited text, but for these: cut at their commas, they could pass for a table.
+_OTHER_TEXT = (
+    *(".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".sql", ".svm", ".libsvm"),
+    *(".xml", ".html", ".htm", ".pdf", ".rtf"),
+)
+_ARCHIVES = (".tar", ".tgz", ".zip", ".7z", ".rar")
 _MAX_UNPACKED_BYTES = 6_000_000_000
 _NO_TABLE = re.compile(r"(?i)\.|readme|licen[cs]e")
 # What the formats' libraries raise for a file that is cut short, or is not what its name says.
 _DAMAGE = (
-    *(ElementTree.ParseError, pa.ArrowException, zipfile.BadZipFile),
+    *(ElementTree.ParseError, ExpatError, pa.ArrowException, zipfile.BadZipFile),
     *(lzma.LZMAError, zlib.error, EOFError, OSError, LookupError),
 )
 
@@ -54,10 +61,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
         reader = _reader(path, options)
         table = reader(path, options)
     except UnicodeError as error:
-        raise ValueError(
-            f"{path.name!r} is not {options.encoding or 'UTF-8'} text. Name its encoding with --encoding, "
-            "such as --encoding cp1252 or --encoding utf-16."
-        ) from error
+        raise _not_text(path, options) from error
     except _DAMAGE as error:
         raise ValueError(f"Cannot read {path.name!r}: {error} ({type(error).__name__}).") from error
     if reader in (read_arff, read_matlab, read_npz):  # a matrix is transposed before its target joins it
@@ -68,13 +72,29 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     return table
 
 
+def _suffix(path: Path) -> str:
+    """The one that names the format, which in a compressed file is the last but one."""
+    is_compressed = path.suffix.lower() in COMPRESSIONS
+    return (Path(path.stem) if is_compressed else path).suffix.lower()
+
+
+def _not_text(path: Path, options: ReadOptions) -> ValueError:
+    message = (
+        f"{path.name!r} is not {options.encoding or 'UTF-8'} text. Name its encoding with --encoding, "
+        "such as --encoding cp1252 or --encoding utf-16."
+    )
+    if _suffix(path) not in _READERS:
+        message += f" If it is no text at all, save it as one of {', '.join(_READERS)}."
+    return ValueError(message)
+
+
 def _reader(path: Path, options: ReadOptions) -> Callable[[Path, ReadOptions], Table]:
-    reader = _READERS.get(path.suffix.lower())
-    if path.suffix.lower() in COMPRESSIONS:
-        reader = _READERS.get(Path(path.stem).suffix.lower())
-        if reader not in (read_delimited, read_arff):
-            raise ValueError(f"Cannot read {path.name!r}, which is an archive. Unpack it first.")
-    if reader is None:
+    suffix = _suffix(path)
+    reader = _READERS.get(suffix, read_delimited)
+    is_compressed = path.suffix.lower() in COMPRESSIONS
+    if suffix in _ARCHIVES or (is_compressed and reader not in (read_delimited, read_arff)):
+        raise ValueError(f"Cannot read {path.name!r}, which is an archive. Unpack it first.")
+    if suffix in _OTHER_TEXT:
         raise ValueError(f"Cannot read {path.name!r}. Save it as one of {', '.join(_READERS)}.")
     has_rows = reader in (read_delimited, read_workbook)
     if options.header is not None and (options.header < 0 or not has_rows):
@@ -93,6 +113,9 @@ def _unpack(path: Path, folder: str) -> Path:
     with zipfile.ZipFile(path) as archive:
         files = [name for name in archive.namelist() if not _NO_TABLE.match(Path(name).name)]
         tables = [name for name in files if Path(name).suffix.lower() in _READERS]
+        members = [name for name in files if not name.endswith("/")]
+        if not tables and len(members) == 1 and _suffix(Path(members[0])) not in _ARCHIVES:
+            tables = members
         if len(tables) != 1:
             found = f"the tables {listed(tables)}" if tables else "no table"
             raise ValueError(f"{path.name!r} holds {found}. Unpack it, and name the file to read.")

@@ -22,6 +22,8 @@ from subsetlab.names import listed
 
 _BATCH_CHARACTERS = 4_000_000
 _FEWEST_LINES = 5
+#: PLINK starts each row with the IDs of a family, a person, and that person's father and mother.
+_PEDIGREE = ["FID", "IID", "PAT", "MAT"]
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -53,6 +55,8 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
         table = table_from_rows(_rows(lines, separator, n_above + 1, notices), options, is_sheet=False)
     table.separator = separator
     table.notices += notices
+    if table.names[: len(_PEDIGREE)] == _PEDIGREE:
+        table.ids = list(_PEDIGREE)
     return table
 
 

@@ -43,7 +43,7 @@ def gaps_of(name: str) -> str:
     return f"gaps of {name}"
 
 
-def _normal_columns(generator: Generator, n_rows: int, n_columns: int) -> pd.DataFrame:
+def normal_columns(generator: Generator, n_rows: int, n_columns: int) -> pd.DataFrame:
     return pd.DataFrame(generator.normal(size=(n_rows, n_columns))).add_prefix("x")
 
 
@@ -51,13 +51,13 @@ def _some(generator: Generator, frame: pd.DataFrame, fewest: int, most: int) -> 
     return generator.choice(frame.columns, generator.integers(fewest, most + 1), replace=False).tolist()
 
 
-def _effects(generator: Generator, count: int, n_rows: int, errors: tuple[float, float]) -> np.ndarray:
+def effects(generator: Generator, count: int, n_rows: int, errors: tuple[float, float]) -> np.ndarray:
     """With random signs, and so many standard errors large for a column and a noise of variance 1."""
     return generator.choice([-1, 1], count) * generator.uniform(*errors, count) / np.sqrt(n_rows)
 
 
 def _signal(generator: Generator, columns: pd.DataFrame, errors: tuple[float, float] = _CLEAR) -> np.ndarray:
-    return columns.to_numpy(float) @ _effects(generator, columns.shape[1], len(columns), errors)
+    return columns.to_numpy(float) @ effects(generator, columns.shape[1], len(columns), errors)
 
 
 def _target(generator: Generator, signal: np.ndarray) -> np.ndarray:
@@ -68,7 +68,7 @@ def _target(generator: Generator, signal: np.ndarray) -> np.ndarray:
     return generator.random(len(signal)) < special.expit(2 * centered)
 
 
-def _shifts(generator: Generator, members: np.ndarray, n_columns: int) -> np.ndarray:
+def shifts(generator: Generator, members: np.ndarray, n_columns: int) -> np.ndarray:
     """For each row its group's shift of each column, which is about as large as the column's own spread."""
     spread = generator.uniform(0.5, 1.5)
     return generator.normal(scale=spread, size=(members.max() + 1, n_columns))[members]
@@ -85,10 +85,10 @@ def coded(word: str, members: np.ndarray, coding: str) -> pd.Series:
 
 def _in_batches(generator: Generator, members: np.ndarray, names: pd.Series) -> RawProblem:
     n_rows = len(members)
-    frame = _normal_columns(generator, n_rows, 14) + _shifts(generator, members, 14)
+    frame = normal_columns(generator, n_rows, 14) + shifts(generator, members, 14)
     frame["age"] = generator.normal(size=n_rows)
     needed = _some(generator, frame, 1, 4)
-    signal = _signal(generator, frame[needed]) + _shifts(generator, members, 1)[:, 0]
+    signal = _signal(generator, frame[needed]) + shifts(generator, members, 1)[:, 0]
     # Whole numbers that repeat, as a site's do, but that are an amount.
     frame["age"] = np.round(50 + 10 * frame["age"]).astype(int)
     set_aside = [names.name] if names.name.endswith("_id") else []
@@ -138,7 +138,7 @@ def sites_as_id(generator: Generator) -> RawProblem:
 def few_patients(generator: Generator) -> RawProblem:
     """Six patients have 100 rows and one class each, and differ in 12 columns that have no bearing on the class."""
     patients = generator.permutation(600) // 100
-    frame = _normal_columns(generator, 600, 12) + _shifts(generator, patients, 12)
+    frame = normal_columns(generator, 600, 12) + shifts(generator, patients, 12)
     frame = frame.join(coded("patient", patients, "id"))
     is_ill = generator.permutation(6) < 3
     return RawProblem(frame, is_ill[patients], [], ["patient_id"], ["patient_id"])
@@ -148,12 +148,12 @@ def visits(generator: Generator) -> RawProblem:
     """Each of 80 to 200 patients has 2 to 8 visits and a level of their own, and one lasting trait is needed too."""
     n_patients = generator.integers(80, 201)
     patients = np.repeat(np.arange(n_patients), generator.integers(2, 9, n_patients))
-    measured = _normal_columns(generator, len(patients), 10) + _shifts(generator, patients, 10)
+    measured = normal_columns(generator, len(patients), 10) + shifts(generator, patients, 10)
     traits = pd.DataFrame(generator.normal(size=(n_patients, 5))[patients]).add_prefix("trait")
     needed = _some(generator, measured, 1, 3)
     # A trait has only as many cases as there are patients.
-    by_trait = _effects(generator, 1, n_patients, (5, 10)) * traits["trait0"].to_numpy()
-    signal = _signal(generator, measured[needed]) + by_trait + _shifts(generator, patients, 1)[:, 0]
+    by_trait = effects(generator, 1, n_patients, (5, 10)) * traits["trait0"].to_numpy()
+    signal = _signal(generator, measured[needed]) + by_trait + shifts(generator, patients, 1)[:, 0]
     frame = measured.join(traits).join(coded("patient", patients, "id"))
     return RawProblem(frame, _target(generator, signal), [*needed, "trait0"], ["patient_id"], ["patient_id"])
 
@@ -214,11 +214,21 @@ def equal_columns(generator: Generator, n_rows: int) -> Coding:
     return _one_acts(generator, pd.DataFrame({f"copy{number}": values for number in range(3)}))
 
 
+CODINGS = [
+    plan_and_code,
+    plan_and_dummies,
+    parts_and_total,
+    shares_of_one,
+    factors_and_product,
+    equal_columns,
+]
+
+
 def _redundant(generator: Generator, make: Callable[[Generator, int], Coding]) -> RawProblem:
     """The columns that repeat each other hold most of the signal. One of eight other columns holds the rest."""
     n_rows = generator.integers(300, 1501)
     columns, name, effect = make(generator, n_rows)
-    others = _normal_columns(generator, n_rows, 8)
+    others = normal_columns(generator, n_rows, 8)
     strong = generator.uniform(0.5, 1) * standardize(effect[:, None])[:, 0]
     signal = strong + _signal(generator, others[["x0"]], (5, 8))
     return RawProblem(others.join(columns), _target(generator, signal), [name, "x0"], signal=signal)
@@ -256,17 +266,17 @@ def three_copies(generator: Generator) -> RawProblem:
 
 def rare_class(generator: Generator) -> RawProblem:
     """About 50 of 4,000 rows are of the rare class, and 2 or 3 of 15 columns have effects of 5 to 9 standard errors."""
-    frame = _normal_columns(generator, 4000, 15)
+    frame = normal_columns(generator, 4000, 15)
     needed = _some(generator, frame, 2, 3)
     n_positives = generator.integers(40, 61)
-    log_odds = frame[needed].to_numpy() @ _effects(generator, len(needed), n_positives, (5, 9))
+    log_odds = frame[needed].to_numpy() @ effects(generator, len(needed), n_positives, (5, 9))
     intercept = optimize.brentq(lambda level: special.expit(level + log_odds).sum() - n_positives, -30, 0)
     return RawProblem(frame, generator.random(4000) < special.expit(intercept + log_odds), needed)
 
 
 def grades(generator: Generator) -> RawProblem:
     """The target is one of 6 to 9 ordered grades, some of them rare, and 6 to 10 of 20 columns are needed."""
-    frame = _normal_columns(generator, generator.integers(500, 1501), 20)
+    frame = normal_columns(generator, generator.integers(500, 1501), 20)
     needed = _some(generator, frame, 6, 10)
     hidden = _signal(generator, frame[needed], (4, 8)) + generator.normal(size=len(frame))
     limits = np.linspace(-generator.uniform(2, 2.6), generator.uniform(0, 2.6), generator.integers(5, 9))
@@ -275,7 +285,7 @@ def grades(generator: Generator) -> RawProblem:
 
 def long_narrow(generator: Generator) -> RawProblem:
     """There are 20,000 rows, and 4 to 8 of 15 columns have effects of 4 to 12 standard errors."""
-    frame = _normal_columns(generator, 20_000, 15)
+    frame = normal_columns(generator, 20_000, 15)
     needed = _some(generator, frame, 4, 8)
     return RawProblem(frame, _target(generator, _signal(generator, frame[needed], (4, 12))), needed)
 
@@ -293,7 +303,7 @@ def long_correlated(generator: Generator) -> RawProblem:
 
 def _ordinary(generator: Generator) -> RawProblem:
     """Two to four of 12 columns are needed, and one of them is strong."""
-    frame = _normal_columns(generator, generator.integers(500, 1501), 12)
+    frame = normal_columns(generator, generator.integers(500, 1501), 12)
     needed = _some(generator, frame, 2, 4)
     strong = generator.uniform(0.5, 2) * frame[needed[-1]].to_numpy()
     return RawProblem(frame, _target(generator, strong + _signal(generator, frame[needed[:-1]])), needed)

@@ -1,6 +1,7 @@
 """The honesty chapter's tables, from the stored runs."""
 
 import pandas as pd
+from honesty_raw_tables import RAW_KINDS
 from honesty_tables import KINDS
 from scipy.stats import binomtest
 
@@ -14,11 +15,12 @@ def percent(outcomes: pd.Series) -> Estimate:
 
 
 def kind_name(kind: str) -> str:
-    return kind.replace("_", " ")
+    return kind.replace("_", " ").replace(" id", " ID")
 
 
-def kinds_table() -> pd.DataFrame:
-    descriptions = {kind_name(kind): make.__doc__ for kind, make in KINDS.items()}
+def kinds_table(raw: bool = False) -> pd.DataFrame:
+    kinds = RAW_KINDS if raw else KINDS
+    descriptions = {kind_name(kind): make.__doc__ for kind, make in kinds.items()}
     return pd.Series(descriptions).rename_axis("kind of table").to_frame("what it is")
 
 
@@ -32,3 +34,9 @@ def rates_table(trials: pd.DataFrame) -> pd.DataFrame:
             "loss of the size (points)": 100 * estimate(own["loss"], bounds=(0, float("inf"))),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("kind of table")
+
+
+def raw_rates_table(trials: pd.DataFrame) -> pd.DataFrame:
+    """The slow kinds of raw table have fewer seeds, so each row says how many."""
+    seeds = trials.groupby("kind").size().rename(kind_name)
+    return rates_table(trials).assign(seeds=seeds)

@@ -67,9 +67,10 @@ for _key, (_name, _, _color, _marker) in _METHODS.items():
 
 @cache
 def trials() -> pd.DataFrame:
-    """Every problem, method and rate, with the shares in per cent."""
-    table = with_shares(Results("needed").table("trials"))
-    table[list(SHARES)] *= 100
+    """Every problem, method and rate of the contest of all rivals, with the shares in per cent."""
+    groups = ["development", "development_rivals", "confirmation", "confirmation_rivals"]
+    table = with_shares(Results("needed").table("trials", group=groups))
+    table[[*SHARES, "named_share"]] *= 100
     return table
 
 

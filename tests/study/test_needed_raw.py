@@ -141,3 +141,19 @@ def test_a_run_starts_at_its_first_seed_and_no_rival_picks_an_id(extension, draw
     assert set(trials["seed"]) == {1000}
     assert trials.loc["all", "picks"] == 15
     assert trials.loc["regression_lines", "credit"] == len(draw("batches_as_id").needed)
+
+
+def test_the_regression_takes_splines_where_they_ran_and_leads_are_paired(extension):
+    results = extension("needed_regression_results")
+    lines = [
+        ("a", 0, "discoveries", 50),
+        ("a", 0, "regression_lines", 0),
+        ("a", 0, "regression_splines", 40),
+        ("a", 1, "discoveries", 100),
+        ("b", 0, "discoveries", 50),
+        ("b", 0, "regression_lines", 20),
+    ]
+    trials = pd.DataFrame(lines, columns=["dataset", "seed", "method", "found_share"]).assign(kind="bent")
+    table = results.with_richest_form(trials)
+    assert table.query("method == 'regression'")["found_share"].tolist() == [40, 20]
+    assert results.lead(table, "found_share").mean == (10 + 30) / 2

@@ -205,8 +205,11 @@ def shares_of_one(generator: Generator, n_rows: int) -> Coding:
 
 def factors_and_product(generator: Generator, n_rows: int) -> Coding:
     months = generator.integers(1, 73, n_rows)
-    price = generator.uniform(20, 120, n_rows).round(2)
-    return _one_acts(generator, pd.DataFrame({"months": months, "price": price, "paid": months * price}))
+    price = generator.uniform(generator.uniform(20, 100), 120, n_rows).round(2)
+    columns = pd.DataFrame({"months": months, "price": price, "paid": months * price})
+    _, name, values = _one_acts(generator, columns)
+    # In logarithms the product is a sum, so that curves of any two columns give the third exactly.
+    return columns, name, np.log(values) if generator.random() < 0.5 else values
 
 
 def equal_columns(generator: Generator, n_rows: int) -> Coding:
@@ -255,7 +258,7 @@ def shares(generator: Generator) -> RawProblem:
 
 
 def product(generator: Generator) -> RawProblem:
-    """Months and a price stand beside their product, and one of the three makes the target."""
+    """Months and a price stand beside their product, and one of the three, or its logarithm, makes the target."""
     return _redundant(generator, factors_and_product)
 
 

@@ -26,9 +26,41 @@ def test_a_size_that_cannot_be_told_from_the_best_is_not_taken_for_as_good():
     assert size_for({1: 0.795 + 0.05 * WOBBLE, 2: 0.8, 9: 0.8}) == 2
 
 
-def test_the_doubt_counts_for_keeping_unless_all_columns_are_far_behind():
-    assert size_for({1: 0.81 + 0.05 * WOBBLE, 9: 0.8}) == 9
+def noisy(means, noise, seed):
+    """A curve with these true means, whose mean over the blocks has the standard error ``noise``."""
+    random = np.random.default_rng(seed)
+    return {size: mean + noise * np.sqrt(5) * random.normal(size=5) for size, mean in means.items()}
+
+
+def test_a_flat_and_noisy_curve_gives_a_size_in_its_middle():
+    means = {size: 0.9 - 0.3 / size for size in ladder(5000)}
+    sizes = np.array([size_for(noisy(means, 0.015, seed)) for seed in range(20)])
+    assert np.isin(sizes, [200, 500]).sum() >= 18
+
+
+def test_a_curve_that_rises_to_its_end_keeps_all_columns():
+    means = {size: 0.5 + 0.4 * np.sqrt(size / 300) for size in ladder(300)}
+    assert all(size_for(noisy(means, 0.015, seed)) == 300 for seed in range(10))
+
+
+def test_all_columns_are_not_kept_if_they_are_far_behind():
     assert size_for({1: 0.5 + 0.4 * WOBBLE, 9: 0.25}) == 1
+
+
+def test_many_small_gains_are_not_given_up_beyond_the_margin():
+    means = {size: 0.8 + 0.003 * np.log2(size) for size in ladder(1000)}
+    assert size_for(noisy(means, 0, seed=0)) == 100
+
+
+def test_the_size_of_a_wide_table_does_not_hang_on_the_seed():
+    random = np.random.default_rng(0)
+    y = np.arange(80) % 2
+    X = random.normal(size=(80, 5000))
+    X[:, :100] += 0.6 * y[:, None]
+    choices = [TableSelector(random_state=seed).choose(X, y) for seed in range(5)]
+    sizes = [choice.size for choice in choices]
+    assert max(sizes) <= 3 * min(sizes) and max(sizes) < 5000
+    assert len({tuple(choice.folds.blocks) for choice in choices}) == 5
 
 
 @pytest.mark.parametrize("count", [1, 7, 100, 101, 5748])

@@ -1,5 +1,6 @@
-"""How many columns to keep: the fewest that held-out rows show to be about as good as the best number, and as all."""
+"""How many columns to keep: the fewest that are clearly enough, or else the middle of the sizes that score well."""
 
+import numpy as np
 import pandas as pd
 
 #: A loss of AUC or R² that is too small to matter.
@@ -12,8 +13,12 @@ _LARGE_SIZES = (200, 500)
 _STANDARD_ERRORS = 1.5
 #: Where a larger share of the predictions tie, a size may be shown to be enough by its ``Score.fit``.
 _TIED = 0.1
-#: All columns lose much if they lose this share of what the best size gains over no column.
-_MUCH = 0.25
+#: Scores are precise if their noise is at most this share of the margin. No size then passes for enough by luck.
+_PRECISE = 0.5
+#: Twice as many columns must gain this share of the margin, or a flat curve would favour no size.
+_DOUBLING_COST = 1 / 3
+#: Sizes within about so many times the noise of the best one count. Fewer let the seed decide; more lose score.
+_BANDWIDTH = 2.5
 
 
 def ladder(n_columns: int, smallest: int = 1) -> list[int]:
@@ -38,16 +43,34 @@ def by_block(scores: pd.DataFrame, columns: str | list[str], value: str = "value
 def enough(scores: pd.DataFrame, margin: float) -> tuple[int, int]:
     """The ``ranker`` and ``size`` to keep, from a row for each ``Score`` of each ``block``. Size 0 is the baseline.
 
-    That is the smallest size that is shown to lose at most ``margin`` against the best size, and against the
-    largest. A size that merely cannot be told from those does not do.
+    That is the smallest size that is shown to lose at most ``margin``, unless luck could have shown it. On a flat
+    and noisy curve any size can pass that test, and another with each seed. There the middle size is kept.
     """
     without_columns = by_block(scores[scores["size"] == 0], "ranker")[0]
     scores = scores[scores["size"] > 0]
+    values = by_block(scores, ["size", "ranker"])
+    leaders = values.mean().groupby("size").idxmax()
+    curve = values[leaders.tolist()].droplevel("ranker", axis=1)
+    noise = _noise(curve)
+    size, ranker = leaders[_middle_size(curve.mean(), noise, margin)]
+
+    if shown := _smallest_shown(scores, values, margin):
+        smaller = curve.loc[:, curve.columns < shown[0]]
+        previous = without_columns if smaller.empty else smaller.iloc[:, -1]
+        last_gain = values[shown] - previous
+        error = np.fmax(last_gain.sem(), noise)
+        ends_clear_rise = last_gain.mean() - _STANDARD_ERRORS * error > margin
+        is_precise = noise <= _PRECISE * margin
+        if ends_clear_rise or (is_precise and shown[0] <= size):
+            size, ranker = shown
+    return int(ranker), int(size)
+
+
+def _smallest_shown(scores: pd.DataFrame, values: pd.DataFrame, margin: float) -> tuple[int, int] | None:
+    """The first size and ranker that is shown to lose at most ``margin`` against the best size and the largest."""
     choices = ["size", "ranker"]
-    values = by_block(scores, choices)
     fits = by_block(scores, choices, "fit")
     has_ties = scores.groupby(choices)["ties"].mean() > _TIED
-
     means = values.mean()
     best = means.idxmax()
     largest = means.loc[[scores["size"].max()]].idxmax()
@@ -56,18 +79,41 @@ def enough(scores: pd.DataFrame, margin: float) -> tuple[int, int]:
         by_value = _shortfalls(values, rival) <= margin
         by_fit = _shortfalls(fits, rival) <= margin
         is_enough &= by_value | (by_fit & has_ties)
-
-    if is_enough.any():
-        size, ranker = is_enough.idxmax()
-    else:
-        # The doubt counts for keeping, unless the largest size is behind, or loses much of what can be gained.
-        lead = values[best] - values[largest]
-        gain = values[best] - without_columns
-        size, ranker = best if lead.mean() > min(lead.sem(), _MUCH * gain.mean()) else largest
-    return int(ranker), int(size)
+    return is_enough.idxmax() if is_enough.any() else None
 
 
 def _shortfalls(values: pd.DataFrame, rival: tuple[int, int]) -> pd.Series:
     """How far each column may lie behind the column ``rival``, for all that the blocks show."""
     differences = values.rsub(values[rival], axis=0)
     return differences.mean() + _STANDARD_ERRORS * differences.sem().fillna(0)
+
+
+def _noise(curve: pd.DataFrame) -> float:
+    """The median standard error of the step from one size to the next. Five blocks tell little of any one step."""
+    errors = curve.diff(axis=1).sem().dropna()
+    return float(errors.median()) if len(errors) else 0.0
+
+
+def _middle_size(means: pd.Series, noise: float, margin: float) -> int:
+    """The geometric mean of the sizes, each weighted by how near it comes to the best after a cost for its columns.
+
+    Unlike the best size, or the first to pass a test, this moves little when the scores move a little.
+    """
+    sizes, scores = means.index.to_numpy(), means.to_numpy()
+    if len(sizes) == 1:
+        return int(sizes[0])
+    doublings = np.log2(sizes)
+    net_scores = scores - _DOUBLING_COST * margin * doublings
+    shortfalls = net_scores.max() - net_scores
+    bandwidth = _BANDWIDTH * noise
+    nearness = np.exp(-0.5 * (shortfalls / bandwidth) ** 2) if bandwidth else shortfalls == 0
+    # A size also stands for the untried ones around it, of which the large sizes have more.
+    middle = np.average(doublings, weights=nearness * np.gradient(doublings))
+
+    place = np.abs(doublings - middle).argmin()
+    is_rounded_down = doublings[place] < middle and place + 1 < len(sizes)
+    if is_rounded_down and scores[place + 1] - scores[place] > margin:
+        place += 1
+    # The costs of many doublings can add up to more than the margin.
+    first_allowed = np.argmax(scores >= scores.max() - margin - bandwidth)
+    return int(sizes[max(place, first_allowed)])

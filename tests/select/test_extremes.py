@@ -31,6 +31,36 @@ def test_recommend_finds_a_rare_large_effect():
     assert all(recommend("regression", 3).fit(*spike(seed)).get_support()[9] for seed in range(20))
 
 
+def beside_rare_flags(seed):
+    """Three columns make a log-normal target. Each of 400 flags is set in two or three rows, at random."""
+    random = np.random.default_rng(seed)
+    real = random.normal(size=(400, 3))
+    places = random.random((400, 400)).argsort(axis=0)
+    flags = places < random.integers(2, 4, size=400)
+    return np.column_stack([real, flags]), np.exp(real @ [1.2, 0.8, 0.45] + 0.7 * random.normal(size=400))
+
+
+def test_rare_flags_on_the_largest_targets_do_not_come_before_real_columns():
+    supports = [recommend("regression", 3).fit(*beside_rare_flags(seed)).get_support() for seed in range(20)]
+    assert sum(support[:3].all() for support in supports) >= 19
+
+
+@pytest.mark.parametrize("flag", [(0, 1), (1, 0), (-0.07, 14)])
+def test_a_flag_on_the_two_largest_targets_is_not_trusted_however_it_is_coded(flag):
+    X, y = beside_rare_flags(0)
+    X[:, 3] = np.where(y >= np.sort(y)[-2], flag[1], flag[0])
+    assert sorted(TableSelector(3).fit(X, y).columns_) == ["x0", "x1", "x2"]
+
+
+@pytest.mark.parametrize("n_rows", [4, 8])
+@pytest.mark.parametrize("effect", [-100, 100])
+def test_a_large_effect_in_a_few_more_rows_is_found_among_rare_flags(n_rows, effect):
+    for seed in range(3):
+        X, y = beside_rare_flags(seed)
+        X[:, 3] = np.arange(400) < n_rows
+        assert recommend("regression", 3).fit(X, y + effect * X[:, 3]).get_support()[3]
+
+
 def test_a_sample_keeps_the_rows_that_decide_the_score(random):
     X = random.normal(size=(100_000, 4))
     X[:, 3] = random.permutation(100_000) < 30

@@ -12,6 +12,7 @@ from subsetlab.basics.targets import Target
 from subsetlab.selectors.blend.base import LINEAR_STEPS, TREE_COLUMNS, Blend, Table, merge
 from subsetlab.selectors.blend.elimination import elimination_order
 from subsetlab.selectors.blend.forward_search import ForwardSearch
+from subsetlab.selectors.blend.rare_columns import unproven_rare_columns
 from subsetlab.selectors.blend.targets import groups_of, tamed_columns
 from subsetlab.selectors.greedy.forward_loss import least_squares_loss
 from subsetlab.selectors.greedy.order import greedy_order
@@ -30,6 +31,10 @@ class BlendNumber(Blend):
     3. A forward search picks the first columns. At each step it tries the trees' next six, the six that would
        help a ridge regression most, and the pairs. It takes the one with which that regression and nearest
        neighbours best predict each row from all the others. The regression chooses its own penalty.
+
+    A column that is the same in all but nine rows or fewer, and in all but 2.5% of them, can fit a few large targets
+    by luck. The search skips it, unless those rows' targets are high or low beyond chance. It keeps its place among
+    the later columns, which follow the trees' order.
 
     The order of the rows and of the columns does not change the picks, except between columns with equal ranks.
     Sparse input stays sparse. The limits are those of :class:`BlendClasses`. A target of several numbers is left
@@ -95,7 +100,11 @@ class BlendNumber(Blend):
         check_scalar(self.neighbor_share, "neighbor_share", Real, min_val=0, max_val=1)
         target, extremes = table.target, table.extremes
         by_trees = self._by_trees(table, generator)
-        pool = merge(by_trees[:_SEARCHED_SURVIVORS], table.screened[:LINEAR_STEPS], *table.pairs)
+        pool = merge(by_trees[:_SEARCHED_SURVIVORS], table.screened[:LINEAR_STEPS])
+        is_unproven = unproven_rare_columns(dense(table.ranks[:, pool]), target.y, table.X.shape[1])
+        if not is_unproven.all():
+            pool = pool[~is_unproven]
+        pool = merge(pool, *table.pairs)
         places = {column: place for place, column in enumerate(pool.tolist())}
         pairs = [[places[column] for column in pair] for pair in table.pairs]
         rows = sample_by_group(groups_of(target), self.max_rows, generator, extremes)

@@ -1,4 +1,4 @@
-"""Measure on real tables what the number of columns that is kept loses against the best number."""
+"""Measure on real tables what the number of columns that is kept loses, and how much it varies with the seed."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -10,6 +10,8 @@ from subsetlab.datasets import TABLES, load
 from subsetlab.select import TableSelector
 from subsetlab.selectors import recommend
 from subsetlab.template import Count, Judge, Settings, Target, deal, ladder, sample_rows
+
+N_SEEDS = 5
 
 
 class SizeSettings(Settings):
@@ -81,6 +83,16 @@ def run_size(settings: SizeSettings) -> pd.DataFrame:
         table.loc[table["kept"], "random"] = _random_score(training, tested, size, seed=split)
         tables.append(table)
     return pd.concat(tables, ignore_index=True)
+
+
+def sizes_by_seed(settings: SizeSettings) -> pd.DataFrame:
+    """A row for each seed, with the size that ``select`` keeps on the first split's training rows."""
+    (X, target), _ = next(outer_splits(settings.dataset, settings.max_rows))
+    rows = []
+    for seed in range(N_SEEDS):
+        choice = TableSelector(task=target.task, random_state=seed).choose(X, target.y)
+        rows.append({"seed": seed, "size": choice.size, "columns": len(choice.order)})
+    return pd.DataFrame(rows)
 
 
 def _random_score(

@@ -41,8 +41,8 @@ class BlendClasses(Blend):
     n_features_to_select : int, default=None
         How many columns to keep; half of them if None.
     find_size : bool, default=False
-        If no size is given, keep the fewest columns that held-out rows show to be about as good as the best
-        number, and as all. That takes five more fits, on folds that do depend on the order of the rows.
+        If no size is given, keep a number of columns that held-out rows find about as good as the best
+        number. That takes five more fits, on folds that do depend on the order of the rows.
     n_trees : int, default=200
         The trees grown in each round of elimination. A table of under 400 rows gets up to eight times as many.
     memory : float, default=0.7

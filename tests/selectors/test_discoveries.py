@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from subsetlab.basics.targets import Target
 from subsetlab.selectors import Discoveries
-from subsetlab.selectors.discoveries import picks
+from subsetlab.selectors.discoveries import screen
 from subsetlab.selectors.discoveries.model import Model, marginal_p_values
 from subsetlab.selectors.discoveries.terms import Outcome
 
@@ -198,7 +198,7 @@ def test_q_values_tell_what_each_rate_picks():
 
 
 def test_a_table_that_is_screened_gives_the_same_picks(table, monkeypatch):
-    monkeypatch.setattr(picks, "_MOST_CELLS", 300 * 8 * 12)
+    monkeypatch.setattr(screen, "_MOST_CELLS", 300 * 8 * 12)
     found = Discoveries().fit(*table)
     assert found.get_support(indices=True).tolist() == [0] and sorted(found.sets_[0]) == [10, 38, 39]
 

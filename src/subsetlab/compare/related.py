@@ -9,8 +9,9 @@ import numpy as np
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.relatives import join, narrow_view
 from subsetlab.select.cautions import grouping_columns, joins_more_rows, make_folds
+from subsetlab.select.roles import read_with_roles
 from subsetlab.select.settings import SelectSettings
-from subsetlab.select.table import Options, Table, read_table
+from subsetlab.select.table import Options, Table
 
 _ANYWAY = "If the rows are independent all the same, pass --independent-rows."
 _UNSET = dict.fromkeys(["features", "encoding", "decimal", "sheet"]) | {"unsupervised": False, "seed": 0}
@@ -24,7 +25,7 @@ def read_as_select_does(
     contents = settings.read()
     frame, y = settings.table(contents)
     options = settings.selector(contents)._options()
-    return read_table(frame, y, None, options, is_typed=True), options
+    return read_with_roles(frame, y, None, options, is_typed=True), options
 
 
 def refuse_related_rows(table: Table, options: Options) -> None:
@@ -35,6 +36,11 @@ def refuse_related_rows(table: Table, options: Options) -> None:
     else:
         _refuse_grouping_columns(table, options, units)
     _, relatives, _ = make_folds(table, units, options)
+    if relatives.few_cases:
+        raise ValueError(
+            f"Its rows are only {relatives.few_cases} separate cases, each with one target. "
+            "That is too few to compare methods on."
+        )
     if relatives.interpolated:
         cause = "Some lie between two others, as those that SMOTE makes do. Use the table without them."
     elif relatives.copies:
@@ -50,7 +56,7 @@ def refuse_related_rows(table: Table, options: Options) -> None:
 
 def _refuse_grouping_columns(table: Table, options: Options, units: np.ndarray) -> None:
     for name, codes, reason in grouping_columns(table, options):
-        if joins_more_rows(units, codes):
+        if joins_more_rows(units, codes, table.target):
             raise ValueError(
                 f"The column {name!r} {reason}. Pass --group {shlex.quote(name)}, "
                 f"so that rows with the same value share a fold. {_ANYWAY}"

@@ -22,17 +22,20 @@ _PERIODS = 8
 _GAP = 0.02
 
 
-def sample(X: Any, target: Target | None, seed: int, tops_up: bool = True) -> np.ndarray:
-    """Rows to score on: about ``MAX_ROWS``, and more where a few rows decide the score.
+def sample(
+    X: Any, target: Target | None, seed: int, tops_up: bool = True, most: int = MAX_ROWS
+) -> np.ndarray:
+    """Rows to score on: about ``most``, and more where a few rows decide the score.
 
+    Without ``X``, no rows are added for a rare large effect, which does not decide anything about ranks.
     Without ``tops_up`` the classes stay nearly as common as they are, for a metric that depends on that.
     """
-    n_rows = X.shape[0]
-    if n_rows <= MAX_ROWS:
+    n_rows = len(target.y) if target is not None else X.shape[0]
+    if n_rows <= most:
         return np.arange(n_rows)
     order = np.random.default_rng(seed).permutation(n_rows)
-    kept = np.arange(n_rows) < MAX_ROWS
-    if target is not None and target.is_one_number:
+    kept = np.arange(n_rows) < most
+    if target is not None and target.is_one_number and X is not None:
         # Adding the extreme rows alone would make them look common, and the R² too high.
         squares = (target.y - target.y.mean()) ** 2
         shares = squares[explained_extremes(X, target.y)] / squares.sum()
@@ -54,7 +57,11 @@ def deal(groups: np.ndarray, target: Target | None, seed: int) -> np.ndarray:
         rarity = np.argsort(np.argsort(np.bincount(target.y), kind="stable"))
         rarest = pd.Series(rarity[target.y]).groupby(groups).min().to_numpy()
         order = order[np.argsort(rarest[order], kind="stable")]
-    return (np.argsort(order) % FOLDS)[groups]
+    n_blocks = FOLDS
+    if target is not None and target.classes and len(order) < min(len(groups), 2 * FOLDS):
+        # A block with one class has no AUC, so a few groups fill fewer blocks.
+        n_blocks = int(np.clip(pd.Series(rarest).value_counts().min(), 2, FOLDS))
+    return (np.argsort(order) % n_blocks)[groups]
 
 
 @dataclass(frozen=True)

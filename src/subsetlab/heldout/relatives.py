@@ -52,8 +52,17 @@ class Relatives:
         return Folds(self.groups, target, seed, self.sequence.places if self.sequence else None)
 
 
-def find_relatives(X: Any, target: Target | None, groups: np.ndarray, orders: list[np.ndarray]) -> Relatives:
-    """``X`` is dense or sparse, without gaps. ``orders`` are ways to line the rows up, such as by date."""
+class TooManyRowsError(Exception):
+    """The table has near copies, and linking them takes a time that grows with the square of its rows."""
+
+
+def find_relatives(
+    X: Any, target: Target | None, groups: np.ndarray, orders: list[np.ndarray], most_linked: float = np.inf
+) -> Relatives:
+    """``X`` is dense or sparse, without gaps. ``orders`` are ways to line the rows up, such as by date.
+
+    Near copies among more than ``most_linked`` rows raise ``TooManyRowsError``.
+    """
     view = narrow_view(X)
     _, first, patterns = np.unique(view, axis=0, return_index=True, return_inverse=True)
     families, interpolated = patterns, 0.0
@@ -65,10 +74,12 @@ def find_relatives(X: Any, target: Target | None, groups: np.ndarray, orders: li
         # A few levels cut any table into clusters, so levels count only where they are all there is, and many.
         if is_measured.sum() >= 3:
             measured = view[first][:, is_measured]
-            families = _near_copies(measured, target and target.take(first))[patterns]
+            families = _near_copies(measured, target and target.take(first), most_linked)[patterns]
             interpolated = _interpolated_share(measured)
         elif len(n_values) >= 30:
-            families = _near_copies(view[first], target and target.take(first), blur=len(first))[patterns]
+            families = _near_copies(view[first], target and target.take(first), most_linked, blur=len(first))[
+                patterns
+            ]
     joined = join(groups, _without_large(families, _LARGEST_GROUP))
     if not are_enough(joined):
         joined = groups
@@ -158,7 +169,7 @@ def _copies_beyond_chance(view: np.ndarray, patterns: np.ndarray, target: Target
     return np.arange(len(view))
 
 
-def _near_copies(X: np.ndarray, target: Target | None, blur: float = 0.5) -> np.ndarray:
+def _near_copies(X: np.ndarray, target: Target | None, most_linked: float, blur: float = 0.5) -> np.ndarray:
     """A family for each of these distinct rows: those before a gap in the distances that chance does not explain.
 
     Where rows lie evenly in d dimensions, k d log(r[k+1] / r[k]) is exponential with mean 1 for the distances r
@@ -181,6 +192,8 @@ def _near_copies(X: np.ndarray, target: Target | None, blur: float = 0.5) -> np.
     probed = family_sizes(sample_rows(len(X), _PROBES, 0))[0]
     if np.mean(probed > 0) < 0.1 or np.sum(probed > 0) < 10:
         return alone
+    if len(X) > most_linked:
+        raise TooManyRowsError
     sizes, distances, neighbors = family_sizes(slice(None))
     is_linked = np.arange(reach + 1) < sizes[:, None]
     # Once the table is known to have families, rows as close as theirs need no gap of their own.

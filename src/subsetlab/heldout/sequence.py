@@ -20,6 +20,8 @@ class Sequence:
     places: np.ndarray
     #: Whether the target wanders too, so that any column that wanders can tell its level by luck.
     wanders: bool
+    #: Each row's position in the order that was tried. ``places`` differs where it counts within each class.
+    positions: np.ndarray
 
 
 def find_sequence(
@@ -31,28 +33,36 @@ def find_sequence(
     columns, groups = standardize(stats.rankdata(X[order], axis=0)), groups[order]
     places = np.argsort(order).astype(float)
     if target is None:
-        return Sequence(places, False) if _alike(columns, groups, _ALIKE_COLUMN).mean() > 0.5 else None
+        return (
+            Sequence(places, False, places) if _alike(columns, groups, _ALIKE_COLUMN).mean() > 0.5 else None
+        )
 
     outputs = standardize(stats.rankdata(target.outputs[order], axis=0))
     codes, n_classes = target.codes[order], len(np.unique(target.codes))
     n_runs = 1 + np.count_nonzero(np.diff(codes))
     is_sorted = n_runs <= 3 * n_classes if target.classes else _are_sorted(outputs).all()
-    if is_sorted:  # which makes neighbours alike too, so what the target explains is taken out
-        columns -= outputs @ np.linalg.lstsq(outputs, columns)[0]
-        if _alike(columns, groups, _ALIKE_COLUMN).mean() <= 0.5:
+    if is_sorted:
+        if _alike(_apart_from(outputs, columns), groups, _ALIKE_COLUMN).mean() <= 0.5:
             return None
         if target.classes and (n_runs == n_classes or n_classes > 3):
             # Each fold needs a stretch of every class.
-            return Sequence(pd.Series(places).groupby(target.y).rank(pct=True).to_numpy(), False)
-        return Sequence(places, True)
+            return Sequence(pd.Series(places).groupby(target.y).rank(pct=True).to_numpy(), False, places)
+        return Sequence(places, True, places)
 
     keys = _sort_keys(columns)
     columns, outputs = (_within(values, keys) for values in (columns, outputs))
     alike = _alike(columns, groups, _ALIKE_COLUMN)
+    if alike.any():
+        alike &= _alike(_apart_from(outputs, columns), groups, _ALIKE_COLUMN)
     wanders = alike.any() and _alike(outputs, groups, _ALIKE_TARGET).any()
     # A slow drift shows only over the whole table. So does a real effect of a column that the rows are sorted by.
     drifts = np.any(alike & ~_are_sorted(columns)) and _alike(outputs, groups, _ALIKE_TARGET, True).any()
-    return Sequence(places, True) if wanders or drifts else None
+    return Sequence(places, True, places) if wanders or drifts else None
+
+
+def _apart_from(outputs: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """What the target leaves of the columns. An order that follows the target makes neighbours alike in the rest."""
+    return columns - outputs @ np.linalg.lstsq(outputs, columns)[0]
 
 
 def _are_sorted(columns: np.ndarray) -> np.ndarray:

@@ -6,28 +6,27 @@ Each message names the flag that decides the matter.
 
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
-from subsetlab.datasets.dates import parse_times
 from subsetlab.heldout.folds import Folds
+from subsetlab.heldout.levels import case_columns, fewest_cases, has_one_target
 from subsetlab.heldout.relatives import (
     FEWEST_GROUPS,
     Relatives,
-    agreement,
     are_enough,
     find_relatives,
     group_codes,
     join,
-    narrow_view,
 )
 from subsetlab.heldout.ridge_forest import RidgeForest
 from subsetlab.select.coding import Coding
+from subsetlab.select.covariates import date_numbers
 from subsetlab.select.table import Options, Table
 
 #: One column gives the target away if it explains this share of it. For two classes of equal size, that is
@@ -36,7 +35,7 @@ _LEAK = {Task.CLASSES: 0.8, Task.MULTILABEL: 0.8, Task.NUMBER: 0.95}
 _UNDO = "If the rows are separate cases, pass --independent-rows."
 
 
-def _flag(name: str, value: str) -> str:
+def shell_flag(name: str, value: str) -> str:
     """A flag with its value, ready to paste into a shell."""
     joint = "=" if value.startswith("-") else " "
     return f"--{name}{joint}{shlex.quote(value)}"
@@ -52,19 +51,24 @@ def named_groups(table: Table, options: Options) -> tuple[np.ndarray, list[str]]
     if options.independent_rows or table.times is not None:
         return groups, notices
     for name, codes, reason in grouping_columns(table, options):
-        if joins_more_rows(groups, codes):
+        if joins_more_rows(groups, codes, None if options.unsupervised else table.target):
             groups = join(groups, codes)
             notices.append(
                 f"The column {name!r} {reason}: {len(table):,} rows have {len(np.unique(codes)):,} values. Rows "
-                f"with the same value never test each other, as with {_flag('group', name)}. {_UNDO}"
+                f"with the same value never test each other, as with {shell_flag('group', name)}. {_UNDO}"
             )
     return groups, notices
 
 
-def joins_more_rows(groups: np.ndarray, codes: np.ndarray) -> bool:
-    """Whether the codes tie rows together that the groups do not, and still leave enough groups for folds."""
+def joins_more_rows(groups: np.ndarray, codes: np.ndarray, target: Target | None) -> bool:
+    """Whether the codes tie rows together that the groups do not, and still leave enough groups for folds.
+
+    Cases that have one target each are never parted, however few: a model would only have to recognise them.
+    """
     joined = join(groups, codes)
-    return len(np.unique(joined)) < len(np.unique(groups)) and are_enough(joined)
+    n_groups = len(np.unique(joined))
+    are_cases = target is not None and n_groups >= fewest_cases(target) and has_one_target(joined, target)
+    return n_groups < len(np.unique(groups)) and (are_enough(joined) or are_cases)
 
 
 def grouping_columns(table: Table, options: Options) -> Iterator[tuple[str, np.ndarray, str]]:
@@ -74,42 +78,12 @@ def grouping_columns(table: Table, options: Options) -> Iterator[tuple[str, np.n
             yield str(name), group_codes(column), "repeats"
     if table.target is None or options.unsupervised:
         return
-    candidates, columns = table.candidates, dict(table.candidates.categories)
-    if not sparse.issparse(candidates.numbers):
-        targets = table.target.codes
-        for places, block in candidates.blocks():
-            for at in _repeating(block, targets):
-                columns[places[at]] = block[:, at]
-    suspects = [place for place in sorted(columns) if _fixes_target(columns[place], table.target)]
-    if not suspects:
-        return
-    # Among copies every column fixes the target, and copies are dealt with anyway.
-    distinct = np.unique(narrow_view(candidates.plain()), axis=0, return_index=True)[1]
-    for place in suspects:
-        name, values = table.names[place], columns[place]
-        if name not in options.keep and _fixes_target(values[distinct], table.target.take(distinct)):
-            yield name, group_codes(values), "has one target for each value, as a patient's name would"
-
-
-def _repeating(numbers: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The columns whose values repeat as names would, and in which rows with equal values have equal targets."""
-    n_values = 1 + np.count_nonzero(np.diff(np.sort(numbers, axis=0), axis=0), axis=0)
-    repeating = np.flatnonzero((n_values >= 8) & (n_values <= 0.7 * len(numbers)))
-    order = np.argsort(numbers[:, repeating], axis=0)
-    is_same_value = np.diff(np.take_along_axis(numbers[:, repeating], order, axis=0), axis=0) == 0
-    is_other_target = np.diff(targets[order], axis=0) != 0
-    return repeating[~np.any(is_same_value & is_other_target, axis=0)]
-
-
-def _fixes_target(values: np.ndarray, target: Target) -> bool:
-    """Whether each value has one target, as each patient has one diagnosis, and chance does not explain that."""
-    _, first, codes = np.unique(group_codes(values), return_index=True, return_inverse=True)
-    if np.any(target.y != target.y[first[codes]]):
-        return False
-    by_chance = agreement(codes, target)[1]
-    # A column with a value or two for each class is the target under another name.
-    is_target = target.task != Task.NUMBER and len(first) < 3 * len(np.unique(target.codes))
-    return not is_target and (len(codes) - len(first)) * (1 - by_chance) >= 10
+    X, places = table.candidates.joined(), table.candidates.joined_places
+    for column in case_columns(X, table.target):
+        name = table.names[places[column]]
+        if name not in options.keep:
+            codes = group_codes(dense(X[:, [column]]).ravel())
+            yield name, codes, "has one target for each value, as a patient's name would"
 
 
 def make_folds(table: Table, groups: np.ndarray, options: Options) -> tuple[Folds, Relatives, list[str]]:
@@ -123,10 +97,13 @@ def make_folds(table: Table, groups: np.ndarray, options: Options) -> tuple[Fold
         )
         return Folds(groups, target, options.seed, times=table.times), found, []
 
-    dates = _dates(table)
+    dates = {name: date_numbers(table.labels[name]) for name in table.labels if table.roles[name] == "date"}
     orders = [np.argsort(times, kind="stable") for times in (*dates.values(), np.arange(len(table)))]
     found = find_relatives(table.candidates.plain(), table.target, groups, orders)
-    notices = [f"To test on later rows only, pass {_flag('time', name)}." for name in list(dates)[:1]]
+    n_groups = len(np.unique(found.groups))
+    if target is not None and n_groups < FEWEST_GROUPS and has_one_target(found.groups, target):
+        found = replace(found, few_cases=n_groups)
+    notices = [f"To test on later rows only, pass {shell_flag('time', name)}." for name in list(dates)[:1]]
     if found.copies:
         notices.append(
             f"Rows that are copies or near copies of others ({found.copies:,} of {len(table):,}) are held out "
@@ -140,25 +117,13 @@ def make_folds(table: Table, groups: np.ndarray, options: Options) -> tuple[Fold
     return found.folds(target, options.seed), found, notices
 
 
-def _dates(table: Table) -> dict[str, np.ndarray]:
-    """Each column of dates as numbers or, where its form is in doubt, in an order that keeps equal dates together."""
-    dates = {}
-    for name, column in table.labels.items():
-        if table.roles[str(name)] == "date":
-            try:
-                dates[str(name)] = parse_times(column)
-            except ValueError:
-                dates[str(name)] = pd.factorize(column, sort=True)[0]
-    return dates
-
-
 def wild_targets(table: Table, rows: np.ndarray) -> Iterator[str]:
     for row in rows:
         assert table.target is not None
         value = f"{table.target.y[row]:.12g}"
         yield (
             f"Row {table.labels.index[row]} has the target {value}, so far from the others that it would decide "
-            f"every score. Held-out scores leave it out. If it marks a gap, pass {_flag('missing', value)}."
+            f"every score. Held-out scores leave it out. If it marks a gap, pass {shell_flag('missing', value)}."
         )
 
 
@@ -171,10 +136,19 @@ def repeated_ids(table: Table, groups: np.ndarray, ordering: list[str]) -> Itera
             continue
         rows = pd.DataFrame({"id": group_codes(column), "group": groups})
         parted = len(rows.drop_duplicates()) - rows["id"].nunique()
-        if column.nunique() > 1 and parted > 0.02 * len(rows):
+        if column.nunique() < 2 or parted <= 0.02 * len(rows):
+            continue
+        assert table.target is not None
+        if has_one_target(group_codes(column), table.target):
+            yield (
+                f"The ID {name!r} has one target for each of its {column.nunique():,} values, so whatever differs "
+                "between those predicts the target, and no column can be shown to add to it. If it is only the "
+                f"target under another name, pass {shell_flag('drop', str(name))}."
+            )
+        else:
             yield (
                 f"The ID {name!r} repeats: {len(rows):,} rows have {column.nunique():,} values, and such rows "
-                f"test each other. If you will predict for new values of it, pass {_flag('group', str(name))}."
+                f"test each other. If you will predict for new values of it, pass {shell_flag('group', str(name))}."
             )
 
 
@@ -196,7 +170,7 @@ def running_numbers(table: Table, places: np.ndarray) -> dict[int, str]:
             name = table.names[place]
             found[place] = (
                 f"The column {name!r} may be a running number, not a measurement. If it marks rows that belong "
-                f"together, pass {_flag('group', name)}; if it only labels rows, {_flag('id', name)}."
+                f"together, pass {shell_flag('group', name)}; if it only labels rows, {shell_flag('id', name)}."
             )
     return found
 
@@ -220,5 +194,5 @@ def leaks(table: Table, folds: Folds, places: list[int], seed: int) -> Iterator[
             name = table.names[place]
             yield (
                 f"The column {name!r} nearly gives the target away: alone it explains {explained:.0%} of it. "
-                f"If it is a leak, known only once the target is, pass {_flag('drop', name)}."
+                f"If it is a leak, known only once the target is, pass {shell_flag('drop', name)}."
             )

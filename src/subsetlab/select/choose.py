@@ -55,8 +55,8 @@ class Choice:
 
     @cached_property
     def needs(self) -> Needs:
-        """Each column's standing, on the sample of rows. It has no part in the choice."""
-        return find_needs(self.trials.table, self.relatives, self.options)
+        """Each column's standing. It has no part in the choice."""
+        return find_needs(self.table, self.relatives, self.options)
 
     def curve(self, sizes: list[int]) -> pd.Series:
         """The held-out score of the order that is used, at 0 and at each size."""

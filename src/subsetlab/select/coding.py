@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from subsetlab.basics.preprocessing import has_mixed_units, moments, standardize, without_gaps
+from subsetlab.basics.preprocessing import dense, has_mixed_units, moments, standardize, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import deal
 
@@ -59,13 +59,30 @@ class Candidates:
         return without_gaps(self.numbers)
 
     def joined(self) -> Any:
-        """The numbers, and then the categories' codes."""
+        """The numbers, and then the categories' codes, both with NaN for gaps."""
         if not self.categories:
             return self.numbers
-        if not sparse.issparse(self.numbers):
-            return np.column_stack([self.numbers, *self.categories.values()])
-        codes = [sparse.csr_array(codes[:, None]) for codes in self.categories.values()]
-        return sparse.hstack([self.numbers, *codes], "csr", float)
+        codes = np.column_stack([np.where(codes == 0, np.nan, codes) for codes in self.categories.values()])
+        if sparse.issparse(self.numbers):
+            return sparse.hstack([self.numbers, sparse.csr_array(codes)], "csr", float)
+        return np.hstack([self.numbers, codes])
+
+    @property
+    def joined_places(self) -> np.ndarray:
+        return np.array([*self.number_places, *self.categories], int)
+
+    def with_categories(self, columns: list[int]) -> "Candidates":
+        """With these columns of ``numbers`` read as the codes of categories."""
+        if not columns:
+            return self
+        categories = dict(self.categories)
+        for column in columns:
+            values = dense(self.numbers[:, [column]]).ravel()
+            categories[int(self.number_places[column])] = pd.factorize(values, sort=True)[0] + 1
+        others = np.setdiff1d(np.arange(len(self.number_places)), columns)
+        return Candidates(
+            self.numbers[:, others], self.number_places[others], dict(sorted(categories.items()))
+        )
 
     def plain(self) -> Any:
         """Joined, with 0 for gaps: enough to tell which rows are alike."""

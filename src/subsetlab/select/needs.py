@@ -6,17 +6,27 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.basics.tasks import Task
-from subsetlab.heldout.relatives import Relatives, join
-from subsetlab.select.cautions import named_groups
-from subsetlab.select.coding import screening_order
+from subsetlab.heldout.folds import MAX_ROWS
+from subsetlab.heldout.relatives import Relatives
+from subsetlab.select.coding import Candidates, screening_order
+from subsetlab.select.covariates import Covariates
 from subsetlab.select.table import Options, Table
-from subsetlab.selectors.discoveries.picks import find_needed
+from subsetlab.selectors.discoveries.findings import Findings, Request
+from subsetlab.selectors.discoveries.needed import find_needed
+from subsetlab.selectors.discoveries.rows import Rows
+from subsetlab.selectors.discoveries.times import is_the_target
 
 NEEDED, BY_GAPS, IN_SET = "needed", "needed for its gaps", "one of a needed set"
 NOT_SHOWN = "not shown to add"
 NO_EVIDENCE, WITHHELD = "no evidence", "withheld"
 #: Of a table with more cells, only the columns that correlate most with the target are examined.
 _MOST_CELLS = 20_000_000
+_NO_TARGET = "That takes a choice that is made for one target, of classes or a number."
+_INTERPOLATED = "Some rows were made from others by interpolation, so they are no separate evidence."
+_WANDERING = (
+    "Neighbouring rows are alike, as in a time series, so a column can follow the target by luck and look needed. "
+    "If the rows are separate cases, pass --independent-rows."
+)
 
 
 @dataclass(frozen=True)
@@ -63,41 +73,73 @@ def find_needs(table: Table, relatives: Relatives, options: Options) -> Needs:
     columns = pd.DataFrame(
         {"standing": NO_EVIDENCE, "set": pd.array([None] * count, "Int64"), "q_value": 1.0}
     )
-    if reason := _why_withheld(table, relatives):
-        return Needs(options.fdr, columns.assign(standing=WITHHELD, q_value=np.nan), withheld=reason)
-    assert table.target is not None
-
-    groups = relatives.groups
-    if table.times is not None:  # a patient's past may predict their future, but is no separate evidence
-        groups = join(groups, named_groups(replace(table, times=None), options)[0])
-    candidates = table.candidates
-    if count * len(table) > _MOST_CELLS:
-        order = screening_order(candidates, np.arange(len(table)), table.target, options.seed)
-        candidates = candidates.only(order[: _MOST_CELLS // len(table)])
-    places = np.array([*candidates.number_places, *candidates.categories])
-    is_category = np.arange(len(places)) >= len(candidates.number_places)
-    findings = find_needed(candidates.joined(), table.target, groups, is_category, count)
-
-    columns.loc[places[findings.related_q_values <= options.fdr], "standing"] = NOT_SHOWN
-    for pick, q_value in zip(findings.picks, findings.q_values, strict=True):
-        columns.loc[places[pick], "q_value"] = q_value
-    picks = [places[pick] for pick in findings.at(options.fdr)]
-    columns.loc[[pick[0] for pick in picks], "standing"] = NEEDED
-    for number, members in enumerate([pick for pick in picks if len(pick) > 1], start=1):
-        columns.loc[members, ["standing", "set"]] = IN_SET, number
-    return Needs(
-        options.fdr, columns, [[table.names[place] for place in pick] for pick in picks], len(places)
-    )
-
-
-def _why_withheld(table: Table, relatives: Relatives) -> str | None:
-    if table.task not in (Task.CLASSES, Task.NUMBER):
-        return "That takes a choice that is made for one target, of classes or a number."
+    nothing = Needs(options.fdr, columns.assign(standing=WITHHELD, q_value=np.nan))
+    if options.unsupervised or table.task not in (Task.CLASSES, Task.NUMBER):
+        return replace(nothing, withheld=_NO_TARGET)
     if relatives.interpolated:
-        return "Some rows were made from others by interpolation, so they are no separate evidence."
-    if relatives.sequence is not None:
-        return (
-            "Neighbouring rows are alike, as in a time series, so a column can follow the target by luck and look "
-            "needed. If the rows are separate cases, pass --independent-rows."
-        )
-    return None
+        return replace(nothing, withheld=_INTERPOLATED)
+    if relatives.few_cases:
+        return replace(nothing, withheld=f"The rows are only {relatives.few_cases} separate cases.")
+
+    candidates = _examined(table, options)
+    places = candidates.joined_places
+    findings, set_aside = _findings(table, candidates, options)
+    withheld = places[findings.withheld[: len(places)]]
+    if len(withheld) == len(places):
+        return replace(nothing, withheld=_INTERPOLATED if findings.is_interpolated else _WANDERING)
+
+    columns.loc[places[findings.related_q_values[: len(places)] <= options.fdr], "standing"] = NOT_SHOWN
+    columns.loc[withheld, ["standing", "q_value"]] = WITHHELD, np.nan
+    names = dict(enumerate(table.names[place] for place in places)) | set_aside
+    picks, adjusted = [], []
+    for members, q_value in findings.picks:
+        if (
+            not set(members) <= names.keys()
+        ):  # it holds the groups or the order of the rows, which are no column
+            continue
+        own = places[[member for member in members if member < len(places)]]
+        columns.loc[own, "q_value"] = q_value
+        if q_value > options.fdr:
+            continue
+        named = [names[member] for member in members]
+        if not len(own):
+            adjusted += named
+            continue
+        picks.append(named)
+        if len(members) == 1:
+            columns.loc[own, "standing"] = BY_GAPS if members[0] in findings.by_gaps else NEEDED
+        else:
+            columns.loc[own, ["standing", "set"]] = IN_SET, sum(len(pick) > 1 for pick in picks)
+    partly = _WANDERING if len(withheld) else None
+    return Needs(options.fdr, columns, picks, len(places), partly_withheld=partly, adjusted=adjusted)
+
+
+def _examined(table: Table, options: Options) -> Candidates:
+    most = _MOST_CELLS // min(len(table), MAX_ROWS)
+    if table.candidates.count <= most:
+        return table.candidates
+    order = screening_order(table.candidates, np.arange(len(table)), table.target, options.seed)
+    return table.candidates.only(order[:most])
+
+
+def _findings(table: Table, candidates: Candidates, options: Options) -> tuple[Findings, dict[int, str]]:
+    """Also returns the names of the columns that are only adjusted for, by their numbers in the findings."""
+    assert table.target is not None
+    in_file = np.arange(len(table))
+    is_category = np.arange(candidates.count) >= len(candidates.number_places)
+    groups = in_file if table.groups is None else table.groups
+    times = in_file if table.times is None else table.times
+    rows = Rows(candidates.joined(), is_category, table.target, groups, [times])
+
+    aside = Covariates() if options.independent_rows else table.covariates
+    numbers = {
+        name: values for name, values in aside.numbers.items() if not is_the_target(values, table.target)
+    }
+    rows = rows.with_columns(list(numbers.values()), is_category=False)
+    rows = rows.with_columns(list(aside.categories.values()), is_category=True)
+    rows = rows.with_few_groups_as_category()
+    names = dict(enumerate([*numbers, *aside.categories], start=candidates.count))
+    names |= dict(enumerate(aside.dates, start=rows.X.shape[1]))
+    n_left_out = table.candidates.count - candidates.count
+    request = Request(options.fdr, options.seed, candidates.count, n_left_out, options.independent_rows)
+    return find_needed(rows, request, list(aside.dates.values())), names

@@ -19,8 +19,9 @@ from subsetlab.basics.tasks import Task
 from subsetlab.names import listed
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
+from subsetlab.select.roles import read_with_roles
 from subsetlab.select.story import Story
-from subsetlab.select.table import Options, as_pandas, read_table
+from subsetlab.select.table import Options, as_pandas
 from subsetlab.selectors.discoveries.selector import check_fdr
 
 
@@ -168,7 +169,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         ``on_step`` is called after each fold, and at the end.
         """
         options = self._options()
-        table = read_table(X, y, groups, options, is_typed=is_typed)
+        table = read_with_roles(X, y, groups, options, is_typed=is_typed)
         validate_data(self, _with_text_names(as_pandas(X)), skip_check_array=True)
         # With one thread, sums are rounded alike on every run, and the many small fits are no slower.
         with threadpool_limits(1):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from subsetlab.names import listed
-from subsetlab.select.cautions import _flag
+from subsetlab.select.cautions import shell_flag
 from subsetlab.select.choose import Choice
 from subsetlab.select.needs import BY_GAPS, IN_SET, NEEDED, NO_EVIDENCE, NOT_SHOWN, WITHHELD
 from subsetlab.select.verdict import counted
@@ -42,19 +42,14 @@ class Story:
         self.standings = dict(zip(choice.table.names, self.needs.columns["standing"], strict=True))
         ranking = [choice.table.names[place] for place in choice.order]
         self.kept, self.dropped = ranking[: choice.size], ranking[choice.size :]
-        # A few cases support no claim, whatever their many rows seem to show.
-        self.has_standings = not (self.needs.withheld or choice.relatives.few_cases)
+        self.has_standings = not self.needs.withheld
         #: The needed sets, by their numbers.
         self.sets = dict(enumerate(self.needs.sets, start=1)) if self.has_standings else {}
 
     @property
     def summary(self) -> str:
         """How many columns are needed, or why that is not said."""
-        if self.has_standings:
-            return _joined(self.needs.summary, self.needs.partly_withheld)
-        if self.needs.withheld:
-            return self.needs.summary
-        return "No column's standing is given, as the cases are too few."
+        return _joined(self.needs.summary, self.needs.partly_withheld)
 
     def overview(self, is_doubted: bool, short_list: list[str]) -> str:
         """For the first screen: how far the two lists agree, and how that fits the verdict on the whole list."""
@@ -235,7 +230,7 @@ class Story:
 def _flags(flag: str, names: list[str]) -> str:
     if len(names) > _NAMED:
         return f"--{flag} for each"
-    return " ".join(_flag(flag, name) for name in names)
+    return " ".join(shell_flag(flag, name) for name in names)
 
 
 def _numbered(sets: list[int]) -> str:

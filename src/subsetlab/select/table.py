@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,14 @@ from sklearn.utils import check_array, check_consistent_length
 from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.targets import Target, refuse_survival
 from subsetlab.basics.tasks import Task
-from subsetlab.datasets.columns import Role, guess_roles, role_notices
+from subsetlab.datasets.columns import Role, guess_roles, refuse_nested, role_notices
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
 from subsetlab.datasets.frames import parse_frame
 from subsetlab.heldout.relatives import FEWEST_GROUPS, group_codes
 from subsetlab.names import listed, suggestion
 from subsetlab.select.coding import Candidates
+from subsetlab.select.covariates import Covariates
 from subsetlab.select.tasks import read_target
 
 _PERSON = re.compile(
@@ -82,6 +83,8 @@ class Table:
     groups: np.ndarray | None
     times: np.ndarray | None
     notices: list[str]
+    #: What the standings allow for. Only the whole table has it, and no part that ``take`` gives.
+    covariates: Covariates = field(default_factory=Covariates)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -101,6 +104,7 @@ class Table:
             target=self.target and self.target.take(rows),
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
+            covariates=Covariates(),
         )
 
 
@@ -180,7 +184,8 @@ def read_table(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool 
 def _target_frame(y: Any) -> pd.DataFrame | None:
     if y is None or isinstance(y, pd.DataFrame):
         return y
-    if isinstance(y, pd.Series):
+    if isinstance(y, pd.Series | pd.Categorical):
+        y = pd.Series(y)
         return y.infer_objects().to_frame("y" if y.name is None else y.name)
     frame = pd.DataFrame(np.asarray(dense(y))).infer_objects()
     return frame.add_prefix("y") if frame.shape[1] > 1 else frame.set_axis(["y"], axis=1)
@@ -196,6 +201,8 @@ def _read_frame(
     raw = X.set_axis(names, axis=1)
     ids = [name for name in (*options.ids, *options.ordering) if name not in options.keep]
     ids = [name for name in ids if name not in options.drop]
+    for name in ids:
+        refuse_nested(raw[name])
     typed = raw.drop(columns=[*options.drop, *ids])
     if typed.shape[1] and not is_typed:
         typed = parse_frame(typed)
@@ -204,7 +211,7 @@ def _read_frame(
     roles |= dict.fromkeys(options.drop, "dropped")
     roles |= guess_roles(typed, keep=options.keep, row_numbers=row_numbers)
     for name in set(filter(_PERSON.match, typed.columns)) - set(options.keep):
-        if _names_people(typed[name]):
+        if roles[name] != "nested" and _names_people(typed[name]):
             roles[name] = "id"
     usable = [name for name in names if roles[name] in ("number", "category")]
     places = [place for place, name in enumerate(usable) if roles[name] == "number"]

@@ -10,8 +10,8 @@ from scipy import special, stats
 from subsetlab.selectors.discoveries.terms import Outcome, waves
 
 #: At least this share of the target counts as noise, or a nearly exact fit would take its own flaws for effects.
-_LEAST_NOISE = 0.02
-_BATCH_CELLS = 500_000
+LEAST_NOISE = 0.02
+_BATCH_CELLS, _MOST_BLOCKS = 500_000, 4
 
 
 class Model:
@@ -22,8 +22,8 @@ class Model:
 
     def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
-        #: The blocks of W, each with its sign. A model shares them with those that are made from it.
-        self._blocks: list[tuple[np.ndarray, int]] = []
+        #: The blocks of W, each with its rows' signs. A model shares them with those that are made from it.
+        self._blocks: list[tuple[np.ndarray, np.ndarray]] = []
         self._parent: Model | None = None
         self._known: dict[Hashable, np.ndarray] = {}
         self._penalty = len(outcome.outputs)
@@ -32,6 +32,9 @@ class Model:
 
     def unexplained(self, rows: np.ndarray) -> np.ndarray:
         """What the model's terms leave of these rows."""
+        if len(self._blocks) > _MOST_BLOCKS:  # one product of matrices is much faster than many thin ones
+            blocks, signs = zip(*self._blocks[:-1], strict=True)
+            self._blocks = [(np.vstack(blocks), np.concatenate(signs)), self._blocks[-1]]
         left = rows.copy()
         for block, sign in self._blocks:
             left -= sign * (rows @ block.T) @ block
@@ -43,7 +46,7 @@ class Model:
         triangle = np.linalg.cholesky(self._penalty * np.eye(len(terms)) + sign * terms @ left.T)
         block = np.linalg.inv(triangle) @ left
         model = Model(self.outcome)
-        model._parent, model._blocks = self, [*self._blocks, (block, sign)]
+        model._parent, model._blocks = self, [*self._blocks, (block, np.full(len(block), sign))]
         model.residuals = self.residuals - sign * (self.outcome.outputs @ block.T) @ block
         model.leverages = self.leverages + sign * np.einsum("ti,ti->i", block, block)
         return model
@@ -51,7 +54,7 @@ class Model:
     @cached_property
     def whitening(self) -> np.ndarray:
         """Turns residuals into uncorrelated ones of about unit length."""
-        floor = _LEAST_NOISE * self.outcome.n_rows * np.eye(self._penalty)
+        floor = LEAST_NOISE * self.outcome.n_rows * np.eye(self._penalty)
         return np.linalg.inv(np.linalg.cholesky(self.residuals @ self.outcome.outputs.T + floor))
 
     def evidence(self, blocks: list[np.ndarray], names: Sequence[Hashable] = ()) -> np.ndarray:
@@ -63,12 +66,20 @@ class Model:
         evidence = np.empty(len(blocks))
         for places, batch in _batches(blocks):
             gram = self._grams(batch, [names[place] for place in places] if names else [])
-            scores = _products(batch, whitened)
-            precision = np.eye(batch.shape[1]) + gram / self._penalty
-            size = np.linalg.slogdet(precision)[1]
-            fit = size - np.linalg.slogdet(precision - scores @ scores.mT / self._penalty)[1]
-            evidence[places] = ((self.outcome.n_rows - 1) * fit - self._penalty * size) / 2
+            evidence[places] = self._log_bayes_factors(gram, _products(batch, whitened))
         return evidence
+
+    def pair_evidence(self, terms: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        """The same for pairs of single terms. ``pairs`` has a row of two places for each."""
+        gram = terms @ self.unexplained(terms).T
+        scores = terms @ (self.whitening @ self.residuals).T
+        return self._log_bayes_factors(gram[pairs[:, :, None], pairs[:, None, :]], scores[pairs])
+
+    def _log_bayes_factors(self, grams: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        precision = np.eye(grams.shape[1]) + grams / self._penalty
+        size = np.linalg.slogdet(precision)[1]
+        fit = size - np.linalg.slogdet(precision - scores @ scores.mT / self._penalty)[1]
+        return ((self.outcome.n_rows - 1) * fit - self._penalty * size) / 2
 
     def _grams(self, batch: np.ndarray, names: list[Hashable]) -> np.ndarray:
         """For each block of terms T in the batch, T inverse(V) T'."""
@@ -114,6 +125,15 @@ def _batches(blocks: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]
         for start in range(0, len(places), step):
             batch = places[start : start + step]
             yield batch, np.stack([blocks[place] for place in batch])
+
+
+def variances(effect: np.ndarray, residuals: np.ndarray, model: Model) -> tuple[float, float]:
+    """Of the sum of ``effect * residuals``: for equally noisy, independent rows, and robustly over the groups."""
+    leverages = model.leverages
+    freedom = max(model.outcome.n_rows - leverages.sum(), 1)
+    usual = np.sum(effect @ effect.T * (residuals @ residuals.T)) / freedom
+    products = np.sum(effect * residuals, axis=0) / np.sqrt(1 - leverages)
+    return max(usual, 1e-300), np.sum((model.outcome.members @ products) ** 2)
 
 
 def link_terms(model: Model) -> np.ndarray:

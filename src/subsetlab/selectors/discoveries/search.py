@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from subsetlab.heldout.levels import irregularity
 from subsetlab.selectors.base import descending
 from subsetlab.selectors.discoveries.model import Fit, Model, link_terms
 from subsetlab.selectors.discoveries.terms import Effect, Terms
@@ -17,13 +18,15 @@ _LARGEST_MODEL, _ROWS_A_COLUMN = 40, 8
 _SETTLED = 10
 _ROUNDS = 4
 #: A round tries so many lines, curves and products. A column meets so many rivals, besides its near copies.
-_SHORTLIST, _RIVALS = 20, 16
+_SHORTLIST, RIVALS = 20, 16
+#: It also tries so many numbers as codes, if luck would make one look like a code at most so often.
+_CODES, _IRREGULAR = 3, 0.01
 #: An effect of more terms is slow to try, and hard to imitate, so only the closest rivals take it over whole.
 _FEW_TERMS = 8
 #: Of more columns, only products with a column that is already in the model are sought.
 _ALL_PAIRS = 1000
 #: The log of the prior odds against each form.
-_FORM_COSTS = {"line": 0.7, "curve": 0.7, "detail": 0.7, "product": 5.0}
+_FORM_COSTS = {"line": 0.7, "curve": 0.7, "detail": 0.7, "levels": 2.0, "product": 5.0}
 
 
 def columns_of(effects: list[Effect]) -> list[int]:
@@ -34,30 +37,34 @@ def lines_of(columns: list[int]) -> list[Effect]:
     return [Effect("line", (column,)) for column in columns]
 
 
-def handed_over(effects: list[Effect], column: int, heir: int) -> list[Effect]:
+def substituted(effects: list[Effect], column: int, substitute: int, terms: Terms) -> list[Effect]:
     """The same effects, with another column in the place of this one."""
-    return [
-        Effect(effect.form, tuple(sorted(heir if one == column else one for one in effect.columns)))
-        for effect in effects
-    ]
+    # A number that could be the code of a category imitates it by its levels.
+    could_be_code = terms.has_levels[substitute] and terms.n_values[substitute] <= terms.n_values[column]
+    copies = []
+    for form, columns in effects:
+        if columns == (column,) and (terms.is_category[column] or form == "levels"):
+            form = "levels" if could_be_code else "line"
+        copies.append(Effect(form, tuple(sorted(substitute if one == column else one for one in columns))))
+    return list(dict.fromkeys(copies))
 
 
 @dataclass(frozen=True)
-class Vacancy:
-    """A column is taken out of the model, and applies for its place again, with its rivals."""
+class Replacements:
+    """Some columns are taken out of the model, and this holds the Bayes factor of each substitute for them."""
 
-    #: The column's effects, those that remain, the model of those, and the column's fit in that model.
+    #: The columns' effects, those that remain, the model of those, and the columns' fit in that model.
     own: list[Effect]
     others: list[Effect]
     model: Model
     fit: Fit
-    #: The columns that could best imitate its effects, best first, and its near copies.
+    #: All other columns, by how well they imitate those effects, and the near copies of the first column.
     rivals: list[int]
     copies: list[int]
-    #: For each way to fill the place: its effects, its column, its log Bayes factor and its log prior odds against.
-    #: The first way is the column as it was. The last leaves the place empty, and has the column -1.
-    ways: list[list[Effect]]
-    holders: np.ndarray
+    #: For each substitute: its effects, its column, its log Bayes factor and its log prior odds against.
+    #: The first is the columns as they were. The last is no effect at all, and has the column -1.
+    substitutes: list[list[Effect]]
+    columns: np.ndarray
     evidence: np.ndarray
     costs: np.ndarray
 
@@ -89,7 +96,7 @@ class Search:
         choices = math.comb(self.n_columns, len(columns_of(effects)))
         return math.log(choices) + sum(_FORM_COSTS[effect.form] for effect in effects)
 
-    def _costs(self, effects: list[Effect], additions: list[list[Effect]]) -> np.ndarray:
+    def costs(self, effects: list[Effect], additions: list[list[Effect]]) -> np.ndarray:
         return np.array([self._cost(effects + added) for added in additions]) - self._cost(effects)
 
     def _shortlist(self, is_first: bool) -> list[Effect]:
@@ -100,9 +107,19 @@ class Search:
         if not is_first:
             chosen, count = columns_of(self.effects), len(self.terms.lines)
             effects += [Effect(form, (column,)) for column in chosen for form in ("line", "curve", "detail")]
+            effects += self._codes()
             effects += self._products(chosen)
             effects += self._products(list(range(count)) if count <= _ALL_PAIRS else [])
         return [effect for effect in dict.fromkeys(effects) if effect not in self.effects]
+
+    def _codes(self) -> list[Effect]:
+        """The numbers between whose levels the residuals differ in no order, as they do between sites."""
+        columns = np.flatnonzero(self.terms.has_levels).tolist()
+        residuals = (self.model.whitening @ self.model.residuals).T * np.sqrt(self.terms.outcome.n_rows)
+        limit = _IRREGULAR / max(len(columns), 1)
+        p_values = np.array([irregularity(self.terms.levels(column), residuals, limit) for column in columns])
+        best = np.argsort(p_values, kind="stable")[:_CODES]
+        return [Effect("levels", (columns[place],)) for place in best if p_values[place] < limit]
 
     def _products(self, firsts: list[int]) -> list[Effect]:
         """Of one of these columns and any other, those that correlate most with the residuals."""
@@ -112,7 +129,8 @@ class Search:
         fits = fits / np.maximum(ranks[firsts] ** 2 @ ranks.T**2, 1e-9)
         fits[np.arange(len(firsts)), firsts] = 0
         best = np.argpartition(-fits, min(_SHORTLIST, fits.size - 1), axis=None)[:_SHORTLIST]
-        pairs = [sorted((firsts[place // len(ranks)], int(place % len(ranks)))) for place in np.sort(best)]
+        places, seconds = np.unravel_index(np.sort(best), fits.shape)
+        pairs = [sorted((firsts[place], int(second))) for place, second in zip(places, seconds, strict=True)]
         return [Effect("product", (first, second)) for first, second in pairs if first != second]
 
     def _grow(self, shortlist: list[Effect]) -> bool:
@@ -124,7 +142,7 @@ class Search:
             effect for effect in blocks if len(columns_of([*self.effects, effect])) <= most_columns
         ]:
             gains = self.model.evidence([blocks[effect] for effect in open_effects], open_effects)
-            gains -= self._costs(self.effects, [[effect] for effect in open_effects])
+            gains -= self.costs(self.effects, [[effect] for effect in open_effects])
             if gains.max() <= 0 or len(self.effects) >= _LARGEST_MODEL:
                 break
             best = open_effects[gains.argmax()]
@@ -139,45 +157,50 @@ class Search:
         has_left = column not in columns_of(self.effects)  # with its partner in a product
         if has_left or column in self._settled:
             return
-        vacancy = self.vacancy(column)
-        gains = vacancy.evidence - vacancy.costs
-        if gains[0] > gains[vacancy.holders != column].max() + _SETTLED:
+        tried = self.replacements([column])
+        gains = tried.evidence - tried.costs
+        if gains[0] > gains[tried.columns != column].max() + _SETTLED:
             self._settled.add(column)
         elif gains.max() > gains[0] + 1e-6:
-            added = [effect for effect in vacancy.ways[gains.argmax()] if effect not in vacancy.others]
-            self.effects = vacancy.others + added
-            self.model = vacancy.model.plus(self.terms.of(added))
+            added = [effect for effect in tried.substitutes[gains.argmax()] if effect not in tried.others]
+            self.effects = tried.others + added
+            self.model = tried.model.plus(self.terms.of(added))
 
-    def vacancy(self, column: int) -> Vacancy:
-        terms = self.terms
-        own = [effect for effect in self.effects if column in effect.columns]
-        others = [effect for effect in self.effects if column not in effect.columns]
+    def replacements(self, removed: list[int], n_lines: int = 0) -> Replacements:
+        """For these columns of the model. So many of their rivals are also tried as a straight line."""
+        terms, column = self.terms, removed[0]
+        own = [effect for effect in self.effects if set(removed) & set(effect.columns)]
+        others = [effect for effect in self.effects if effect not in own]
         own_terms = terms.of(own)
         model = self.model.plus(own_terms, sign=-1)
 
         fit = model.fit(own_terms)
         lost = fit.weights @ fit.left
         imitations = np.bincount(terms.owners, np.sum((terms.stacked @ lost.T) ** 2, axis=1))
-        rivals = [int(rival) for rival in descending(imitations)[: _RIVALS + 1] if rival != column]
+        order = descending(imitations)
+        rivals = order[~np.isin(order, removed)].tolist()
         correlations = np.abs(terms.ranks @ terms.ranks[column]) / terms.ranks.shape[1]
         copies = [int(copy) for copy in np.flatnonzero(correlations >= NEAR_COPY) if copy != column]
 
-        heirs = rivals if len(own_terms) <= _FEW_TERMS else rivals[: _RIVALS // 4]
-        ways = {tuple(handed_over(own, column, heir)): heir for heir in [column, *heirs, *copies]}
-        for heir in [column, *rivals[: _RIVALS // 2]]:
-            ways |= {(Effect(form, (heir,)),): heir for form in ("line", "curve")}
-        fillings = [list(way) for way in ways]
-        evidence = model.evidence([terms.of(filling) for filling in fillings], list(ways))
-        fillings.append([])
-        return Vacancy(
+        tried = {tuple(own): column}
+        if len(removed) == 1:
+            closest = rivals[: RIVALS if len(own_terms) <= _FEW_TERMS else RIVALS // 4]
+            tried |= {tuple(substituted(own, column, rival, terms)): rival for rival in [*closest, *copies]}
+        for rival in [*removed, *rivals[: RIVALS // 2]]:
+            tried |= {(Effect(form, (rival,)),): rival for form in ("line", "curve")}
+        tried |= {(Effect("line", (rival,)),): rival for rival in rivals[:n_lines]}
+        substitutes = [list(effects) for effects in tried]
+        evidence = model.evidence([terms.of(effects) for effects in substitutes], list(tried))
+        substitutes.append([])
+        return Replacements(
             own=own,
             others=others,
             model=model,
             fit=fit,
             rivals=rivals,
             copies=copies,
-            ways=fillings,
-            holders=np.array([*ways.values(), -1]),
+            substitutes=substitutes,
+            columns=np.array([*tried.values(), -1]),
             evidence=np.append(evidence, 0),
-            costs=self._costs(others, fillings),
+            costs=self.costs(others, substitutes),
         )

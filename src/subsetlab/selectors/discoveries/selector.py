@@ -6,22 +6,28 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
-from subsetlab.basics.preprocessing import dense, standardize, without_gaps
+from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.samples import draw_seed
 from subsetlab.basics.targets import Target, holds_classes, refuse_survival
 from subsetlab.basics.tasks import Task
-from subsetlab.heldout.folds import sample
-from subsetlab.heldout.relatives import Relatives, find_relatives, group_codes
+from subsetlab.heldout.folds import MAX_ROWS
+from subsetlab.heldout.levels import find_codes
+from subsetlab.heldout.relatives import group_codes
 from subsetlab.selectors.base import MAX_DENSE_CELLS, Selector
-from subsetlab.selectors.discoveries.picks import find_needed
+from subsetlab.selectors.discoveries.findings import Request
+from subsetlab.selectors.discoveries.needed import find_needed
+from subsetlab.selectors.discoveries.rows import Rows
 
-#: A column wanders if its ranks correlate more than this between neighbouring rows.
-_WANDERING = 0.3
+_INTERPOLATED = "Some rows seem to be made by interpolating between others, as SMOTE does. Leave those out."
+_WANDERING = (
+    "Neighbouring rows are alike, as in a time series, so a column that wanders can follow the target by luck. "
+    "If the rows are separate cases, shuffle them."
+)
 
 
 def check_fdr(fdr: Any) -> None:
@@ -34,17 +40,22 @@ def check_fdr(fdr: Any) -> None:
 class Discoveries(Selector):
     """The columns that tell something about the target that no others do, with few false picks.
 
-    It may keep nothing. Near copies that the rows cannot tell apart are reported in ``sets_``, and none of them is
-    kept, so this is no way to choose columns for prediction: ``recommend`` is.
+    It may keep nothing. Columns that cover each other, such as copies or a total and its parts, are reported in
+    ``sets_``, and none of them is kept. So this is no way to choose columns for prediction: ``recommend`` is.
 
     A search builds a small model from lines, curves, steps and products of two columns. Each column in it must then
-    be likelier than any other in its place, and must add something to its closest rivals together. The rate of false
-    picks is measured, not proven: the book's chapter "Which features are needed" shows where it holds. A column that
-    changes only the target's spread is not found, and there are at most 40 picks.
+    be likelier than any other in its place, and must add something to its closest rivals together. One that fails
+    is joined by the columns that cover it, until the group passes as a set. With many rows for each column, a column
+    can also pass a test in one regression on all columns. The rate of false picks is measured, not proven: the book's
+    chapter "Which features are needed" shows where it holds. A column that changes only the target's spread is not
+    found.
 
-    Copies of a row count as one. If neighbouring rows are alike, as in a time series, columns that wander with them
-    are never picked. Of a longer table, about 5,000 rows are used, and the search takes the 2,500,000 / n_samples
-    columns that are most related to the target. NaN is a gap, and where the gaps are counts as information.
+    Whole numbers are read as categories where the rows show them to be codes, and classes also as ordered grades.
+    Copies of a row count as one. If neighbouring rows are alike, as in a time series, columns that wander with the
+    noise are never picked. NaN is a gap, and where the gaps are counts as information.
+
+    The search takes about 5,000 rows, and the 2,500,000 / n_samples columns that are most related to the target. It
+    holds at most 40 columns. The regression takes up to 5,000,000 / n_features rows, for up to 120 columns.
 
     Parameters
     ----------
@@ -55,12 +66,13 @@ class Discoveries(Selector):
     categorical : list of int, default=()
         The positions of the columns whose numbers are the codes of categories.
     random_state : int, default=0
-        Only draws the rows of a long table.
+        Only draws the search's rows from a long table.
 
     Attributes
     ----------
     sets_ : list of list of int
-        Columns whose ranks correlate at least 0.9 with the first, and of which at least one is needed.
+        The smallest groups that were found of which at least one column is needed. They are formed at ``fdr``, or at
+        0.1 if that is lower.
     q_values_ : ndarray of shape (n_features,)
         The lowest ``fdr`` at which a column is picked, alone or in its set. It is 1 for a column that never is.
     related_q_values_ : ndarray of shape (n_features,)
@@ -105,60 +117,47 @@ class Discoveries(Selector):
         target = self._target(y)
         check_consistent_length(X, target.y, groups)
         is_category = self._is_category()
-        codes = np.arange(X.shape[0]) if groups is None else group_codes(groups)
+        n_rows, n_columns = X.shape
+        if min(n_rows, MAX_ROWS) * n_columns > MAX_DENSE_CELLS:
+            raise ValueError(
+                f"Discoveries examines {MAX_DENSE_CELLS:,} cells, zeros too; got {min(n_rows, MAX_ROWS):,} x "
+                f"{n_columns:,}. TableSelector screens a table of this size first."
+            )
+        codes = np.arange(n_rows) if groups is None else group_codes(groups)
 
         with threadpool_limits(1):  # so that sums are rounded alike on every run
-            rows = sample(without_gaps(X), target, draw_seed(self.random_state))
-            if len(rows) * X.shape[1] > MAX_DENSE_CELLS:
-                raise ValueError(
-                    f"Discoveries examines {MAX_DENSE_CELLS:,} cells, zeros too; got {len(rows):,} x {X.shape[1]:,}. "
-                    "TableSelector screens a table of this size first."
-                )
-            X, target = X[rows], target.take(rows)
-            relatives = find_relatives(without_gaps(X), target, codes[rows], [np.arange(len(rows))])
-            findings = find_needed(X, target, relatives.groups, is_category)
+            labels = [dense(X[:, [column]]).ravel() for column in np.flatnonzero(is_category)]
+            is_category[find_codes(X, target, labels if groups is None else [codes, *labels])] = True
+            rows = Rows(
+                X, is_category, target, codes, times=[np.arange(n_rows)]
+            ).with_few_groups_as_category()
+            findings = find_needed(rows, Request(self.fdr, draw_seed(self.random_state), n_columns), dates=[])
 
-        self.q_values_ = np.ones(X.shape[1])
-        for pick, q_value in zip(findings.picks, findings.q_values, strict=True):
-            self.q_values_[pick] = q_value
-        self.related_q_values_ = findings.related_q_values
-        self._withhold(without_gaps(X), relatives, findings.picks)
-        picks = [pick for pick in findings.at(self.fdr) if self.q_values_[pick[0]] <= self.fdr]
-        self.sets_ = [pick for pick in picks if len(pick) > 1]
-        self.support_ = np.isin(np.arange(X.shape[1]), [pick[0] for pick in picks if len(pick) == 1])
-        return self
-
-    def _withhold(self, X: Any, relatives: Relatives, picks: list[list[int]]) -> None:
-        """Take back what rows that depend on each other cannot show, with a warning."""
-        doubtful = np.flatnonzero((self.q_values_ < 1) | (self.related_q_values_ < 1))
-        if relatives.interpolated:
-            cause = (
-                "Some rows seem to be made by interpolating between others, as SMOTE does. Leave those out."
-            )
-        elif relatives.sequence is not None:
-            cause = (
-                "Neighbouring rows are alike, as in a time series, so a column that wanders can follow the target by "
-                "luck. If the rows are separate cases, shuffle them."
-            )
-            ranks = standardize(stats.rankdata(dense(X[:, doubtful]), axis=0))
-            doubtful = doubtful[np.mean(ranks[1:] * ranks[:-1], axis=0) > _WANDERING]
-        else:
-            return
-        self.related_q_values_[doubtful] = 1
+        # A pick that holds a further column, such as the groups, says nothing of these.
+        picks = [pick for pick in findings.picks if max(pick.members) < n_columns]
+        self.q_values_ = np.ones(n_columns)
         for pick in picks:
-            if np.isin(pick, doubtful).any():
-                self.q_values_[pick] = 1
-        if len(doubtful):
-            warnings.warn(f"The verdict on {len(doubtful):,} columns is withheld. {cause}", stacklevel=3)
+            self.q_values_[pick.members] = pick.q_value
+        self.related_q_values_ = findings.related_q_values[:n_columns]
+        made = [pick.members for pick in picks if pick.q_value <= self.fdr]
+        self.sets_ = [members for members in made if len(members) > 1]
+        self.support_ = np.isin(np.arange(n_columns), [members[0] for members in made if len(members) == 1])
+        if n_withheld := findings.withheld[:n_columns].sum():
+            cause = _INTERPOLATED if findings.is_interpolated else _WANDERING
+            warnings.warn(f"The verdict on {n_withheld:,} columns is withheld. {cause}", stacklevel=2)
+        return self
 
     def _target(self, y: Any) -> Target:
         if y is None:
             raise ValueError("Discoveries requires y to be passed, but the target y is None.")
         refuse_survival(y)
-        y = column_or_1d(y, warn=True)
+        given, y = y, column_or_1d(y, warn=True)
         if n_gaps := pd.isna(y).sum():
             raise ValueError(f"y is missing (NaN) in {n_gaps:,} rows. Leave those out.")
-        task = Task.read(self.task) if self.task else Task.CLASSES if holds_classes(y) else Task.NUMBER
+        if self.task:
+            task = Task.read(self.task)
+        else:  # an array no longer tells that it was a pandas categorical
+            task = Task.CLASSES if holds_classes(given if hasattr(given, "dtype") else y) else Task.NUMBER
         if task not in (Task.CLASSES, Task.NUMBER):
             raise ValueError(f"Discoveries needs classes or a number as its target; got task={self.task!r}.")
         return (

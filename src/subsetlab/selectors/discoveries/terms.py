@@ -19,6 +19,8 @@ _CURVE_WAVES, _DETAIL_WAVES = np.arange(2, 7), np.arange(3, 21)
 _FARTHEST = 5
 #: Rarer classes count as one class, and so do a category's rarer values.
 _MOST_CLASSES, _FEWEST_CLASS_ROWS, MOST_LEVELS = 12, 5, 300
+#: A number that could be a code has so many rows for each value.
+_LEVEL_ROWS = 4
 #: A group has all but one target if less than this share of the target's variance lies within groups.
 _ONE_TARGET = 0.1
 #: So many of a category's commonest values can change another column's effect.
@@ -26,7 +28,8 @@ _INTERACTING_LEVELS = 4
 
 
 class Effect(NamedTuple):
-    """How columns act on the target: one as a "line", a "curve" or in fine "detail", or two as a "product"."""
+    """How columns act on the target: two as a "product", or one as a "line", a "curve", in fine "detail", or with
+    its own effect for each of its "levels"."""
 
     form: str
     columns: tuple[int, ...]
@@ -49,8 +52,18 @@ def waves(ranks: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
 
 def _indicators(codes: np.ndarray, count: int, fewest_rows: int = 1) -> np.ndarray:
     """A 0/1 row for each of the ``count`` commonest codes."""
-    rows = pd.Series(codes).value_counts().head(count)
-    return (rows.index[rows >= fewest_rows].to_numpy()[:, None] == codes).astype(float)
+    places, values = pd.factorize(codes)
+    sizes = np.bincount(places)
+    commonest = np.argsort(-sizes, kind="stable")[:count]
+    return (values[commonest[sizes[commonest] >= fewest_rows], None] == codes).astype(float)
+
+
+def _level_terms(codes: np.ndarray) -> np.ndarray:
+    return _indicators(codes, MOST_LEVELS) * np.sqrt(2 * _EFFECT)
+
+
+def _gap_term(is_gap: np.ndarray) -> np.ndarray:
+    return is_gap * np.sqrt(4 * _EFFECT)
 
 
 class Outcome:
@@ -83,6 +96,8 @@ class Outcome:
         self.n_rows = len(sizes) if self.is_averaged else n_rows
         self._within_scale = 0.0 if self.is_averaged else (1 - self.likeness) ** -0.5
         self._weights = 1 / (1 + (sizes[self.groups] - 1) * (1.0 if self.is_averaged else self.likeness))
+        #: By this factor the groups raise the variance of a mean.
+        self.design_effect = 1 / self._weights.mean()
         outputs = self.decorrelate(self.plain.copy())
         self.outputs = outputs * np.sqrt(self.n_rows / np.maximum(np.sum(outputs**2, axis=1), 1e-12))[:, None]
 
@@ -107,18 +122,23 @@ class Terms:
     """The terms of every effect that the columns of a dense table can have. A gap is NaN, and a term of its own."""
 
     def __init__(self, X: np.ndarray, is_category: np.ndarray, outcome: Outcome) -> None:
-        self.outcome, self._is_category = outcome, is_category
+        self.outcome, self.is_category = outcome, is_category
         values, gaps = X.T.copy(), np.isnan(X.T)
-        for column in np.flatnonzero(
-            is_category
-        ):  # numbered as they appear, so that renamed copies are equal
+        # Numbered as they appear, so that renamed copies are equal.
+        for column in np.flatnonzero(is_category):
             values[column] = pd.factorize(values[column], use_na_sentinel=False)[0]
+        self.gaps = gaps
         is_gappy = gaps.any(axis=1) & ~gaps.all(axis=1) & ~is_category
         medians = np.zeros(len(values))
         medians[is_gappy] = np.nanmedian(values[is_gappy], axis=1)
         values = np.where(np.isnan(values), medians[:, None], values)
         self._places = stats.rankdata(values, axis=1)
         self.ranks = _unit(self._places)
+        self.n_values = 1 + np.count_nonzero(np.diff(np.sort(values, axis=1), axis=1), axis=1)
+        repeats = (self.n_values > 2) & (self.n_values <= min(MOST_LEVELS, len(X) / _LEVEL_ROWS))
+        #: The whole numbers that repeat so often that they could be codes, with an effect for each value.
+        self.has_levels = repeats & ~is_category
+        self.has_levels[self.has_levels] = ~np.any(X[:, self.has_levels] % 1 > 0, axis=0)
         largest = np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-300)  # whose square could overflow
         self._values = _unit(np.clip(standardize((values / largest).T).T, -_FARTHEST, _FARTHEST))
 
@@ -127,9 +147,9 @@ class Terms:
         numbers *= np.sqrt(_EFFECT / 2) * np.array([1, 1, *(1 / (_CURVE_WAVES - 1)), 0.7])[:, None]
         blocks = list(numbers)
         for column in np.flatnonzero(is_gappy):
-            blocks[column] = np.vstack([gaps[column] * np.sqrt(4 * _EFFECT), blocks[column]])
+            blocks[column] = np.vstack([_gap_term(gaps[column]), blocks[column]])
         for column in np.flatnonzero(is_category):
-            blocks[column] = _indicators(values[column], MOST_LEVELS) * np.sqrt(2 * _EFFECT)
+            blocks[column] = _level_terms(values[column])
         widths = [len(block) for block in blocks]
         is_uniform = not (is_gappy | is_category).any()  # which spares a copy
         #: The terms of all curves, and the column of each.
@@ -140,6 +160,7 @@ class Terms:
         pairs = zip(self.curves, is_category, strict=True)
         self.lines = [curve if category else curve[:-n_bends] for curve, category in pairs]
         self._details: dict[int, np.ndarray] = {}
+        self._category_factors: dict[int, np.ndarray] = {}
 
     def of(self, effects: list[Effect]) -> np.ndarray:
         """The terms of these effects, one below the other."""
@@ -153,12 +174,26 @@ class Terms:
             first, second = map(self._factors, effect.columns)
             products = _unit(first[:, None] * second).reshape(-1, first.shape[1])
             return self.outcome.decorrelate(products * np.sqrt(_EFFECT / len(products)))
+        if effect.form == "levels":
+            return self.outcome.decorrelate(_level_terms(self._places[column]))
+        if effect.form == "gaps":
+            return self.outcome.decorrelate(_gap_term(self.gaps[column])[None])
         if column not in self._details:
             details = waves(self._places[column], _DETAIL_WAVES) * np.sqrt(_EFFECT) / _DETAIL_WAVES[:, None]
             self._details[column] = self.outcome.decorrelate(details)
         return self._details[column]
 
+    def single_lines(self, columns: list[int]) -> np.ndarray:
+        """For each of these numbers, one term that stands for the two of its line."""
+        return np.array([self.lines[column][-2:].sum(axis=0) for column in columns]) / np.sqrt(2)
+
+    def levels(self, column: int) -> np.ndarray:
+        """A code for each row, which rises with the column's value."""
+        return np.unique(self._places[column], return_inverse=True)[1]
+
     def _factors(self, column: int) -> np.ndarray:
-        if self._is_category[column]:
-            return _unit(_indicators(self._places[column], _INTERACTING_LEVELS))
-        return np.array([self.ranks[column], self._values[column]])
+        if not self.is_category[column]:
+            return np.array([self.ranks[column], self._values[column]])
+        if column not in self._category_factors:
+            self._category_factors[column] = _unit(_indicators(self._places[column], _INTERACTING_LEVELS))
+        return self._category_factors[column]

@@ -1,0 +1,46 @@
+"""Let the rows revise the roles that were guessed from each column alone."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from subsetlab.basics.preprocessing import dense
+from subsetlab.datasets.columns import Role, is_category
+from subsetlab.heldout.levels import find_codes
+from subsetlab.names import listed
+from subsetlab.select.covariates import read_covariates
+from subsetlab.select.table import Options, Table, read_table
+
+
+def read_with_roles(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool = False) -> Table:
+    """As ``read_table``, but with the covariates, and with codes in the role that they would have as text."""
+    table = read_table(X, y, groups, options, is_typed=is_typed)
+    if table.target is None or options.unsupervised:
+        return table
+    candidates = table.candidates
+    labels = [*([] if table.groups is None else [table.groups]), *candidates.categories.values()]
+    set_aside = table.labels.drop(columns=[options.group], errors="ignore")
+    dates = [name for name in set_aside if table.roles[name] == "date" or name == options.time]
+    covariates = read_covariates(set_aside, dates, table.target, labels)
+
+    columns = find_codes(candidates.numbers, table.target, [*labels, *covariates.categories.values()])
+    names = [table.names[place] for place in candidates.number_places[columns]]
+    ids = [
+        name
+        for name, column in zip(names, columns, strict=True)
+        if name not in options.keep
+        and not is_category(pd.Series(np.ravel(dense(candidates.numbers[:, [column]]))))
+    ]
+    if ids and len(ids) < candidates.count:
+        return read_with_roles(X, y, groups, replace(options, ids=[*options.ids, *ids]), is_typed=is_typed)
+    notice = f"Read as categories, as the target differs between their numbers in no order: {listed(names)}."
+    roles: dict[str, Role] = dict.fromkeys(names, "category")
+    return replace(
+        table,
+        roles=table.roles | roles,
+        candidates=candidates.with_categories(columns),
+        covariates=covariates,
+        notices=table.notices + [notice] if names else table.notices,
+    )

@@ -328,3 +328,20 @@ def test_a_nested_column_is_no_id_and_no_person(random):
     assert fitted(frame, frame.z0).roles_["user"] == "nested"
     with pytest.raises(ValueError, match="'user' holds lists"):
         fitted(frame, frame.z0, group="user")
+
+
+def test_a_trend_that_all_share_makes_no_column_needed(random):
+    days = np.arange(400)
+    selector = fitted(
+        normal(random, 400, 3).cumsum().add(days, axis=0), days + random.normal(size=400).cumsum()
+    )
+    assert set(selector.standings_.values()) == {"withheld"}
+
+
+def test_random_walks_are_rarely_picked():
+    def make(random):
+        frame = normal(random, 300, 8).cumsum().assign(z0=random.normal(size=300))
+        return frame, frame.z0 + 0.2 * random.normal(size=300).cumsum() + random.normal(size=300), ["z0"]
+
+    false, named = rates(make, 20)
+    assert false <= 0.1 and named >= 0.9

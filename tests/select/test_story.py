@@ -84,7 +84,7 @@ def test_the_short_list_fits_nothing_anew(everything, monkeypatch):
 
 
 def test_each_fold_decides_its_short_list_without_its_held_out_rows():
-    frame, y = planted([1, 0.5] + [0] * 6)
+    frame, y = planted([1] + [0] * 7)
     before = TableSelector(independent_rows=True).choose(frame, y)
     held_out = before.folds.test_rows(0)
     y.iloc[held_out] = 5 * frame.iloc[held_out, 2:5].sum(axis=1)

@@ -3,7 +3,7 @@
 The rows decide which columns those are, and never a name. A *level* is the rows that share one value.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from subsetlab.basics.targets import Target
 from subsetlab.heldout.relatives import FEWEST_GROUPS, agreement, group_codes, narrow_view
 
 #: The chance of taking rows for alike, or an amount for a code, by luck.
-SIGNIFICANCE = 1e-4
+_SIGNIFICANCE = 1e-4
 #: A curve through three values fits them all, so fewer than four are served as well by a number.
 _FEWEST_CODES = 4
 #: An amount acts through a polynomial of at most this degree, and of one degree for so many values.
@@ -25,6 +25,8 @@ _ORDERED = 1e-3
 #: A column repeats if it has at most this share of as many values as rows.
 _REPEATING = 0.7
 _COMPONENTS = 10
+#: Most columns show a fraction in so many rows. Codes are told from amounts in at most so many.
+_FIRST_ROWS, _MOST_ROWS = 20, 50_000
 _BLOCK_CELLS = 2_000_000
 
 
@@ -51,12 +53,8 @@ def likeness_p_value(codes: np.ndarray, values: np.ndarray) -> float:
     return float(special.chdtrc(freedom, max(freedom + z_score * np.sqrt(2 * freedom), 0)))
 
 
-def principal_ranks(X: np.ndarray) -> np.ndarray:
-    """The first principal components of the columns' ranks, each with a variance of 1."""
-    return _whitened(standardize(stats.rankdata(X, axis=0)))
-
-
 def _whitened(centered: np.ndarray) -> np.ndarray:
+    """The first principal components, each with a variance of 1."""
     variances, axes = np.linalg.eigh(centered.T @ centered / len(centered))
     largest = np.flatnonzero(variances > 1e-9)[-_COMPONENTS:]
     return centered @ axes[:, largest] / np.sqrt(variances[largest])
@@ -85,43 +83,51 @@ def _repeating_columns(X: Any, fewest_values: int) -> Iterator[tuple[int, np.nda
             yield int(part[place]), cells[:, place]
 
 
-def find_codes(X: Any, target: Target, labels: list[np.ndarray]) -> list[int]:
+def find_codes(
+    X: Any, target: Target, labels: list[np.ndarray], further: Sequence[np.ndarray] = ()
+) -> list[int]:
     """The columns of whole numbers that are the codes of a category, such as a site, and no amounts.
 
     The target differs between their levels, and most of that does not follow the order of the numbers. ``labels``
     are the codes of known categories and groups. What they explain does not count, or the age of a few patients
-    would pass for their names.
+    would pass for their names. ``further`` columns are numbered on from those of ``X``.
     """
-    suspects = {
-        column: cells
-        for column, cells in _repeating_columns(X, _FEWEST_CODES)
-        if not np.any(cells % 1 > 0)  # a gap is no fraction
-    }
+    if not further and not sparse.issparse(X) and np.any(X[:_FIRST_ROWS] % 1 > 0, axis=0).all():
+        return []
+    # Copies are alike in every column's levels, so they count once.
+    rows = _distinct_rows(X, target, [*labels, *further])[:_MOST_ROWS]
+    repeating = dict(_repeating_columns(X[rows], _FEWEST_CODES))
+    if further:
+        others = _repeating_columns(np.column_stack(further)[rows], _FEWEST_CODES)
+        repeating |= {X.shape[1] + column: cells for column, cells in others}
+    suspects = {column: cells for column, cells in repeating.items() if not np.any(cells % 1 > 0)}
     if not suspects:
         return []
-    rows = _distinct_rows(X, target, labels)  # copies are alike in every column's levels
-    outputs = principal_ranks(target.outputs[rows])
+    outputs = _whitened(standardize(stats.rankdata(target.outputs[rows], axis=0)))
     for label in labels:
         codes = group_codes(label[rows])
-        if likeness_p_value(codes, outputs) < SIGNIFICANCE:
+        if likeness_p_value(codes, outputs) < _SIGNIFICANCE:
             outputs = within_levels(codes, outputs)
 
     found = []
-    limit = SIGNIFICANCE / len(suspects)
+    limit = _SIGNIFICANCE / len(suspects)
     while suspects:
-        p_values = {column: _of_filled(cells[rows], outputs, limit) for column, cells in suspects.items()}
+        p_values = {column: _of_filled(cells, outputs, limit) for column, cells in suspects.items()}
         suspects = {column: cells for column, cells in suspects.items() if p_values[column] < limit}
         if suspects:
             # Whatever describes a site differs between the sites too, and has no more values than they have.
             finest = max(suspects, key=lambda column: len(np.unique(suspects[column])))
-            outputs = within_levels(group_codes(suspects.pop(finest)[rows]), outputs)
+            outputs = within_levels(group_codes(suspects.pop(finest)), outputs)
             found.append(finest)
     return sorted(found)
 
 
 def _distinct_rows(X: Any, target: Target, labels: list[np.ndarray]) -> np.ndarray:
-    cells = pd.DataFrame(np.column_stack([narrow_view(without_gaps(X)), target.codes, *labels]))
-    return np.flatnonzero(~pd.util.hash_pandas_object(cells, index=False).duplicated())
+    """One of each kind of row, in an order that is as good as random but follows from their contents."""
+    parts = [pd.DataFrame(narrow_view(without_gaps(X)), copy=False)]
+    parts.append(pd.DataFrame(np.column_stack([target.codes, *labels])))
+    hashes = sum(pd.util.hash_pandas_object(part, index=False).to_numpy() for part in parts)
+    return np.unique(hashes, return_index=True)[1]
 
 
 def _of_filled(cells: np.ndarray, outputs: np.ndarray, limit: float) -> float:
@@ -196,4 +202,4 @@ def _are_cases(X: Any, column: int, target: Target) -> bool:
         return True
     others = narrow_view(without_gaps(X[:, np.arange(X.shape[1]) != column]))
     ranks = standardize(stats.rankdata(others, axis=0))
-    return likeness_p_value(codes, _whitened(within_levels(target.codes, ranks))) < SIGNIFICANCE
+    return likeness_p_value(codes, _whitened(within_levels(target.codes, ranks))) < _SIGNIFICANCE

@@ -41,8 +41,9 @@ def find_sequence(
     codes, n_classes = target.codes[order], len(np.unique(target.codes))
     n_runs = 1 + np.count_nonzero(np.diff(codes))
     is_sorted = n_runs <= 3 * n_classes if target.classes else _are_sorted(outputs).all()
-    if is_sorted:
-        if _alike(_apart_from(outputs, columns), groups, _ALIKE_COLUMN).mean() <= 0.5:
+    if is_sorted:  # which makes neighbours alike too, so what the target explains is taken out
+        columns -= outputs @ np.linalg.lstsq(outputs, columns)[0]
+        if _alike(columns, groups, _ALIKE_COLUMN).mean() <= 0.5:
             return None
         if target.classes and (n_runs == n_classes or n_classes > 3):
             # Each fold needs a stretch of every class.
@@ -52,17 +53,10 @@ def find_sequence(
     keys = _sort_keys(columns)
     columns, outputs = (_within(values, keys) for values in (columns, outputs))
     alike = _alike(columns, groups, _ALIKE_COLUMN)
-    if alike.any():
-        alike &= _alike(_apart_from(outputs, columns), groups, _ALIKE_COLUMN)
     wanders = alike.any() and _alike(outputs, groups, _ALIKE_TARGET).any()
     # A slow drift shows only over the whole table. So does a real effect of a column that the rows are sorted by.
     drifts = np.any(alike & ~_are_sorted(columns)) and _alike(outputs, groups, _ALIKE_TARGET, True).any()
     return Sequence(places, True, places) if wanders or drifts else None
-
-
-def _apart_from(outputs: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """What the target leaves of the columns. An order that follows the target makes neighbours alike in the rest."""
-    return columns - outputs @ np.linalg.lstsq(outputs, columns)[0]
 
 
 def _are_sorted(columns: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from subsetlab.basics.extremes import wild_rows
 from subsetlab.basics.tasks import Task
-from subsetlab.heldout.folds import Folds, sample
+from subsetlab.heldout.folds import MAX_ROWS, Folds, sample
 from subsetlab.heldout.judge import Judge
 from subsetlab.heldout.relatives import Relatives
 from subsetlab.heldout.sizes import by_block
@@ -17,7 +17,7 @@ from subsetlab.select import cautions
 from subsetlab.select.coding import Coding
 from subsetlab.select.needs import Needs, find_needs
 from subsetlab.select.table import Options, Table
-from subsetlab.select.tasks import make_judge
+from subsetlab.select.tasks import make_judge, widen_sample
 from subsetlab.select.trials import Trials, ranked
 
 _LEAK_SUSPECTS = 5
@@ -94,6 +94,8 @@ def choose(table: Table, options: Options, on_step: Callable[[], None]) -> Choic
     screened = trials.screen(seen, np.arange(len(seen)))
     coding = Coding(seen.candidates.only(screened[: trials.n_offered]), seen.target, groups, options.seed)
     ranker = trials.rankers(coding)[ranker_number]
+    if len(table) > MAX_ROWS:
+        widen_sample(ranker)
     order = trials.kept_first(ranked(ranker, coding, seen.target), screened)
     on_step()
 

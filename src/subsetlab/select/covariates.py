@@ -8,11 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from subsetlab.basics.targets import Target
 from subsetlab.datasets.columns import guess_roles
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.frames import parse_frame
-from subsetlab.heldout.levels import find_codes
 
 
 @dataclass(frozen=True)
@@ -23,11 +21,14 @@ class Covariates:
     categories: dict[str, np.ndarray] = field(default_factory=dict)
     dates: dict[str, np.ndarray] = field(default_factory=dict)
 
+    def with_categories(self, names: list[str]) -> "Covariates":
+        """With these numbers read as the codes of categories."""
+        numbers = {name: values for name, values in self.numbers.items() if name not in names}
+        return Covariates(numbers, self.categories | {name: self.numbers[name] for name in names}, self.dates)
 
-def read_covariates(
-    set_aside: pd.DataFrame, dates: list[str], target: Target, labels: list[np.ndarray]
-) -> Covariates:
-    """A column that only names its rows is none. ``labels`` are the codes of the other categories and groups."""
+
+def read_covariates(set_aside: pd.DataFrame, dates: list[str]) -> Covariates:
+    """A column that only names its rows is none."""
     found = Covariates(dates={name: date_numbers(set_aside[name]) for name in dates})
     others = set_aside.drop(columns=dates)
     for name, column in (parse_frame(others) if others.shape[1] else others).items():
@@ -35,13 +36,8 @@ def read_covariates(
             if guess_roles(column.to_frame("unnamed")) == {"unnamed": "number"}:
                 found.numbers[str(name)] = column.to_numpy(float)
         elif 1 < column.nunique() < column.count():
-            found.categories[str(name)] = (
-                pd.Series(pd.factorize(column)[0]).replace(-1, np.nan).to_numpy(float)
-            )
-    if names := list(found.numbers):
-        numbers = np.column_stack(list(found.numbers.values()))
-        for place in find_codes(numbers, target, [*labels, *found.categories.values()]):
-            found.categories[names[place]] = found.numbers.pop(names[place])
+            codes = pd.factorize(column)[0]
+            found.categories[str(name)] = np.where(codes < 0, np.nan, codes)
     return found
 
 

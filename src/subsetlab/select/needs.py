@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import MAX_ROWS
 from subsetlab.heldout.relatives import Relatives
@@ -132,9 +133,7 @@ def _findings(table: Table, candidates: Candidates, options: Options) -> tuple[F
     rows = Rows(candidates.joined(), is_category, table.target, groups, [times])
 
     aside = Covariates() if options.independent_rows else table.covariates
-    numbers = {
-        name: values for name, values in aside.numbers.items() if not is_the_target(values, table.target)
-    }
+    numbers = {name: values for name, values in aside.numbers.items() if not _is_serial(values, table.target)}
     rows = rows.with_columns(list(numbers.values()), is_category=False)
     rows = rows.with_columns(list(aside.categories.values()), is_category=True)
     rows = rows.with_few_groups_as_category()
@@ -143,3 +142,8 @@ def _findings(table: Table, candidates: Candidates, options: Options) -> tuple[F
     n_left_out = table.candidates.count - candidates.count
     request = Request(options.fdr, options.seed, candidates.count, n_left_out, options.independent_rows)
     return find_needed(rows, request, list(aside.dates.values())), names
+
+
+def _is_serial(values: np.ndarray, target: Target) -> bool:
+    """Whether these numbers were handed out to single rows in the order of the target, as in a sorted file."""
+    return not pd.Series(values).dropna().duplicated().any() and is_the_target(values, target)

@@ -20,12 +20,18 @@ def read_with_roles(X: Any, y: Any, groups: Any, options: Options, *, is_typed: 
     if table.target is None or options.unsupervised:
         return table
     candidates = table.candidates
-    labels = [*([] if table.groups is None else [table.groups]), *candidates.categories.values()]
     set_aside = table.labels.drop(columns=[options.group], errors="ignore")
     dates = [name for name in set_aside if table.roles[name] == "date" or name == options.time]
-    covariates = read_covariates(set_aside, dates, table.target, labels)
+    covariates = read_covariates(set_aside, dates)
+    labels = [*candidates.categories.values(), *covariates.categories.values()]
+    if table.groups is not None:
+        labels.insert(0, table.groups)
 
-    columns = find_codes(candidates.numbers, table.target, [*labels, *covariates.categories.values()])
+    n_numbers = len(candidates.number_places)
+    codes = find_codes(candidates.numbers, table.target, labels, list(covariates.numbers.values()))
+    coded = [name for column, name in enumerate(covariates.numbers, start=n_numbers) if column in codes]
+    covariates = covariates.with_categories(coded)
+    columns = [column for column in codes if column < n_numbers]
     names = [table.names[place] for place in candidates.number_places[columns]]
     ids = [
         name

@@ -15,6 +15,7 @@ from subsetlab.basics.targets import Target, guess_task, label_columns
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import refuse_nested
 from subsetlab.datasets.frames import parse_frame
+from subsetlab.heldout.folds import MAX_ROWS
 from subsetlab.heldout.judge import Judge
 from subsetlab.names import check_name
 from subsetlab.selectors import (
@@ -56,6 +57,14 @@ def rankers(task: Task, size: int, *, seed: int, own_judge: bool) -> list[Ranker
     if own_judge:
         return [first, GreedyLeastSquares(size, regression=task == Task.NUMBER)]
     return [first]
+
+
+def widen_sample(ranker: Ranker) -> None:
+    """For the one fit on all rows of a long table, whose weaker columns a few hundred rows would not show."""
+    if isinstance(ranker, BlendClasses):
+        ranker.set_params(max_rows=MAX_ROWS)
+    elif isinstance(ranker, BlendNumber):  # whose time grows with the square
+        ranker.set_params(max_rows=BlendNumber().max_rows)
 
 
 def make_judge(target: Target, model: Any, metric: Any, seed: int) -> Judge:

@@ -1,21 +1,22 @@
 """What the order of time does to a verdict: when to adjust for it, and which columns wander with it."""
 
 import numpy as np
-from scipy import stats
+from scipy import linalg, stats
 
 from subsetlab.basics.preprocessing import dense, standardize, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.levels import within_levels
 from subsetlab.heldout.relatives import narrow_view
 from subsetlab.selectors.discoveries.rows import Rows
+from subsetlab.selectors.discoveries.terms import waves
 
 #: A column, or what the model leaves, wanders if neighbours correlate by this much, and by so many standard errors.
 _WANDERING, _WANDERING_ERRORS = 0.1, 2.5
 #: Numbers that explain this share of the target are the target in another form, as in a file that is sorted by it.
-_IS_TARGET = 0.8
+_IS_TARGET = 0.9
 _STRETCHES = 20
-#: The chance of adjusting for a time that moves no column.
-_SIGNIFICANCE = 0.01
+#: A drift is made of these waves. A time that moves no column fails each of two tests with this chance.
+_SLOW_WAVES, _SIGNIFICANCE = np.arange(1, 6), 0.02
 
 
 def _stretches(values: np.ndarray) -> np.ndarray:
@@ -41,30 +42,43 @@ def may_confound(times: np.ndarray, rows: Rows) -> bool:
 
     If none does, the times at most follow the target, and adjusting for them would only hide what makes the target.
     """
-    stretches = _stretches(times)
-    n_stretches = len(np.unique(stretches))
-    if not 1 < n_stretches < len(rows) or is_the_target(times, rows.target):
+    if is_the_target(times, rows.target):
+        return False
+    drifts = _among_like_targets(waves(stats.rankdata(without_gaps(times)), _SLOW_WAVES).T, rows.target)
+    drifts = linalg.orth(drifts, rcond=1e-6)
+    if not drifts.any():
         return False
     ranks = stats.rankdata(narrow_view(without_gaps(rows.X)), axis=0)
     columns = standardize(_among_like_targets(ranks, rows.target))
-    between = np.sum((columns - within_levels(stretches, columns)) ** 2, axis=0)
-    return bool(stats.chi2.sf(between.max(), n_stretches - 1) < _SIGNIFICANCE / len(between))
+    statistics = np.sum((drifts.T @ columns) ** 2, axis=0)
+    # One column may drift much, or many a little.
+    of_one = len(statistics) * stats.chi2.sf(statistics.max(), drifts.shape[1])
+    of_all = stats.chi2.sf(statistics.sum(), drifts.shape[1] * len(statistics))
+    return bool(min(of_one, of_all) < _SIGNIFICANCE)
 
 
 def wandering_columns(rows: Rows, residuals: np.ndarray) -> np.ndarray:
-    """A mask of those that can follow the target by more than the tests allow for: both they and the noise wander."""
-    if rows.sequence is None or not _wander(residuals.T, rows.sequence, rows.groups).any():
-        return np.zeros(rows.X.shape[1], bool)
+    """A mask of those that can follow the target by more than the tests allow for."""
+    wandering = np.zeros(rows.X.shape[1], bool)
+    if rows.sequence is None:
+        return wandering
+    order = np.argsort(rows.sequence, kind="stable")
+    is_apart = np.diff(rows.groups[order]) != 0
+    n_pairs = max(is_apart.sum(), 1)
+    least = max(_WANDERING, _WANDERING_ERRORS / np.sqrt(n_pairs))
+
+    def autocorrelations(columns: np.ndarray) -> np.ndarray:
+        """Between neighbours of different groups."""
+        columns = standardize(columns[order])
+        return np.sum((columns[1:] * columns[:-1])[is_apart], axis=0) / n_pairs
+
     ranks = stats.rankdata(without_gaps(dense(rows.X)), axis=0)
-    # In an order that follows the target, whatever makes the target seems to wander.
-    beyond_target = _wander(_among_like_targets(ranks, rows.target), rows.sequence, rows.groups)
-    return _wander(ranks, rows.sequence, rows.groups) & beyond_target
-
-
-def _wander(columns: np.ndarray, sequence: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """For each column, whether neighbours of different groups are alike in it."""
-    order = np.argsort(sequence, kind="stable")
-    columns, groups = standardize(columns[order]), groups[order]
-    products = (columns[1:] * columns[:-1])[groups[1:] != groups[:-1]]
-    n_pairs = max(len(products), 1)
-    return products.sum(axis=0) / n_pairs > max(_WANDERING, _WANDERING_ERRORS / np.sqrt(n_pairs))
+    if np.any(autocorrelations(residuals.T) > least):
+        # In an order that follows the target, whatever makes the target seems to wander.
+        beyond_target = autocorrelations(_among_like_targets(ranks, rows.target))
+        wandering = np.minimum(autocorrelations(ranks), beyond_target) > least
+    if is_the_target(
+        rows.sequence, rows.target
+    ):  # then any column with a trend leaves no noise that could wander
+        wandering |= autocorrelations(ranks) > _IS_TARGET
+    return wandering

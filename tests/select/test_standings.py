@@ -345,3 +345,9 @@ def test_random_walks_are_rarely_picked():
 
     false, named = rates(make, 20)
     assert false <= 0.1 and named >= 0.9
+
+
+def test_a_kept_column_that_may_name_patients_is_named(random):
+    frame, y, patients = in_batches(random, 60)
+    selector = TableSelector(9).fit(frame.assign(who=as_text(patients)), y)
+    assert any("--group who" in text for text in selector.warnings_)

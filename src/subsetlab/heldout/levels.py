@@ -24,6 +24,8 @@ _HIGHEST_DEGREE, _VALUES_A_DEGREE = 5, 4
 _ORDERED = 1e-3
 #: A column repeats if it has at most this share of as many values as rows.
 _REPEATING = 0.7
+#: So many levels show how much levels differ.
+FEWEST_LEVELS = 20
 _COMPONENTS = 10
 #: Most columns show a fraction in so many rows. Codes are told from amounts in at most so many.
 _FIRST_ROWS, _MOST_ROWS = 20, 50_000
@@ -169,6 +171,12 @@ def has_one_target(values: np.ndarray, target: Target) -> bool:
         return False
     by_chance = agreement(group_codes(values), target)[1]
     return is_tie.sum() * (1 - by_chance) >= 10
+
+
+def has_small_levels(values: np.ndarray) -> bool:
+    """Whether a category has many values, and more than each has rows, as the names of patients have."""
+    n_levels = len(pd.unique(values))
+    return n_levels >= max(FEWEST_LEVELS, len(values) / n_levels)
 
 
 def fewest_cases(target: Target) -> int:

@@ -15,7 +15,7 @@ from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Folds
-from subsetlab.heldout.levels import case_columns, fewest_cases, has_one_target
+from subsetlab.heldout.levels import case_columns, fewest_cases, has_one_target, has_small_levels
 from subsetlab.heldout.relatives import (
     FEWEST_GROUPS,
     Relatives,
@@ -173,6 +173,17 @@ def running_numbers(table: Table, places: np.ndarray) -> dict[int, str]:
                 f"together, pass {shell_flag('group', name)}; if it only labels rows, {shell_flag('id', name)}."
             )
     return found
+
+
+def possible_cases(table: Table, groups: np.ndarray, places: np.ndarray) -> Iterator[str]:
+    """Those of these candidates that may name patients, and whose rows test each other."""
+    for place in np.intersect1d(places, list(table.candidates.categories)):
+        codes, name = table.candidates.categories[place], table.names[place]
+        if has_small_levels(codes) and joins_more_rows(groups, codes, None):
+            yield (
+                f"The column {name!r} has {len(np.unique(codes)):,} values with few rows each, and the scores hold "
+                f"only for values that this table has. If you will predict for new ones, pass {shell_flag('group', name)}."
+            )
 
 
 def leaks(table: Table, folds: Folds, places: list[int], seed: int) -> Iterator[str]:

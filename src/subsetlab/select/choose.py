@@ -136,10 +136,14 @@ def _screening_notices(trials: Trials) -> list[str]:
 
 
 def _column_warnings(table: Table, trials: Trials, order: np.ndarray, size: int) -> list[str]:
-    numbers = cautions.running_numbers(table, np.setdiff1d(order[:size], trials.keep))
+    chosen = np.setdiff1d(order[:size], trials.keep)
+    numbers = cautions.running_numbers(table, chosen)
+    cases = []
+    if not (trials.options.independent_rows or trials.options.ordering):
+        cases = list(cautions.possible_cases(trials.table, trials.folds.groups, chosen))
     suspects = [place for place in order[: len(trials.keep) + _LEAK_SUSPECTS] if place not in numbers]
     leaks = cautions.leaks(trials.table, trials.folds, suspects, trials.options.seed)
-    return [*list(numbers.values())[:3], *leaks]
+    return [*list(numbers.values())[:3], *cases[:3], *leaks]
 
 
 def _check_options(table: Table, options: Options) -> None:

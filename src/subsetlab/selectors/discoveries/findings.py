@@ -75,7 +75,7 @@ def examine(rows: Rows, request: Request, left_out: list[int]) -> Findings:
     by_gaps = [int(used[kept[column]]) for column in singles if examiner.rests_on_gaps(column)]
     picks = [Pick(used[kept[pick.members]].tolist(), pick.q_value) for pick in picks]
 
-    withheld[used] = wandering_columns(searched, search.model.residuals)
+    withheld[used] = wandering_columns(searched, search, kept)
     picks = [pick for pick in picks if not withheld[pick.members].any()]
     related[withheld] = 1
     return Findings(picks, related, withheld, by_gaps)

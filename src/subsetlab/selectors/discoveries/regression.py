@@ -76,7 +76,16 @@ def regression_tests(
             design = design.only(~np.isin(design.effects, idle))
             fit = regress(design.terms, outcome)
     p_values = [_column_p_value(design, fit, column, outcome) for column in range(X.shape[1])]
-    return Tests(np.minimum(1, stats.false_discovery_control(p_values) / _SHARE_OF_RATE), marginal)
+    return Tests(np.minimum(1, _q_values(np.array(p_values)) / _SHARE_OF_RATE), marginal)
+
+
+def _q_values(p_values: np.ndarray) -> np.ndarray:
+    """By Benjamini and Hochberg's rule, but counting one pick fewer, as that may be a batch which nobody is offered."""
+    order = np.argsort(-p_values, kind="stable")
+    n_others = np.maximum(np.arange(len(order))[::-1], 1)
+    q_values = np.empty(len(order))
+    q_values[order] = np.minimum.accumulate(p_values[order] * len(order) / n_others)
+    return q_values
 
 
 def _effective_rows(outcome: Outcome) -> float:

@@ -11,12 +11,10 @@ from subsetlab.basics.content_order import content_order
 from subsetlab.basics.preprocessing import dense, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import MAX_ROWS, sample
-from subsetlab.heldout.levels import case_columns
+from subsetlab.heldout.levels import FEWEST_LEVELS, case_columns, has_small_levels
 from subsetlab.heldout.relatives import TooManyRowsError, are_enough, find_relatives, group_codes, join
 from subsetlab.selectors.discoveries.regression import CURVE_TERMS, MOST_CELLS, MOST_TERMS
 
-#: So many groups show how much groups differ.
-_FEWEST_CASES = 20
 #: Near copies are linked among at most so many rows. A longer table that has some is sampled.
 _MOST_LINKED = 20_000
 
@@ -59,7 +57,7 @@ class Rows:
 
     def with_few_groups_as_category(self) -> "Rows":
         """If the groups are too few to show how much groups differ, each gets an effect of its own, as a batch does."""
-        if len(np.unique(self.groups)) >= min(_FEWEST_CASES, len(self)):
+        if len(np.unique(self.groups)) >= min(FEWEST_LEVELS, len(self)):
             return self
         return replace(self.with_columns([self.groups], is_category=True), groups=np.arange(len(self)))
 
@@ -112,11 +110,11 @@ def grouped_by_cases(rows: Rows) -> tuple[Rows, list[int]]:
     allows for a level of each case's own, which leaves room for what describes the case, such as a patient's age.
     """
     categories = np.flatnonzero(rows.is_category).tolist()
-    sizes = {column: np.bincount(_codes(rows.column(column))) for column in categories}
-    many = [column for column in sizes if len(sizes[column]) >= max(_FEWEST_CASES, sizes[column].mean())]
+    many = [column for column in categories if has_small_levels(rows.column(column))]
+    many.sort(key=lambda column: -len(pd.unique(rows.column(column))))
     with_one_target = case_columns(rows.X, rows.target)
     groups, naming = rows.groups, []
-    for column in dict.fromkeys([*with_one_target, *sorted(many, key=lambda column: -len(sizes[column]))]):
+    for column in dict.fromkeys([*with_one_target, *many]):
         joined = join(groups, group_codes(rows.column(column)))
         if are_enough(joined) or (column in with_one_target and len(np.unique(joined)) > 2):
             groups = joined

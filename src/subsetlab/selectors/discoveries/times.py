@@ -7,7 +7,9 @@ from subsetlab.basics.preprocessing import dense, standardize, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.levels import within_levels
 from subsetlab.heldout.relatives import narrow_view
+from subsetlab.selectors.discoveries.model import Model
 from subsetlab.selectors.discoveries.rows import Rows
+from subsetlab.selectors.discoveries.search import Search
 from subsetlab.selectors.discoveries.terms import waves
 
 #: A column, or what the model leaves, wanders if neighbours correlate by this much, and by so many standard errors.
@@ -15,6 +17,8 @@ _WANDERING, _WANDERING_ERRORS = 0.1, 2.5
 #: Numbers that explain this share of the target are the target in another form, as in a file that is sorted by it.
 _IS_TARGET = 0.9
 _STRETCHES = 20
+#: A column whose neighbours correlate so much changes only a few times in the whole table.
+_SLOW = 0.8
 #: A drift is made of these waves. A time that moves no column fails each of two tests with this chance.
 _SLOW_WAVES, _SIGNIFICANCE = np.arange(1, 6), 0.02
 
@@ -57,8 +61,11 @@ def may_confound(times: np.ndarray, rows: Rows) -> bool:
     return bool(min(of_one, of_all) < _SIGNIFICANCE)
 
 
-def wandering_columns(rows: Rows, residuals: np.ndarray) -> np.ndarray:
-    """A mask of those that can follow the target by more than the tests allow for."""
+def wandering_columns(rows: Rows, search: Search, searched: np.ndarray) -> np.ndarray:
+    """A mask of those that can follow the target by luck, as both they and the noise wander.
+
+    ``searched`` are the columns that the search had.
+    """
     wandering = np.zeros(rows.X.shape[1], bool)
     if rows.sequence is None:
         return wandering
@@ -72,13 +79,18 @@ def wandering_columns(rows: Rows, residuals: np.ndarray) -> np.ndarray:
         columns = standardize(columns[order])
         return np.sum((columns[1:] * columns[:-1])[is_apart], axis=0) / n_pairs
 
+    def is_noise_wandering(model: Model) -> bool:
+        return bool(np.any(autocorrelations(model.residuals.T) > least))
+
     ranks = stats.rankdata(without_gaps(dense(rows.X)), axis=0)
-    if np.any(autocorrelations(residuals.T) > least):
+    of_columns = autocorrelations(ranks)
+    if is_noise_wandering(search.model):
         # In an order that follows the target, whatever makes the target seems to wander.
         beyond_target = autocorrelations(_among_like_targets(ranks, rows.target))
-        wandering = np.minimum(autocorrelations(ranks), beyond_target) > least
-    if is_the_target(
-        rows.sequence, rows.target
-    ):  # then any column with a trend leaves no noise that could wander
-        wandering |= autocorrelations(ranks) > _IS_TARGET
+        wandering = np.minimum(of_columns, beyond_target) > least
+    # A few slow columns can imitate any drift of the noise, so for them it is sought in a model without them.
+    is_slow = (of_columns > _SLOW) & ~rows.is_category
+    others = [effect for effect in search.effects if not is_slow[searched[list(effect.columns)]].any()]
+    if is_noise_wandering(Model(search.terms.outcome).plus(search.terms.of(others))):
+        wandering |= is_slow
     return wandering

@@ -182,7 +182,8 @@ def possible_cases(table: Table, groups: np.ndarray, places: np.ndarray) -> Iter
         if has_small_levels(codes) and joins_more_rows(groups, codes, None):
             yield (
                 f"The column {name!r} has {len(np.unique(codes)):,} values with few rows each, and the scores hold "
-                f"only for values that this table has. If you will predict for new ones, pass {shell_flag('group', name)}."
+                "only for values that this table has. If you will predict for new ones, pass "
+                f"{shell_flag('group', name)}."
             )
 
 

@@ -106,7 +106,7 @@ def _add_select(command: argparse.ArgumentParser) -> None:
         "--features",
         type=_positive,
         metavar="K",
-        help="how many to keep (default: the fewest that are shown to score about as well as more)",
+        help="how many to keep (default: a small number that scores about as well as the best)",
     )
     add(
         "--margin", type=float, metavar="LOSS", help="the score to give up for a shorter list (default: 0.01)"

@@ -24,7 +24,7 @@ def picks(selector):
 
 
 def rates(make, n_seeds=12):
-    """The mean share of false picks, and of the needed columns that a pick names. A batch's column counts as neither."""
+    """The mean share of false picks, and of the needed columns that a pick names. A batch counts as neither."""
     shares = []
     for seed in range(n_seeds):
         frame, y, needed = make(np.random.default_rng(seed))

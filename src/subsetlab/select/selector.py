@@ -29,12 +29,13 @@ class TableSelector(SelectorMixin, BaseEstimator):
     """Choose columns of a raw table, with its text and gaps, and return them untouched.
 
     Uses labels if ``fit`` is given any. A column of categories is kept or dropped whole. IDs, dates and free
-    text are set aside. Messages name the flags of ``subsetlab select``, which the parameters below mirror.
+    text are set aside, but the standings allow for those that mark a batch or a drift. Whole numbers that act as
+    codes are categories. Messages name the flags of ``subsetlab select``, which the parameters below mirror.
 
     Parameters
     ----------
     n_features_to_select : int, default=None
-        If None, the smallest number whose estimated loss is within the margin. ``check`` tests that estimate.
+        If None, a small number that scores about as well as the best. ``check`` measures what it costs.
     margin : float, default=None
         How much of the score may be lost for a shorter list. If None, 0.01 of AUC or R², 1% of the error with no
         column for a metric that is an error, and 0.05 without a target.
@@ -48,7 +49,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
     keep : list of str, default=()
         Columns that are chosen in any case, whatever they look like. They count toward the size.
     drop : list of str, default=()
-        Columns that are never chosen.
+        Columns that are never chosen, and that the standings do not allow for.
     ids : list of str, default=()
         Columns that name rows. They are never chosen, and rows with the same value never test each other.
     group : str, default=None

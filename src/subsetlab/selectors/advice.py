@@ -26,9 +26,9 @@ def recommend(
         What is known of each row: nothing, its class, several labels, or a number. "classification" is another
         name for "supervised", and the studies' names "unlabelled", "classes" and "number" work too.
     n_features_to_select : int, default=None
-        How many features to keep. If None, classes and a number get the fewest that held-out rows show to be about
-        as good as the best number and as all, as in ``subsetlab select``. So does "multilabel" with ``hurry``,
-        and otherwise it finds a size of at most 100. "unsupervised" keeps half of the features.
+        How many features to keep. If None, classes and a number get a small number that scores about as well as the
+        best on held-out rows, by the rule of ``subsetlab select``. So does "multilabel" with ``hurry``, and
+        otherwise it finds a size of at most 100. "unsupervised" keeps half of the features.
     hurry : bool, default=False
         With labels, take one linear pass. It misses curves, and features that matter only together.
     random_state : int, default=0

@@ -23,8 +23,8 @@ class GreedyLeastSquares(SizeFinder):
     regression : bool, default=False
         Take ``y`` as numbers. Otherwise it is a label matrix, or classes, which are made one-hot.
     find_size : bool, default=False
-        If no size is given, keep the fewest columns that held-out rows show to be about as good as the best
-        number, and as all. That takes five more fits.
+        If no size is given, keep a small number of columns that scores about as well as the best on held-out rows.
+        That takes five more fits.
 
     Examples
     --------

@@ -88,6 +88,7 @@ def report_page(
         "groups": _groups(check),
         "in_set": IN_SET,
         "has_stand_ins": np.any(~check.columns["kept"] & (check.columns["correlation"].abs() >= _STANDS_IN)),
+        "left_out": listed(choice.options.drop) if choice.options.drop else "",
         "code": _code(selector, name, loading or {}),
     }
     return render("subsetlab.select", "report.html.jinja", values)
@@ -214,8 +215,10 @@ def _comparison(check: Check) -> list[dict[str, Any]]:
         values = np.nan_to_num([score.low, score.mean, score.high], nan=score.mean)
         return [f"{3 + 94 * (value - lowest) / width:.1f}%" for value in values]
 
+    leads = {method: check.lead(method) for method in METHODS}
+    leads["none"] = verdict.possible(check.measure, scores["selected"].mean, leads["none"])
     return [
-        {"label": labels[method], "score": score, "x": percent(score), "lead": check.lead(method)}
+        {"label": labels[method], "score": score, "x": percent(score), "lead": leads[method]}
         for method, score in scores.items()
     ]
 

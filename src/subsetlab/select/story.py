@@ -63,6 +63,8 @@ class Story:
                 "to all the others."
             )
         text = _joined(self._kept_and_needed(), self._needed_but_dropped(), self._beyond(short_list))
+        if self.sets:
+            text += " Of a set, at least one column is needed, but these rows cannot tell which."
         if is_doubted:
             text += " Being needed shows a link with the target, but not that the list predicts new rows."
         return text
@@ -90,11 +92,15 @@ class Story:
         return f"Needed, but not kept: {', and '.join(missed)}." if missed else ""
 
     def _beyond(self, short_list: list[str]) -> str:
-        n_missed = sum(set(pick).isdisjoint(short_list) for pick in self.needs.picks)
-        if not (short_list and n_missed):
+        missed = [pick for pick in self.needs.picks if set(pick).isdisjoint(short_list)]
+        if not (short_list and missed):
             return ""
         picks = "columns and sets" if self.sets else "columns"
-        return f"The short list leaves out {n_missed:,} of the needed {picks}; --keep adds a column."
+        examples = listed([pick[0] for pick in missed], 3)
+        return (
+            f"The short list leaves out {len(missed):,} of the needed {picks} ({examples}). "
+            "Its cost above includes that."
+        )
 
     @property
     def adjustment(self) -> str:
@@ -182,15 +188,16 @@ class Story:
         )
         return (
             f"No column of {_numbered(sets)} is kept, although at least one {'of each ' * (len(sets) > 1)}is needed. "
-            f"{reason}. Keeping all of a set is safe: {self._adding(self._dropped_members(sets))}."
+            f"{reason}. To keep all of {_them(len(sets))}, {self._adding(self._dropped_members(sets))}."
         )
 
     def _split_sets_note(self) -> str:
         sets = self._split_sets
-        return (
-            f"Only part of {_numbered(sets)} is kept. Of copies, one will do, but these rows cannot tell which "
-            f"columns of a set are needed. Keeping all is safe: {self._adding(self._dropped_members(sets))}."
-        )
+        members = self._dropped_members(sets)
+        text = f"Only part of {_numbered(sets)} is kept, and the cost above already counts what that loses."
+        if len(members) > _NAMED:
+            return f"{text} The needed column may be among these {len(members):,}, so do not rule them out as causes."
+        return f"{text} The needed column may be among these. To keep them too, {self._adding(members)}."
 
     def _set_aside_notes(self) -> list[str]:
         notes = []

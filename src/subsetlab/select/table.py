@@ -137,7 +137,7 @@ def read_table(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool 
     ordering = [name for name in options.ordering if name not in options.ids]
     notices = role_notices({name: role for name, role in roles.items() if name not in ordering})
     if notices:
-        notices[-1] += " --keep overrides a guess."
+        notices[-1] += " If one of them is a real feature, pass it to --keep."
     if not candidates.count:
         raise ValueError(f"No column is left to select from. {' '.join(notices)}")
 

@@ -27,13 +27,13 @@ NO_CHOICE_IN_FOLDS = "That is undecided: with some rows held out, all columns we
 _WIDE = 100
 #: Sizes vary widely if the largest is so many times the smallest, and more than so many columns above it.
 _SIZE_RATIO, _SIZE_GAP = 2, 3
-_AUC = "the chance that a row {} ranks above a row {}: 0.5 is guessing and 1 is perfect"
+_AUC = "the chance that the model ranks a row {} above a row {}: 0.5 is guessing and 1 is perfect"
 _MEASURES = {
     Task.UNLABELLED: (
         "share rebuilt",
         "how much of the variation in all columns can be predicted from those in use: 0 is none and 1 is all",
     ),
-    Task.CLASSES: ("AUC", _AUC.format("of a class", "of another")),
+    Task.CLASSES: ("AUC", _AUC.format("of one class", "of another")),
     Task.MULTILABEL: ("AUC", _AUC.format("with a label", "without it")),
     Task.NUMBER: (
         "R²",
@@ -93,7 +93,7 @@ def scored(fold_sizes: list[int]) -> str:
     return f"lists of {span(fold_sizes)} chosen this way"
 
 
-def _possible(measure: Measure, score: float, gain: Estimate) -> Estimate:
+def possible(measure: Measure, score: float, gain: Estimate) -> Estimate:
     """A gain over using no column, whose interval does not reach past a perfect score."""
     with_nothing = score - gain.mean
     return replace(gain, high=min(gain.high, measure.perfect - with_nothing))
@@ -101,7 +101,7 @@ def _possible(measure: Measure, score: float, gain: Estimate) -> Estimate:
 
 def signal(measure: Measure, score: float, gain: Estimate, lists: str) -> str:
     """From a gain over using no column that is ahead."""
-    amount = measure.difference(_possible(measure, score, gain))
+    amount = measure.difference(possible(measure, score, gain))
     return f"The kept columns carry signal: {lists} are ahead of using no column, by {amount}."
 
 
@@ -110,7 +110,7 @@ def no_signal(
 ) -> str:
     """From a gain over using no column that is not ahead."""
     with_nothing = score - gain.mean
-    gain = _possible(measure, score, gain)
+    gain = possible(measure, score, gain)
     text = (
         f"Nothing was clearly explained, so do not rely on this choice. On held-out rows, the {measure.name} is "
         f"{measure.text(score)} with {scored(fold_sizes)}, and {measure.text(with_nothing)} with no column: "
@@ -195,6 +195,8 @@ def advice(measure: Measure, lead: Estimate, margin: float) -> str:
     if worst <= margin:
         return f"{reading}, but even the interval's worst end is within the margin."
     _, _, at_most = (-lead).printed(measure.pattern)
+    if lead.mean > 0:
+        return f"{reading}. Fewer columns are likelier to gain, but could lose up to {at_most}."
     return f"{reading}. Keep all columns if a loss of up to {at_most} would matter."
 
 

@@ -105,6 +105,7 @@ def raw_figure(table: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
         axis.set(title=name, xlabel="per cent", ylim=(len(places) - 0.5, -0.5))
     axes[0].axvline(100 * RATE, color=BLACK, linestyle=":", label="as promised")
     axes[0].set_yticks(list(places.values()), list(RAW_NAMES.values()))
+    axes[0].set_xticks([0, 5, 10, 15])
     axes[1].set_xlim(-3, 103)
     legend(figure)
 

@@ -192,7 +192,7 @@ def finding() -> Finding:
     check(more_false.high < 0, "Discoveries makes fewer false picks.")
     return Finding(
         "Our selector Discoveries names needed features, and on average under a tenth of its picks were false.",
-        f"We planted targets in {unseen['dataset'].nunique()} real tables, in ways that no setting of it was chosen on. "
+        f"We planted targets in {unseen['dataset'].nunique()} real tables, in ways that it was not tuned on. "
         f"Of its picks, {false.prose('per cent')} were false, and it found {found.prose('per cent', '.0f')} of the "
         "planted features. The best rival that kept to a tenth, stability selection with the Lasso, had a share of "
         f"false picks that was {number(-more_false.mean, '.0f')} points higher, and which finds more is undecided. "

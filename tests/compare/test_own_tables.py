@@ -114,6 +114,11 @@ def visits():
     return table
 
 
+def six_patients():
+    patients = np.arange(180) % 6
+    return planted(180).assign(patient_id=patients, y=np.where(patients < 3, "ill", "well"))
+
+
 @pytest.mark.parametrize(
     ("table", "flags", "cause"),
     [
@@ -128,6 +133,8 @@ def visits():
             ["--target", "y"],
             "--group code",
         ),
+        (six_patients(), ["--target", "y"], "--group patient_id"),
+        (six_patients(), ["--target", "y", "--group", "patient_id"], "only 6 separate cases"),
         (visits().drop(columns="patient"), ["--target", "y"], "near copies"),
         (planted(300).cumsum(), ["--target", "x0", "--task", "number"], "time series"),
         (planted(), [], "--target"),

@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse, stats
+from scipy import sparse, special, stats
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from subsetlab.basics.targets import Target
 from subsetlab.selectors import Discoveries
 from subsetlab.selectors.discoveries import screen
+from subsetlab.selectors.discoveries.fits import regress
 from subsetlab.selectors.discoveries.model import Model, marginal_p_values
 from subsetlab.selectors.discoveries.terms import Outcome
 
@@ -54,6 +56,35 @@ def test_the_evidence_is_a_ratio_of_marginal_likelihoods(n_outputs):
     model = Model(outcome).plus(dropped).plus(kept).plus(dropped, sign=-1)
     expected = [likelihood(np.vstack([kept, terms])) - likelihood(kept) for terms in (tried, dropped)]
     np.testing.assert_allclose(model.evidence([tried, dropped]), expected)
+
+
+def test_pairs_have_the_evidence_of_their_two_terms():
+    random = np.random.default_rng(0)
+    terms, pairs = random.normal(size=(5, 50)), np.array([[0, 1], [1, 4], [2, 3]])
+    model = Model(Outcome(Target.of_classes(np.arange(50) % 3), np.arange(50))).plus(terms[:2] ** 2)
+    np.testing.assert_allclose(model.pair_evidence(terms, pairs), model.evidence(list(terms[pairs])))
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_logistic_model_is_scikit_learns_and_its_information_is_the_curvature(n_classes):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2000, 3))
+    y = np.argmax(X[:, :n_classes] + random.gumbel(size=(2000, n_classes)), axis=1)
+    design, outcome = np.vstack([X.T, np.ones(2000)]), Outcome(Target.of_classes(y), np.arange(2000))
+    fit = regress(design, outcome)
+
+    def log_chances(weights):
+        return special.log_softmax(np.vstack([np.zeros(2000), weights @ design]), axis=0)
+
+    expected = LogisticRegression(C=np.inf, tol=1e-8).fit(X, y).predict_proba(X)[np.arange(2000), y]
+    np.testing.assert_allclose(
+        np.exp(np.sum(outcome.classes * log_chances(fit.weights), axis=0)), expected, atol=0.005
+    )
+    step = 0.001 * random.normal(size=fit.weights.shape)
+    below, at, above = (
+        np.sum(outcome.classes * log_chances(fit.weights + side * step)) for side in (-1, 0, 1)
+    )
+    assert 2 * at - below - above == pytest.approx(step.ravel() @ fit.information @ step.ravel(), rel=1e-3)
 
 
 def test_rows_of_a_group_are_weighed_as_by_generalised_least_squares():
@@ -201,6 +232,38 @@ def test_a_table_that_is_screened_gives_the_same_picks(table, monkeypatch):
     monkeypatch.setattr(screen, "_MOST_CELLS", 300 * 8 * 12)
     found = Discoveries().fit(*table)
     assert found.get_support(indices=True).tolist() == [0] and sorted(found.sets_[0]) == [10, 38, 39]
+
+
+def test_the_rate_is_kept_among_the_near_copies_of_a_radiomics_table(public):
+    table = np.nan_to_num(public("granuloma").X)[:200, :1000]
+    table = stats.zscore(table[:, np.mean(table != np.median(table, axis=0), axis=0) > 0.5]).clip(-4, 4)
+
+    def make(random):
+        needed = random.choice(table.shape[1], 4, replace=False)
+        signal = stats.zscore(table[:, needed] @ random.choice([-1, 1], 4))
+        return table, signal + 0.8 * random.normal(size=len(table)), needed, None
+
+    false, named = rates(make, 40)
+    assert false <= 0.1 and named >= 0.25
+
+
+def test_the_numbers_of_sites_are_read_as_codes():
+    def make(random):
+        sites = random.integers(40, size=1000)
+        X = random.normal(size=(1000, 10)) + random.normal(size=(40, 10))[sites]
+        y = X[:, 0] + random.normal(size=40)[sites] + random.normal(size=1000)
+        return np.column_stack([X, sites]), y, [0, 10], None
+
+    false, found = rates(make)
+    assert false <= 0.1 and found == 1
+
+
+def test_intervals_are_classes(table):
+    X, y = table
+    thirds = pd.qcut(y, 3)
+    np.testing.assert_array_equal(
+        Discoveries().fit(X, thirds).q_values_, Discoveries().fit(X, thirds.codes).q_values_
+    )
 
 
 def test_a_very_wide_table():

@@ -1,3 +1,4 @@
+import importlib
 import shutil
 import time
 
@@ -56,3 +57,10 @@ def wait_for():
         pytest.fail("waited two minutes in vain")
 
     return wait
+
+
+@pytest.fixture(scope="module")
+def extension():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(Project.packaged().book / "extensions")
+        yield importlib.import_module

@@ -1,20 +1,9 @@
 """The study of needed features: its planted truth, and its counting."""
 
-import importlib
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-
-from subsetlab.study.project import Project
-
-
-@pytest.fixture(scope="module")
-def extension():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(Project.packaged().book / "extensions")
-        yield importlib.import_module
 
 
 @pytest.fixture

@@ -351,3 +351,14 @@ def test_a_kept_column_that_may_name_patients_is_named(random):
     frame, y, patients = in_batches(random, 60)
     selector = TableSelector(9).fit(frame.assign(who=as_text(patients)), y)
     assert any("--group who" in text for text in selector.warnings_)
+
+
+def test_columns_that_only_recognise_a_batch_carry_no_signal():
+    signals = {0: [], 1: []}
+    for seed in range(20):
+        frame, y, batches = in_batches(np.random.default_rng(seed), 4, n_rows=300)
+        for strength in signals:
+            target = y if strength else y - frame.z0 - frame.z1
+            warnings = TableSelector(3).fit(frame.assign(batch_id=batches), target).warnings_
+            signals[strength].append(not any(text.startswith("Nothing was") for text in warnings))
+    assert np.mean(signals[0]) <= 0.1 and np.mean(signals[1]) >= 0.9

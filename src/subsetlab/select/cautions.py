@@ -127,7 +127,7 @@ def wild_targets(table: Table, rows: np.ndarray) -> Iterator[str]:
         )
 
 
-def repeated_ids(table: Table, groups: np.ndarray, ordering: list[str]) -> Iterator[str]:
+def shared_ids(table: Table, groups: np.ndarray, ordering: list[str]) -> Iterator[str]:
     """IDs whose rows could not be kept together. ``ordering`` are the columns of groups and times."""
     for name, column in table.labels.items():
         # Distinct numbers that are too long for a float look equal.
@@ -136,19 +136,25 @@ def repeated_ids(table: Table, groups: np.ndarray, ordering: list[str]) -> Itera
             continue
         rows = pd.DataFrame({"id": group_codes(column), "group": groups})
         parted = len(rows.drop_duplicates()) - rows["id"].nunique()
-        if column.nunique() < 2 or parted <= 0.02 * len(rows):
-            continue
-        assert table.target is not None
+        if column.nunique() > 1 and parted > 0.02 * len(rows):
+            yield str(name)
+
+
+def repeated_ids(table: Table, names: list[str]) -> Iterator[str]:
+    """A warning for each of these ``shared_ids``."""
+    assert table.target is not None
+    for name in names:
+        column = table.labels[name]
         if has_one_target(group_codes(column), table.target):
             yield (
                 f"The ID {name!r} has one target for each of its {column.nunique():,} values, so whatever differs "
                 "between those predicts the target, and no column can be shown to add to it. If it is only the "
-                f"target under another name, pass {shell_flag('drop', str(name))}."
+                f"target under another name, pass {shell_flag('drop', name)}."
             )
         else:
             yield (
-                f"The ID {name!r} repeats: {len(rows):,} rows have {column.nunique():,} values, and such rows "
-                f"test each other. If you will predict for new values of it, pass {shell_flag('group', str(name))}."
+                f"The ID {name!r} repeats: {len(table):,} rows have {column.nunique():,} values, and such rows "
+                f"test each other. If you will predict for new values of it, pass {shell_flag('group', name)}."
             )
 
 

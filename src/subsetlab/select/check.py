@@ -9,6 +9,7 @@ import pandas as pd
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.sizes import by_block
+from subsetlab.names import listed
 from subsetlab.report.statistics import AHEAD, Estimate, estimate
 from subsetlab.select import verdict
 from subsetlab.select.choose import Choice
@@ -183,6 +184,8 @@ class Check:
         changes = self.records["changes"][self.records["method"] == "selected"]
         if relatives.wanders and changes.sum() / np.sqrt(self.n_folds) < _FOLLOWS_CHANGES:
             return verdict.DRIFT
+        if ids := self.choice.imitated_ids:
+            return verdict.STAND_INS.format(listed(ids))
         return None
 
     @property

@@ -43,6 +43,8 @@ class Choice:
     size: int
     notices: list[str]
     warnings: list[str]
+    #: The IDs whose values stand both in the rows that train and in those that test.
+    shared_ids: list[str]
 
     @property
     def task(self) -> Task:
@@ -57,6 +59,20 @@ class Choice:
     def needs(self) -> Needs:
         """Each column's standing. It has no part in the choice."""
         return find_needs(self.table, self.relatives, self.options)
+
+    @property
+    def imitated_ids(self) -> list[str]:
+        """The shared IDs that the target follows, unless some kept column is shown to add to them.
+
+        Noise that differs between a few batches predicts the target in those batches, and in no other.
+        """
+        if not self.shared_ids or self.options.time is not None:  # in time, a batch's own past is fair to use
+            return []
+        kept = {self.table.names[place] for place in self.chosen}
+        in_picks = [pick for pick in self.needs.picks if set(pick).isdisjoint(self.shared_ids)]
+        if any(kept.intersection(pick) for pick in in_picks):
+            return []
+        return [name for name in self.shared_ids if name in self.needs.adjusted]
 
     def curve(self, sizes: list[int]) -> pd.Series:
         """The held-out score of the order that is used, at 0 and at each size."""
@@ -100,8 +116,10 @@ def choose(table: Table, options: Options, on_step: Callable[[], None]) -> Choic
     on_step()
 
     warnings = list(cautions.wild_targets(table, wild))
+    shared_ids = []
     if table.target is not None and not options.independent_rows:
-        warnings += cautions.repeated_ids(scored, folds.groups, options.ordering)
+        shared_ids = list(cautions.shared_ids(scored, folds.groups, options.ordering))
+        warnings += cautions.repeated_ids(scored, shared_ids)
     if seen.target is not None:
         warnings += _column_warnings(table, trials, order, size)
     return Choice(
@@ -117,6 +135,7 @@ def choose(table: Table, options: Options, on_step: Callable[[], None]) -> Choic
         size=size,
         notices=[*table.notices, *notices, *fold_notices, *_screening_notices(trials)],
         warnings=warnings,
+        shared_ids=shared_ids,
     )
 
 

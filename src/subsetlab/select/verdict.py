@@ -22,6 +22,10 @@ DRIFT = (
     "tell the target's level in a held-out stretch of rows, as any column that wanders can by luck, but not its "
     "changes from one row to the next."
 )
+STAND_INS = (
+    "Nothing was clearly explained, so do not rely on this choice. The kept columns predict the target, but may only "
+    "recognise {}: none of them is shown to add to that. They would then fail on rows from elsewhere."
+)
 NO_CHOICE = "There is no choice to judge, as all columns together always rebuild themselves."
 NO_CHOICE_IN_FOLDS = "That is undecided: with some rows held out, all columns were kept each time."
 _WIDE = 100

@@ -48,6 +48,7 @@ def losses_table(losses: pd.DataFrame) -> pd.DataFrame:
 
 def size_spreads(seeds: pd.DataFrame) -> pd.DataFrame:
     """A row for each table, from the stored table "seeds": how far its size varies with the seed."""
+    seeds = seeds.astype({"columns": int})  # a stored column of this name is read as text
     spreads = seeds.groupby(["group", "dataset"], sort=False).agg(
         smallest=("size", "min"),
         median=("size", "median"),

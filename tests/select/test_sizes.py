@@ -158,3 +158,15 @@ def test_without_a_target_the_columns_that_are_lost_are_named(noise, random, sel
 def test_without_a_target_unrelated_columns_are_all_kept_and_not_praised(noise, select):
     done = select(noise(100, 5), report=True)
     assert len(done.names) == 5 and "--features" in done.notices and "carry signal" not in done.page
+
+
+def test_the_size_of_a_real_table_of_genes_does_not_hang_on_the_seed(public):
+    genes = public("allaml")
+    sizes = [TableSelector(random_state=seed).choose(genes.X[:, :2000], genes.y).size for seed in range(5)]
+    assert max(sizes) <= 3 * min(sizes)
+
+
+def test_a_few_strong_columns_of_a_wide_table_are_kept_alone(random):
+    X = random.normal(size=(150, 2000))
+    y = 2 * X[:, 7] + 2 * X[:, 900] + 0.5 * random.normal(size=150)
+    assert sorted(TableSelector().fit(X, y).columns_) == ["x7", "x900"]

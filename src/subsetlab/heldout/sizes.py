@@ -1,5 +1,7 @@
 """How many columns to keep: the fewest that are clearly enough, or else the middle of the sizes that score well."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -19,6 +21,17 @@ _PRECISE = 0.5
 _DOUBLING_COST = 1 / 3
 #: Sizes within about so many times the noise of the best one count. Fewer let the seed decide; more lose score.
 _BANDWIDTH = 2.5
+#: A table is short and wide if it has at most so many rows, and at least so many columns for each.
+_FEW_ROWS, _COLUMNS_A_ROW = 300, 10
+#: Its scores stay flat over a dozen doublings, so each costs more. Its rows are dealt into folds so many more times.
+_WIDE_DOUBLING_COST, FURTHER_DEALS = 1 / 2, 2
+#: One of its rows can move a score by several margins, so a rise is clear only beyond so many.
+_WIDE_RISE = 5
+
+
+def is_short_and_wide(n_rows: int, n_columns: int) -> bool:
+    """Whether the luck of the deal outweighs the differences between most sizes, as in a table of genes."""
+    return n_rows <= _FEW_ROWS and n_columns >= _COLUMNS_A_ROW * n_rows
 
 
 def ladder(n_columns: int, smallest: int = 1) -> list[int]:
@@ -40,29 +53,47 @@ def by_block(scores: pd.DataFrame, columns: str | list[str], value: str = "value
     return pooled + (table - pooled).mul(weights, axis=0)
 
 
-def enough(scores: pd.DataFrame, margin: float) -> tuple[int, int]:
+def enough(
+    scores: pd.DataFrame, margin: float, is_wide: bool = False, further_deals: Iterable[pd.DataFrame] = ()
+) -> tuple[int, int]:
     """The ``ranker`` and ``size`` to keep, from a row for each ``Score`` of each ``block``. Size 0 is the baseline.
 
     That is the smallest size that is shown to lose at most ``margin``, unless luck could have shown it. On a flat
     and noisy curve any size can pass that test, and another with each seed. There the middle size is kept.
+
+    ``is_wide`` is for a short and wide table. Only if its middle size is needed are the ``further_deals`` read,
+    which are scores from other folds of the same rows.
     """
     without_columns = by_block(scores[scores["size"] == 0], "ranker")[0]
     scores = scores[scores["size"] > 0]
     values = by_block(scores, ["size", "ranker"])
     leaders = values.mean().groupby("size").idxmax()
     curve = values[leaders.tolist()].droplevel("ranker", axis=1)
-    noise = _noise(curve)
-    size, ranker = leaders[_middle_size(curve.mean(), noise, margin)]
+    # A dozen test rows are often all ranked right, and folds that agree so hide their noise.
+    noise = max(_noise(curve), margin if is_wide else 0)
+    cost = margin * (_WIDE_DOUBLING_COST if is_wide else _DOUBLING_COST)
+    size, ranker = leaders[_middle_size(curve.mean(), noise, margin, cost)]
 
     if shown := _smallest_shown(scores, values, margin):
         smaller = curve.loc[:, curve.columns < shown[0]]
         previous = without_columns if smaller.empty else smaller.iloc[:, -1]
         last_gain = values[shown] - previous
         error = np.fmax(last_gain.sem(), noise)
-        ends_clear_rise = last_gain.mean() - _STANDARD_ERRORS * error > margin
+        ends_clear_rise = last_gain.mean() - _STANDARD_ERRORS * error > margin * (
+            _WIDE_RISE if is_wide else 1
+        )
         is_precise = noise <= _PRECISE * margin
-        if ends_clear_rise or (is_precise and shown[0] <= size):
-            size, ranker = shown
+        is_shorter = shown[0] <= size
+        if (ends_clear_rise and (is_shorter or not is_wide)) or (is_precise and is_shorter):
+            return int(shown[1]), int(shown[0])
+
+    curves = [
+        by_block(deal, ["size", "ranker"])[leaders.tolist()] for deal in further_deals if not deal.empty
+    ]
+    if curves:
+        curves = [curve, *(one.droplevel("ranker", axis=1) for one in curves)]
+        noise = max(float(np.mean([_noise(one) for one in curves])), margin)
+        size, ranker = leaders[_middle_size(pd.concat(curves).mean(), noise, margin, cost)]
     return int(ranker), int(size)
 
 
@@ -94,7 +125,7 @@ def _noise(curve: pd.DataFrame) -> float:
     return float(errors.median()) if len(errors) else 0.0
 
 
-def _middle_size(means: pd.Series, noise: float, margin: float) -> int:
+def _middle_size(means: pd.Series, noise: float, margin: float, doubling_cost: float) -> int:
     """The geometric mean of the sizes, each weighted by how near it comes to the best after a cost for its columns.
 
     Unlike the best size, or the first to pass a test, this moves little when the scores move a little.
@@ -103,7 +134,7 @@ def _middle_size(means: pd.Series, noise: float, margin: float) -> int:
     if len(sizes) == 1:
         return int(sizes[0])
     doublings = np.log2(sizes)
-    net_scores = scores - _DOUBLING_COST * margin * doublings
+    net_scores = scores - doubling_cost * doublings
     shortfalls = net_scores.max() - net_scores
     bandwidth = _BANDWIDTH * noise
     nearness = np.exp(-0.5 * (shortfalls / bandwidth) ** 2) if bandwidth else shortfalls == 0

@@ -105,7 +105,7 @@ def choose(table: Table, options: Options, on_step: Callable[[], None]) -> Choic
 
     judging = Trials(scored, folds, judge, options=options, on_step=on_step)
     trials = replace(judging, table=replace(scored, target=None)) if options.unsupervised else judging
-    ranker_number, size = trials.decide(folds.outer)
+    ranker_number, size = trials.decide(folds.outer, trials.further_deals())
 
     screened = trials.screen(seen, np.arange(len(seen)))
     coding = Coding(seen.candidates.only(screened[: trials.n_offered]), seen.target, groups, options.seed)

@@ -1,7 +1,7 @@
 """Order the columns on training rows, and score the first few on held-out rows."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from subsetlab.basics.preprocessing import moments
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.judge import Judge, Score
-from subsetlab.heldout.sizes import MARGIN, PICKS, enough, ladder
+from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, enough, is_short_and_wide, ladder
 from subsetlab.select.coding import Coding, screening_order
 from subsetlab.select.stand_ins import rebuilt
 from subsetlab.select.table import Options, Table
@@ -158,7 +158,22 @@ class Trials:
         unscored = scores["block"][scores["value"].isna()]
         return scores[~scores["block"].isin(unscored)]
 
-    def decide(self, folds: list[Fold]) -> tuple[int, int]:
+    @property
+    def is_wide(self) -> bool:
+        return self.table.target is not None and is_short_and_wide(
+            len(self.table), self.table.candidates.count
+        )
+
+    def further_deals(self) -> Iterator[pd.DataFrame]:
+        """For a short and wide table, the scores with its rows dealt into other folds."""
+        if not self.is_wide or self.folds.sequence is not None or len(self.sizes) == 1:
+            return
+        for seed in self.options.seed + 1 + np.arange(FURTHER_DEALS):
+            folds = Folds(self.folds.groups, self.table.target, int(seed))
+            options = replace(self.options, seed=int(seed))
+            yield Trials(self.table, folds, self.judge, options, lambda: None).scores(folds.outer, self.sizes)
+
+    def decide(self, folds: list[Fold], further_deals: Iterable[pd.DataFrame] = ()) -> tuple[int, int]:
         """Which selector's order to use, and how many of its columns, by the scores in these folds."""
         scores = self.scores(folds, self.sizes)
         if scores.empty:  # nothing speaks for dropping a column
@@ -167,7 +182,7 @@ class Trials:
         if margin is None:
             without_columns = scores["value"][scores["size"] == 0].mean()
             margin = usual_margin(self.table, self.options.metric, without_columns)
-        return enough(scores, margin)
+        return enough(scores, margin, self.is_wide, further_deals)
 
 
 def ranked(ranker: Any, coding: Coding, target: Target | None) -> np.ndarray:

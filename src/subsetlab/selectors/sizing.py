@@ -9,10 +9,10 @@ from sklearn.base import clone
 from subsetlab.basics.extremes import wild_rows
 from subsetlab.basics.samples import draw_seed
 from subsetlab.basics.targets import Target
-from subsetlab.heldout.folds import sample
+from subsetlab.heldout.folds import Folds, sample
 from subsetlab.heldout.judge import Judge, Score
 from subsetlab.heldout.relatives import find_relatives
-from subsetlab.heldout.sizes import MARGIN, PICKS, enough, ladder
+from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, enough, is_short_and_wide, ladder
 from subsetlab.selectors.base import Ranker, fit_input, varying_columns
 
 
@@ -42,7 +42,17 @@ class SizeFinder(Ranker):
 def _held_out_size(ranker: Ranker, X: Any, target: Target, seed: int) -> int:
     rows = np.setdiff1d(sample(X, target, seed), wild_rows(X, target))
     X, target, alone = X[rows], target.take(rows), np.arange(len(rows))
-    folds = find_relatives(X, target, alone, [alone]).folds(target, seed)
+    relatives = find_relatives(X, target, alone, [alone])
+    scores = _scores(ranker, X, target, relatives.folds(target, seed), seed)
+    if scores.empty:
+        return X.shape[1]
+    is_wide = is_short_and_wide(*X.shape)
+    seeds = range(seed + 1, seed + 1 + FURTHER_DEALS) if is_wide and relatives.sequence is None else []
+    further_deals = (_scores(ranker, X, target, relatives.folds(target, other), seed) for other in seeds)
+    return enough(scores, MARGIN, is_wide, further_deals)[1]
+
+
+def _scores(ranker: Ranker, X: Any, target: Target, folds: Folds, seed: int) -> pd.DataFrame:
     records = []
     for fold in folds.outer:
         train, test = folds.training_rows(fold.train), folds.test_rows(fold.test)
@@ -55,5 +65,4 @@ def _held_out_size(ranker: Ranker, X: Any, target: Target, seed: int) -> int:
             tests = [(X_test[:, columns], target.take(test))]
             (score,) = Judge(seed).scores(X_train[:, columns], known, folds.parts(train), tests)
             records.append((fold.test, 0, size, *score))
-    scores = pd.DataFrame(records, columns=["block", "ranker", "size", *Score._fields]).dropna()
-    return X.shape[1] if scores.empty else enough(scores, MARGIN)[1]
+    return pd.DataFrame(records, columns=["block", "ranker", "size", *Score._fields]).dropna()

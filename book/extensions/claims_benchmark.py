@@ -57,20 +57,20 @@ def classes_finding() -> Finding:
 
 @cache
 def number_finding() -> Finding:
-    contest, second = league("number"), "rivals:BoostedShap"
+    contest, second = league("number"), "rivals:MRMR"
     to_second = contest.versus(contest.focus, second)
     undecided = with_verdict(contest, UNDECIDED)
     _check_advice("number")
     check(robustness(contest, contest.focus), "BlendNumber wins the most duels, whatever is left out.")
-    check(contest.rivals()[0] == second, "Boosted trees ranked by SHAP values come next.")
-    check(second in undecided and len(undecided) > 2, "The lead over them and several others is undecided.")
+    check(contest.rivals()[0] == second, "mRMR comes next.")
+    check(second in undecided and len(undecided) > 2, "The lead over it and several others is undecided.")
     check((contest.leads().loc[contest.rivals(), "p_holm"] > 0.05).all(), "No lead survives the correction.")
     check((contest.points("linear")[contest.focus] < -100).sum() == 2, "A linear model fails on two tables.")
     return Finding(
         "For a number, our selector wins the most duels, but the tables cannot tell it from several rivals.",
         f"On {scope('number')}, BlendNumber wins {contest.shares()[contest.focus].mean:.0f} per cent of its duels "
         f"with {len(contest.rivals())} rivals, and against {len(undecided)} it is undecided. Its typical lead over the "
-        f"next, boosted trees ranked by SHAP values, is {to_second.typical.prose('points')} of R², and no lead over "
+        f"next, the filter mRMR, is {to_second.typical.prose('points')} of R², and no lead over "
         "a rival survives a correction for the number of comparisons. On two tables it keeps a feature whose "
         "outliers ruin a linear model.",
         "league-number",
@@ -131,7 +131,7 @@ def own_size_finding() -> Finding:
     for method in (lasso, ours):
         check(contest.versus(method, "all").verdict == LEVEL, "Both are level with all features.")
     fewer = int((contest.kept()[ours] < contest.kept()[lasso]).sum())
-    check(0.4 < fewer / len(contest.families) < 0.6, "Ours keeps fewer on about half of the tables.")
+    check(fewer > len(contest.families) / 2, "Ours keeps fewer on most of the tables.")
     time = contest.relative_time(ours)[lasso]
     check(time.high < 1, "The Lasso is faster.")
     check(own_sizes("number").versus(ours, lasso).verdict == UNDECIDED, "For a number it is undecided.")
@@ -139,7 +139,7 @@ def own_size_finding() -> Finding:
         "For classes with no size given, a cross-validated Lasso predicts as well as our selector.",
         f"On {scope('classes')}, both are level with all features, and the Lasso takes {100 * time.mean:.0f} per "
         f"cent as long as ours. It keeps a median of {kept[lasso].mean:.0f} per cent of the features and ours "
-        f"{kept[ours].mean:.0f}, but ours keeps fewer on only {fewer} of the tables. For a number, which of the two "
+        f"{kept[ours].mean:.0f}, and ours keeps fewer on {fewer} of the tables. For a number, which of the two "
         "predicts better is undecided.",
         "league-own-size",
         "own-size",

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 #: A column has an offset if its values lie so many times their range away from zero.
@@ -22,6 +23,11 @@ def standardize(X: np.ndarray) -> np.ndarray:
     deviations = np.sqrt(np.einsum("ij,ij->j", centered, centered) / len(X))
     centered /= np.where(deviations > 0, deviations, 1.0)
     return centered
+
+
+def within_levels(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each row's values, less their mean over the rows with the same code."""
+    return values - pd.DataFrame(values).groupby(codes).transform("mean").to_numpy()
 
 
 def has_mixed_units(X: np.ndarray) -> bool:

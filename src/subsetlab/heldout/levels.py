@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special, stats
 
-from subsetlab.basics.preprocessing import dense, standardize, without_gaps
+from subsetlab.basics.preprocessing import dense, standardize, within_levels, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.relatives import FEWEST_GROUPS, agreement, group_codes, narrow_view
 
@@ -60,11 +60,6 @@ def _whitened(centered: np.ndarray) -> np.ndarray:
     variances, axes = np.linalg.eigh(centered.T @ centered / len(centered))
     largest = np.flatnonzero(variances > 1e-9)[-_COMPONENTS:]
     return centered @ axes[:, largest] / np.sqrt(variances[largest])
-
-
-def within_levels(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Each row's values, less their mean in its level."""
-    return values - pd.DataFrame(values).groupby(codes).transform("mean").to_numpy()
 
 
 def _repeating_columns(X: Any, fewest_values: int) -> Iterator[tuple[int, np.ndarray]]:

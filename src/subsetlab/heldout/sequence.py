@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.preprocessing import standardize, within_levels
 from subsetlab.basics.targets import Target
 
 _FEWEST_ROWS = 30
@@ -51,7 +51,7 @@ def find_sequence(
         return Sequence(places, True, places)
 
     keys = _sort_keys(columns)
-    columns, outputs = (_within(values, keys) for values in (columns, outputs))
+    columns, outputs = (within_levels(keys, values) for values in (columns, outputs))
     alike = _alike(columns, groups, _ALIKE_COLUMN)
     wanders = alike.any() and _alike(outputs, groups, _ALIKE_TARGET).any()
     # A slow drift shows only over the whole table. So does a real effect of a column that the rows are sorted by.
@@ -72,10 +72,6 @@ def _sort_keys(columns: np.ndarray) -> np.ndarray:
     # A yes/no column for one level of a category has up to three runs.
     is_key = (changes.sum(axis=0) <= n_values) & (n_values <= len(columns) / 5)
     return np.concatenate([[0], np.cumsum(changes[:, is_key].any(axis=1))])
-
-
-def _within(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    return values - pd.DataFrame(values).groupby(keys).transform("mean").to_numpy()
 
 
 def _alike(columns: np.ndarray, groups: np.ndarray, share: float, overall: bool = False) -> np.ndarray:

@@ -94,9 +94,8 @@ def find_needs(table: Table, relatives: Relatives, options: Options) -> Needs:
     names = dict(enumerate(table.names[place] for place in places)) | set_aside
     picks, adjusted = [], []
     for members, q_value in findings.picks:
-        if (
-            not set(members) <= names.keys()
-        ):  # it holds the groups or the order of the rows, which are no column
+        # A pick may hold the groups or the order of the rows, which are no column.
+        if not set(members) <= names.keys():
             continue
         own = places[[member for member in members if member < len(places)]]
         columns.loc[own, "q_value"] = q_value

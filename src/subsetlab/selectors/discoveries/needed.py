@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
-from subsetlab.basics.preprocessing import dense, standardize, without_gaps
+from subsetlab.basics.preprocessing import dense, standardize, within_levels, without_gaps
 from subsetlab.basics.targets import Target
-from subsetlab.heldout.levels import within_levels
 from subsetlab.selectors.discoveries.findings import Findings, Request, examine
 from subsetlab.selectors.discoveries.picks import USUAL_RATE, disjoint
 from subsetlab.selectors.discoveries.rows import (

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import linalg, stats
 
-from subsetlab.basics.preprocessing import dense, standardize, without_gaps
+from subsetlab.basics.preprocessing import dense, standardize, within_levels, without_gaps
 from subsetlab.basics.targets import Target
-from subsetlab.heldout.levels import within_levels
 from subsetlab.heldout.relatives import narrow_view
 from subsetlab.selectors.discoveries.model import Model
 from subsetlab.selectors.discoveries.rows import Rows

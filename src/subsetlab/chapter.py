@@ -3,8 +3,17 @@
 Importing this module inside a study also makes the modules in ``book/extensions`` importable.
 """
 
-import contextlib
-
+from subsetlab.basics.estimates import (
+    AHEAD,
+    BEHIND,
+    LEVEL,
+    UNDECIDED,
+    Estimate,
+    estimate,
+    read_interval,
+    resampled,
+)
+from subsetlab.basics.printing import Text, number
 from subsetlab.basics.stability import stability
 from subsetlab.league.duels import MARGIN, TIE, Duel
 from subsetlab.league.figures import PATTERNS, draw_standings, league_figure, league_scope
@@ -31,31 +40,18 @@ from subsetlab.report.display import Link, show_figure, show_table, show_text
 from subsetlab.report.figures import WIDTH, composition, curves, dots, legend, panels, pixel_map
 from subsetlab.report.leads import Lead, lead_over, leads
 from subsetlab.report.significance import across_datasets, friedman
-from subsetlab.report.statistics import (
-    AHEAD,
-    BEHIND,
-    LEVEL,
-    UNDECIDED,
-    Estimate,
-    differences,
-    estimate,
-    paired,
-    read_interval,
-    resampled,
-    summarize,
-)
+from subsetlab.report.statistics import differences, paired, summarize
 from subsetlab.report.style import BLACK, BLUE, GREY, KINDS, RED, label, set_style, style
 from subsetlab.report.tables import estimates, grid, in_order, pick, rows, words
-from subsetlab.report.text import Text, number
 from subsetlab.report.ticks import log_axis
-from subsetlab.study.project import Project
+from subsetlab.study.project import Project, allow_imports_here
 from subsetlab.study.store.agreement import compare_runs
-from subsetlab.study.store.results import Results, own_results_were_read
+from subsetlab.study.store.results import Results, own_results_were_read, runs_of
 from subsetlab.study.studies import study_names
 
 # In the order of the manual's reference.
 __all__ = [
-    "Results", "rows", "in_order", "check", "compare_runs", "shipped_studies",
+    "Results", "runs_of", "rows", "in_order", "check", "compare_runs", "shipped_studies",
     "Estimate", "estimate", "summarize", "pick", "estimates", "grid", "resampled",
     "paired", "differences", "lead_over", "Lead", "leads", "read_interval", "across_datasets",
     "friedman", "stability",
@@ -75,8 +71,7 @@ __all__ = [
 IMAGES = ["coil20", "coil100", "cbcl", "usps"]
 YAHOO = ["arts", "business", "computers", "education", "science", "society"]
 
-with contextlib.suppress(FileNotFoundError):  # outside a study there is nothing to add
-    Project.find().allow_imports()
+allow_imports_here()
 
 
 def shipped_studies() -> list[str]:

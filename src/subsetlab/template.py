@@ -1,11 +1,13 @@
 """What a template imports, and so do the methods and jobs that it runs. The manual's reference describes each name.
 
 These names stay where they are from one release to the next, whichever room of the package they live in.
+Importing this module inside a study also makes the modules in ``book/extensions`` importable.
 """
 
 from subsetlab.basics.preprocessing import center, standardize
 from subsetlab.basics.ranks import rank_columns
 from subsetlab.basics.samples import sample_rows
+from subsetlab.basics.settings import Count, Settings
 from subsetlab.basics.targets import Target
 from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.heldout.folds import deal
@@ -25,7 +27,7 @@ from subsetlab.protocols.loop import Protocol, Trial
 from subsetlab.protocols.multilabel import MultilabelSettings
 from subsetlab.protocols.ranking import RankingSettings
 from subsetlab.protocols.scoring import accuracy, label_scores
-from subsetlab.protocols.settings import Count, DataSettings, Settings
+from subsetlab.protocols.settings import DataSettings
 from subsetlab.protocols.splits import Split, stratified_split
 from subsetlab.report.display import show_figure, show_table, show_text
 from subsetlab.report.figures import curves, panels, pixel_map
@@ -42,6 +44,7 @@ from subsetlab.selectors.graphs import unit_scale
 from subsetlab.selectors.greedy.forward_loss import ForwardLoss
 from subsetlab.selectors.greedy.order import greedy_order
 from subsetlab.study.notebook import read_parameters, save
+from subsetlab.study.project import allow_imports_here
 
 # In the order of the manual's reference.
 __all__ = [
@@ -56,3 +59,5 @@ __all__ = [
     "summarize", "estimates", "grid", "curves", "panels", "pixel_map", "show_figure", "show_table", "show_text",
     "SELECTORS", "KINDS", "TEST_SHARE", "Count",
 ]  # fmt: skip
+
+allow_imports_here()

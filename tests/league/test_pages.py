@@ -27,8 +27,10 @@ def book():
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(PROJECT.book / "extensions")
         patch.syspath_prepend(PROJECT.root)
-        names = ("divisions", "leaderboard", "method_entries", "method_records")
-        yield SimpleNamespace(**{name: importlib.import_module(name) for name in names})
+        names = ("divisions", "leaderboard", "entries", "performance")
+        yield SimpleNamespace(
+            **{name: importlib.import_module(f"benchmark.results.{name}") for name in names}
+        )
 
 
 @pytest.fixture(scope="module")
@@ -225,19 +227,19 @@ def test_without_scripts_no_dead_control_is_shown(book, open_board, invented):
 
 def test_an_entry_says_where_a_method_wins_and_loses_and_no_more(book, invented):
     divisions = book.divisions.read_divisions(invented)
-    jmi = book.method_records.records(divisions[0])["jmi"]
+    jmi = book.performance.records(divisions[0])["jmi"]
     wins, losses = re.search(
         r"It wins most of its duels (.*?)\. It loses most of its duels (.*?)\.", jmi
     ).groups()
     assert "at the size 3" in wins and "under 50 features" in wins and "at the size 20" in losses
     assert "radiomics" not in wins + losses  # seven tables, but one family
-    page = book.method_entries.entries_markdown(divisions, invented)
+    page = book.entries.entries_markdown(divisions, invented)
     assert "It is level with them." in page.partition("## Boruta")[2].partition("\n## ")[0]
 
 
 def test_every_stored_method_has_a_description(book, stored):
     methods = {method for division in stored for method in division.league.means["selector"]}
-    assert methods - set(book.method_entries.DESCRIPTIONS) == set()
+    assert methods - set(book.entries.DESCRIPTIONS) == set()
     assert len(set(map(book.divisions.anchor, methods))) == len(methods)
 
 
@@ -247,13 +249,11 @@ def test_every_line_of_an_entry_runs_with_the_stored_settings(book, stored, resu
     lines, lacking = {}, set()
     for division in stored:
         for method in division.league.ranking() if division.own_size else division.league.points():
-            parameters = book.method_entries.stored_parameters(method, division, results)
-            grid = tomllib.loads("\n".join(book.method_entries.study_lines(method, parameters)))
+            parameters = book.entries.stored_parameters(method, division, results)
+            grid = tomllib.loads("\n".join(book.entries.study_lines(method, parameters)))
             assert grid["selector"] == method
             assert grid.get("parameters", {}).get("selector_params", {}) == parameters["selector_params"]
-            lines[book.method_entries.example(method, division, parameters["selector_params"])] = (
-                division.task
-            )
+            lines[book.entries.example(method, division, parameters["selector_params"])] = division.task
     for code, task in lines.items():
         names = {"X": X, "y": 1 * targets[task]} if task in targets else {"X": X}
         try:

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
+from subsetlab.basics.estimates import Estimate, read_interval
 from subsetlab.compare.latex import latex_table
 from subsetlab.league.figures import PATTERNS
 from subsetlab.league.means import table_means
@@ -19,7 +20,6 @@ from subsetlab.league.standings import League
 from subsetlab.league.stored import benchmark_league, benchmark_roles
 from subsetlab.report.display import figure_html, table_html
 from subsetlab.report.figures import panels
-from subsetlab.report.statistics import Estimate, read_interval
 from subsetlab.study.project import Project
 from subsetlab.study.store.results import Results
 

@@ -8,7 +8,7 @@ def test_a_system_without_the_calls_skips_the_timing(monkeypatch):
     Project.packaged().allow_imports()
     monkeypatch.setattr(multiprocessing, "get_all_start_methods", lambda: ["spawn"])
     settings = CostSettings(
-        job="cost_jobs:pca_loss",
+        job="cost.experiment.jobs:pca_loss",
         dataset="wine",
         target=None,
         dataset_params={},

@@ -42,7 +42,7 @@ def test_the_correction_is_nadeau_and_bengios(count, share):
 @pytest.mark.parametrize(("count", "share"), [(5, 0.5), (10, 0.3)])
 def test_intervals_cover_about_as_often_as_they_say(count, share):
     Project.packaged().allow_imports()
-    from interval_trial import coverage
+    from front.interval_trial import coverage
 
     covered = coverage(count, share, studies=1000, seed=1)
     assert 0.93 <= covered["one table, corrected"] <= 0.99

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 from scipy import stats
 
 from subsetlab.chapter import across_datasets, friedman, paired, stability, summarize
-from subsetlab.report.text import escape_markdown, to_csv
+from subsetlab.outputs.escaping import escape_markdown, to_csv
 
 
 def test_intervals_are_scipys_and_count_seeds_not_rows():

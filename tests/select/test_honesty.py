@@ -14,7 +14,7 @@ KINDS = ["ordinary_classes", "rare_class_copied", "near_copies", "groups", "time
 @pytest.fixture
 def honesty(monkeypatch):
     monkeypatch.syspath_prepend(Project.packaged().book / "extensions")
-    return importlib.import_module("honesty")
+    return importlib.import_module("honesty.experiment.trials")
 
 
 def test_noise_is_rarely_called_signal(honesty):

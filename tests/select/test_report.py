@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subsetlab.report.statistics import Estimate
+from subsetlab.basics.estimates import Estimate
 from subsetlab.select.verdict import Measure, no_signal
 from subsetlab.study.project import Project
 from subsetlab.study.run.execute import execute

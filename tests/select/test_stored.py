@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subsetlab.report.text import cells_to_csv
+from subsetlab.outputs.escaping import cells_to_csv
 from subsetlab.select import load_table, stored
 
 #: Folders that those releases wrote, for a made-up table. 0.2.0 was given --header 2.

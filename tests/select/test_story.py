@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from subsetlab.basics.estimates import Estimate
 from subsetlab.basics.tasks import Task
-from subsetlab.report.statistics import Estimate
 from subsetlab.select import TableSelector, choose, report_page, trials, verdict
 from subsetlab.select.check import check_choice, quick_doubts
 from subsetlab.select.needs import BY_GAPS, IN_SET, NEEDED, NO_EVIDENCE, WITHHELD, Needs

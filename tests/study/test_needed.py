@@ -8,7 +8,7 @@ from scipy import stats
 
 @pytest.fixture
 def draw(extension):
-    return extension("planted_tables").draw
+    return extension("needed.experiment.planted_tables").draw
 
 
 def test_the_target_is_made_from_the_columns_that_count_as_needed(draw):
@@ -41,7 +41,7 @@ def test_near_copies_are_left_out_unless_twins_are_added(draw):
 
 
 def test_a_development_table_draws_no_unseen_shape(extension, draw, monkeypatch):
-    tables = extension("planted_tables")
+    tables = extension("needed.experiment.planted_tables")
     for name in tables.GROUPS["unseen"]:
         monkeypatch.setitem(tables.SHAPES, name, None)
     assert all(draw("digits", "few_rows", seed).y.shape == (150,) for seed in range(20))
@@ -49,7 +49,7 @@ def test_a_development_table_draws_no_unseen_shape(extension, draw, monkeypatch)
 
 @pytest.mark.parametrize("group", ["met", "unseen"])
 def test_every_planted_column_acts_on_the_target(extension, group):
-    tables = extension("planted_tables")
+    tables = extension("needed.experiment.planted_tables")
     generator = np.random.default_rng(0)
     columns = generator.normal(size=(2000, 7))
     for name in tables.GROUPS[group]:
@@ -63,11 +63,13 @@ def test_every_planted_column_acts_on_the_target(extension, group):
 def test_picks_are_counted_as_by_hand(extension):
     X = np.random.default_rng(0).normal(size=(200, 8))
     X[:, 3], X[:, 4] = X[:, 1] * 2, X[:, 2] * 2
-    problem = extension("planted_tables").Problem(X, X[:, 0], np.array([0, 1, 2]), np.arange(8) >= 6)
+    problem = extension("needed.experiment.planted_tables").Problem(
+        X, X[:, 0], np.array([0, 1, 2]), np.arange(8) >= 6
+    )
     # A needed column, a set that holds one, a near copy of one, a real column that is not needed, and a decoy.
-    counts = extension("needed").count(problem, [[0], [1, 3], [4], [5], [6]])
+    counts = extension("needed.experiment.real_tables").count(problem, [[0], [1, 3], [4], [5], [6]])
     trials = pd.DataFrame([counts | {"method": "discoveries"}, counts | {"method": "lasso"}])
-    shares = extension("needed").with_shares(trials)
+    shares = extension("needed.experiment.real_tables").with_shares(trials)
     assert shares["false_share"].tolist() == [3 / 5, 2 / 5]
     assert shares["found_share"].tolist() == [1.5 / 3, 1]
     assert shares["named_share"].tolist() == [2 / 3, 1]
@@ -75,7 +77,7 @@ def test_picks_are_counted_as_by_hand(extension):
 
 
 def test_a_set_counts_once_and_a_needed_column_counts_once(extension):
-    credit = extension("needed").credit
+    credit = extension("needed.experiment.real_tables").credit
     assert credit([[0, 1, 8, 9]], [0, 1]) == 1 / 4
     assert credit([[0, 8], [0, 7, 8, 9], [0]], [0, 1]) == 1
     assert credit([[0, 1], [0, 7, 8, 9]], [0, 1]) == 1 / 2 + 1 / 4
@@ -84,7 +86,8 @@ def test_a_set_counts_once_and_a_needed_column_counts_once(extension):
 
 def test_a_rival_that_was_stored_without_a_credit_gets_one_for_each_column_found(extension):
     stored = {"method": "lasso", "picks": 5, "unrelated": 0, "needed": 4, "false": 3, "found_forgiving": 3}
-    assert extension("needed").with_shares(pd.DataFrame([stored]))["found_share"].tolist() == [3 / 4]
+    shares = extension("needed.experiment.real_tables").with_shares(pd.DataFrame([stored]))
+    assert shares["found_share"].tolist() == [3 / 4]
 
 
 def test_a_long_kind_has_twenty_real_columns_and_as_many_decoys(draw):
@@ -93,7 +96,7 @@ def test_a_long_kind_has_twenty_real_columns_and_as_many_decoys(draw):
 
 
 def test_with_pure_noise_no_pick_is_right_and_any_pick_is_false(extension, draw):
-    needed, problem = extension("needed"), draw("digits", "nothing", 0)
+    needed, problem = extension("needed.experiment.real_tables"), draw("digits", "nothing", 0)
     trials = pd.DataFrame([needed.count(problem, picks) | {"method": "lasso"} for picks in ([], [[0]])])
     shares = needed.with_shares(trials)
     assert shares["false_share"].tolist() == [0, 1]
@@ -101,7 +104,7 @@ def test_with_pure_noise_no_pick_is_right_and_any_pick_is_false(extension, draw)
 
 
 def test_the_rate_is_kept_on_a_real_table(extension):
-    needed = extension("needed")
+    needed = extension("needed.experiment.real_tables")
     settings = needed.NeededSettings(
         dataset="digits", kinds=["met"], entrants=["discoveries", "marginal"], n_seeds=4
     )

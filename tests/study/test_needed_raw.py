@@ -8,7 +8,9 @@ from scipy import stats
 
 @pytest.fixture
 def draw(extension):
-    return lambda kind, seed=1000: extension("planted_frames").draw_raw("generated", kind, seed)
+    return lambda kind, seed=1000: extension("needed.experiment.planted_frames").draw_raw(
+        "generated", kind, seed
+    )
 
 
 def t_statistics(problem):
@@ -81,8 +83,8 @@ def test_only_the_needed_gaps_follow_the_target(draw):
 
 
 def test_repeated_columns_keep_the_signal_without_the_one_that_made_it(extension, draw):
-    signal_kept = extension("needed_raw").signal_kept
-    for kind in extension("planted_frames").RAW_GROUPS["redundant"]:
+    signal_kept = extension("needed.experiment.raw_tables").signal_kept
+    for kind in extension("needed.experiment.planted_frames").RAW_GROUPS["redundant"]:
         problem = draw(kind)
         unrelated = [f"x{number}" for number in range(1, 8)]
         substitutes = problem.frame.columns.drop([problem.needed[0], *unrelated]).tolist()
@@ -94,13 +96,13 @@ def test_repeated_columns_keep_the_signal_without_the_one_that_made_it(extension
 
 
 def test_a_real_table_is_cut_to_200_rows_and_keeps_its_columns(extension):
-    problem = extension("planted_frames").draw_raw("digits", "real_wide", 1000)
+    problem = extension("needed.experiment.planted_frames").draw_raw("digits", "real_wide", 1000)
     assert problem.frame.shape == (200, 64) and len(problem.needed) == 4
 
 
 def test_raw_picks_are_counted_as_by_hand(extension):
-    raw, frame = extension("needed_raw"), pd.DataFrame()
-    problem = extension("planted_frames").RawProblem(
+    raw, frame = extension("needed.experiment.raw_tables"), pd.DataFrame()
+    problem = extension("needed.experiment.planted_frames").RawProblem(
         frame, np.zeros(0), ["a", "b", "gaps of c", "d"], ["site", "patient_id"], ["patient_id"]
     )
     # True: a needed column, a set with a set-aside column, and a batch. False: the values for the gaps, and a set.
@@ -110,8 +112,8 @@ def test_raw_picks_are_counted_as_by_hand(extension):
 
 
 def test_marginal_tests_are_the_usual_ones(extension):
-    association = extension("needed_raw_methods")._association
-    dummies = extension("needed_regression").dummies
+    association = extension("needed.experiment.raw_entrants")._association
+    dummies = extension("needed.experiment.regression").dummies
     generator = np.random.default_rng(0)
     ranks, first, second = generator.permutation(2000), *generator.integers(4, size=(2, 2000))
     by_ranks = stats.kruskal(*(ranks[first == value] for value in range(4)))
@@ -121,8 +123,8 @@ def test_marginal_tests_are_the_usual_ones(extension):
 
 
 def test_a_run_starts_at_its_first_seed_and_no_rival_picks_an_id(extension, draw):
-    raw = extension("needed_raw")
-    entrants = list(extension("needed_raw_methods").RAW_ENTRANTS)
+    raw = extension("needed.experiment.raw_tables")
+    entrants = list(extension("needed.experiment.raw_entrants").RAW_ENTRANTS)
     settings = raw.RawSettings(
         dataset="generated", kinds=["batches_as_id"], entrants=entrants, n_seeds=1, first_seed=1000
     )
@@ -133,7 +135,7 @@ def test_a_run_starts_at_its_first_seed_and_no_rival_picks_an_id(extension, draw
 
 
 def test_the_regression_takes_splines_where_they_ran_and_leads_are_paired(extension):
-    results = extension("needed_regression_results")
+    results = extension("needed.results.regression")
     lines = [
         ("a", 0, "discoveries", 50),
         ("a", 0, "regression_lines", 0),

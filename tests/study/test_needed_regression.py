@@ -15,7 +15,7 @@ patsy = pytest.importorskip("patsy")
 @pytest.fixture
 def regression(monkeypatch):
     monkeypatch.syspath_prepend(Project.packaged().book / "extensions")
-    return importlib.import_module("needed_regression")
+    return importlib.import_module("needed.experiment.regression")
 
 
 def table(n_rows=900):

@@ -37,7 +37,7 @@ def test_on_macos_a_job_is_timed_without_a_fork(project, pretend, monkeypatch):
     monkeypatch.syspath_prepend(project.packaged().book / "extensions")
     pretend(cost, "darwin")
     template = Template.read(project.book, "cost")
-    parameters = {"job": "cost_jobs:pca_loss", "dataset": "wine", "shapes": [], "seeds": [0]}
+    parameters = {"job": "cost.experiment.jobs:pca_loss", "dataset": "wine", "shapes": [], "seeds": [0]}
     timings = template.check(template.resolve(parameters)).run()["timings"]
     assert set(timings["status"]) == {"done"}
     assert {call.args for call in contexts.call_args_list} == {("spawn",)}

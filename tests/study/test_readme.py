@@ -8,7 +8,7 @@ from PIL import Image
 
 from subsetlab.study.project import Project
 
-REMEDY = "Run: python book/extensions/front_page.py"
+REMEDY = "Run: python book/extensions/front/page.py"
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def front_page(monkeypatch):
     project = Project.packaged()
     monkeypatch.chdir(project.root)
     monkeypatch.syspath_prepend(project.book / "extensions")
-    return importlib.import_module("front_page")
+    return importlib.import_module("front.page")
 
 
 def test_the_findings_are_those_of_the_results(front_page):

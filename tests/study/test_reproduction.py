@@ -28,7 +28,7 @@ QUICK = [run for study in study_names(SOURCE) for run in read_study(SOURCE, stud
 )
 def test_the_verdict_says_whether_a_difference_matters(monkeypatch, agreement, here, headline):
     monkeypatch.syspath_prepend(SOURCE.book / "extensions")
-    verdict = importlib.import_module("reproduction").verdict
+    verdict = importlib.import_module("front.reproduction").verdict
     runs = pd.DataFrame({"agreement": ["identical", agreement], "here": [0.9, here], "published": [0.9, 0.8]})
     assert headline in verdict(runs)[0]
     assert "No published run" in verdict(runs.iloc[:0])[0]

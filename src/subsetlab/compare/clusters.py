@@ -2,13 +2,13 @@
 
 import pandas as pd
 
+from subsetlab.basics.estimates import estimate
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
 from subsetlab.compare.standings import by_table
 from subsetlab.league.standings import League
 from subsetlab.protocols.clustering import CLUSTERING
 from subsetlab.report.figures import dots
-from subsetlab.report.statistics import estimate
 
 _HELD_OUT = "Features are chosen on the training rows, and the test rows are clustered. Sizes are averaged."
 _OPTIMISTIC = (

@@ -13,8 +13,8 @@ from subsetlab.compare.own_tables import read_own_tables
 from subsetlab.compare.plan import OWN, Plan, Table, Workplace, make_plan
 from subsetlab.compare.sources import Sources
 from subsetlab.league.placing import HEADINGS
+from subsetlab.outputs.files import check_folder, write_files
 from subsetlab.protocols.benchmark import BenchmarkSettings
-from subsetlab.report.outputs import check_folder, write_files
 from subsetlab.report.style import label
 from subsetlab.report.tables import words
 from subsetlab.study.project import Project

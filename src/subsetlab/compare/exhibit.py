@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from subsetlab.compare.latex import latex_table
+from subsetlab.outputs.escaping import to_csv
 from subsetlab.report.display import figure_html, plain_table, table_html
-from subsetlab.report.text import to_csv
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subsetlab.report.statistics import Estimate
+from subsetlab.basics.estimates import Estimate
+from subsetlab.basics.printing import number
 from subsetlab.report.style import label
-from subsetlab.report.text import number
 
 _COMMANDS = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}

@@ -17,9 +17,9 @@ from subsetlab.compare.sizes import by_size
 from subsetlab.compare.sources import Sources
 from subsetlab.league.means import table_means
 from subsetlab.league.placing import HEADINGS, placing
-from subsetlab.report.outputs import render
+from subsetlab.outputs.escaping import to_csv
+from subsetlab.outputs.files import render
 from subsetlab.report.tables import words
-from subsetlab.report.text import to_csv
 
 _WRITTEN = ("report.html", "chapter.md", "experiments.tex", "protocol.tex", "preview.tex")
 

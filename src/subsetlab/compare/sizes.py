@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.estimates import estimate
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
 from subsetlab.league.standings import BASELINES, League
 from subsetlab.report.figures import curves
-from subsetlab.report.statistics import estimate
 from subsetlab.report.style import GREEN, PINK, RED, label
 
 # Up to so many tables, each gets a panel of its own.

@@ -36,7 +36,7 @@ class Sources:
 
     @cached_property
     def _methods(self) -> dict[str, Any]:
-        return tomllib.loads(self._text("extensions/methods.toml"))
+        return tomllib.loads(self._text("extensions/benchmark/results/methods.toml"))
 
     def of_method(self, name: str) -> list[str]:
         """The keys of its references. One that has none is described in subsetlab."""

@@ -5,12 +5,12 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from subsetlab.basics.estimates import estimate
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
 from subsetlab.league.figures import PATTERNS, league_figure
 from subsetlab.league.standings import BASELINES, UNFINISHED, League
 from subsetlab.report.figures import panels
-from subsetlab.report.statistics import estimate
 from subsetlab.report.style import label
 
 _PATTERNS = PATTERNS | {"CPU seconds": ".2g"}

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.estimates import Estimate, estimate, read_interval
 from subsetlab.league import intervals
-from subsetlab.report.statistics import Estimate, estimate, read_interval
 
 #: In points: a difference that would not matter, and one under which a duel is tied.
 MARGIN, TIE = 1.0, 0.1

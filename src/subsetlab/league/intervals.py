@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from subsetlab.report.statistics import Estimate
+from subsetlab.basics.estimates import Estimate
 
 #: With fewer families, even a win on all of them happens by chance more than once in twenty times.
 MIN_FAMILIES = 6

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from subsetlab.basics.estimates import estimate
 from subsetlab.league import intervals
 from subsetlab.league.standings import League
-from subsetlab.report.statistics import estimate
 
 
 class OwnSizeLeague(League):

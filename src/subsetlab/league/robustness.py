@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from subsetlab.basics.estimates import AHEAD
 from subsetlab.league.standings import League
 from subsetlab.names import check_name
-from subsetlab.report.statistics import AHEAD
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.estimates import Estimate, estimate
 from subsetlab.league import intervals
 from subsetlab.league.duels import Duel, duel, outcomes
 from subsetlab.league.means import JUDGES
 from subsetlab.names import check_name
 from subsetlab.report.significance import across_datasets
-from subsetlab.report.statistics import Estimate, estimate
 from subsetlab.report.tables import estimates
 
 BASELINES = ("random", "all")

@@ -7,12 +7,13 @@ import pandas as pd
 from pydantic import model_validator
 
 from subsetlab.basics.preprocessing import standardize
+from subsetlab.basics.settings import Count
 from subsetlab.datasets import Dataset
 from subsetlab.names import check_name
 from subsetlab.objectives import find_objective, make_objective
 from subsetlab.protocols.front import TEST_SHARE, held_out_scores
 from subsetlab.protocols.judges import JudgedSettings
-from subsetlab.protocols.settings import Count, Tables
+from subsetlab.protocols.settings import Tables
 from subsetlab.protocols.splits import stratified_split
 from subsetlab.search.sampling import random_mask
 

@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, model_validator
 from sklearn.base import clone
 
+from subsetlab.basics.settings import Count
 from subsetlab.basics.stability import stability
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import TABLES, Dataset
@@ -17,7 +18,7 @@ from subsetlab.protocols.fitting import Reduction, fit_once, fit_sizes, size_par
 from subsetlab.protocols.folds import Fold, Folds, draw_folds
 from subsetlab.protocols.loop import Protocol, Row, Trial
 from subsetlab.protocols.scoring import class_scores, label_scores, number_scores
-from subsetlab.protocols.settings import Count, Tables, spell
+from subsetlab.protocols.settings import Tables, spell
 from subsetlab.protocols.splits import Split
 from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, cpu_limit, wall_limit
 from subsetlab.selectors import ParetoSelector

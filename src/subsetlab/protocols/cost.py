@@ -14,9 +14,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from subsetlab.basics.settings import Count
 from subsetlab.datasets import Dataset, make_taxonomy, make_topics
 from subsetlab.names import resolve
-from subsetlab.protocols.settings import Count, DataSettings, Tables
+from subsetlab.protocols.settings import DataSettings, Tables
 from subsetlab.protocols.splits import Split, multilabel_split, split, stratified_split
 
 _TEST_ROWS = 500

@@ -11,11 +11,12 @@ from pydantic import Field, model_validator
 
 from subsetlab.basics.preprocessing import standardize
 from subsetlab.basics.samples import draw_seed
+from subsetlab.basics.settings import Count
 from subsetlab.datasets import Dataset
 from subsetlab.objectives import PCALoss, find_objective, make_objective
 from subsetlab.protocols.judges import JudgedSettings, make_judge
 from subsetlab.protocols.scoring import accuracy
-from subsetlab.protocols.settings import Count, Tables, spell
+from subsetlab.protocols.settings import Tables, spell
 from subsetlab.protocols.splits import Split, stratified_split
 from subsetlab.search import check_search
 from subsetlab.search.exact import spectral_bound

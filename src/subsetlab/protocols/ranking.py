@@ -6,13 +6,14 @@ from typing import Annotated, ClassVar, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
+from subsetlab.basics.settings import Count
 from subsetlab.datasets import Dataset
 from subsetlab.names import check_name
 from subsetlab.protocols.fitting import Reduction, uses_labels
 from subsetlab.protocols.judges import neighbor_accuracy
 from subsetlab.protocols.loop import Protocol, Row, Trial
 from subsetlab.protocols.scoring import accuracy, clustering_scores
-from subsetlab.protocols.settings import Count, Tables, spell
+from subsetlab.protocols.settings import Tables, spell
 from subsetlab.protocols.splits import Split, angle_split, stratified_split
 
 # k-means is slow, and three random draws a split are enough for it.

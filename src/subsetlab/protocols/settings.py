@@ -1,44 +1,20 @@
 """The checked parameters of a notebook. Their defaults stand in the notebook's parameters cell."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
+from subsetlab.basics.settings import Settings
 from subsetlab.datasets import GENERATORS, Dataset, check_source, load
-from subsetlab.names import check_name
 
 Tables = dict[str, pd.DataFrame]
-Count = Annotated[int, Field(ge=1)]
 
 
 def spell(columns: Iterable[int]) -> str:
     """Column indices as one cell of a table."""
     return " ".join(map(str, columns))
-
-
-class Settings(BaseModel):
-    """A template's parameters, one annotated field for each.
-
-    Types are checked strictly, as papermill turns ``-p flag false`` into text that is true.
-    """
-
-    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
-
-    @classmethod
-    def parse(cls, values: Mapping[str, Any]) -> Self:
-        """Settings, or a ``ValueError`` of one line."""
-        for name in values:
-            check_name(name, cls.model_fields, "parameter")
-        try:
-            return cls(**values)
-        except ValidationError as failure:
-            error = failure.errors()[0]
-            if error["type"] == "value_error":
-                raise ValueError(str(error["ctx"]["error"])) from None
-            reason = error["msg"].replace("Input should", "should")
-            raise ValueError(f"The parameter {error['loc'][0]!r} {reason}; got {error['input']!r}.") from None
 
 
 class DataSettings(Settings):

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 from IPython.display import HTML, display
 
+from subsetlab.basics.estimates import UNDECIDED, Estimate
 from subsetlab.report.display import Link, show_table
-from subsetlab.report.statistics import UNDECIDED, Estimate
 
 HOLDS, PARTLY, FAILS = "holds", "holds in part", "does not hold"
 

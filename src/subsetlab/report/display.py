@@ -14,11 +14,12 @@ import pandas as pd
 from IPython.display import HTML, display
 from matplotlib.figure import Figure
 
+from subsetlab.basics.estimates import Estimate
+from subsetlab.basics.printing import number
+from subsetlab.outputs.escaping import to_csv
 from subsetlab.report.leads import Lead
 from subsetlab.report.origin import origin_html
-from subsetlab.report.statistics import Estimate
 from subsetlab.report.style import label
-from subsetlab.report.text import number, to_csv
 
 #: A figure is shown at most this many CSS pixels to the inch, which matches its text to the page's.
 PIXELS_PER_INCH = 110

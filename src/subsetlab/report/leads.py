@@ -5,17 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from subsetlab.basics.estimates import AHEAD, BEHIND, LEVEL, UNDECIDED, Estimate, read_interval
 from subsetlab.report.pairing import check_comparable, check_same_data
 from subsetlab.report.significance import across_datasets
-from subsetlab.report.statistics import (
-    AHEAD,
-    BEHIND,
-    LEVEL,
-    UNDECIDED,
-    Estimate,
-    paired,
-    read_interval,
-)
+from subsetlab.report.statistics import paired
 from subsetlab.report.tables import grid, pick, rows
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from subsetlab.report.statistics import estimate, read_interval
+from subsetlab.basics.estimates import estimate, read_interval
 
 
 def across_datasets(leads: pd.DataFrame, margin: float = 0.0, tie: float = 0.0) -> pd.DataFrame:

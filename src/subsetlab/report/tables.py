@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from subsetlab.report.statistics import Estimate
+from subsetlab.basics.estimates import Estimate
+from subsetlab.basics.printing import Text
 from subsetlab.report.style import label
-from subsetlab.report.text import Text
 
 
 def rows(table: pd.DataFrame, **where: Any) -> pd.DataFrame:

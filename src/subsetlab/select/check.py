@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.estimates import AHEAD, Estimate, estimate
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.sizes import by_block
 from subsetlab.names import listed
-from subsetlab.report.statistics import AHEAD, Estimate, estimate
 from subsetlab.select import verdict
 from subsetlab.select.choose import Choice
 from subsetlab.select.leads import as_wide_as_guessing, fold_records, lead_over_all, lost_columns

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import FOLDS
 from subsetlab.names import listed
-from subsetlab.report.text import to_csv
+from subsetlab.outputs.escaping import to_csv
 from subsetlab.select.check import Check, check_choice, why_unchecked
 from subsetlab.select.choose import Choice
 from subsetlab.select.page import report_page

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.estimates import Estimate, estimate
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import Fold
 from subsetlab.heldout.judge import Score
 from subsetlab.heldout.sizes import by_block
-from subsetlab.report.statistics import Estimate, estimate
 from subsetlab.select.choose import Choice
 from subsetlab.select.stand_ins import rebuilt
 from subsetlab.select.trials import Trials

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from subsetlab.basics.estimates import Estimate
 from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.printing import number
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.judge import model_columns
 from subsetlab.names import listed
-from subsetlab.report.outputs import render
-from subsetlab.report.statistics import Estimate
-from subsetlab.report.text import number
+from subsetlab.outputs.files import render
 from subsetlab.select import verdict
 from subsetlab.select.check import METHODS, Check
 from subsetlab.select.choose import Choice

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field, field_validator
 
+from subsetlab.basics.settings import Count, Settings
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.files import Contents, read_file
 from subsetlab.datasets.options import ReadOptions, as_tuple
-from subsetlab.protocols.settings import Count, Settings
 from subsetlab.select.selector import TableSelector
 
 #: No flag sets ``labelled``: the first file decides it.

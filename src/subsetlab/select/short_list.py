@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from subsetlab.basics.estimates import Estimate
 from subsetlab.heldout.sizes import by_block
-from subsetlab.report.statistics import Estimate
 from subsetlab.select.choose import Choice
 from subsetlab.select.leads import fold_records, lead_over_all
 

@@ -13,8 +13,8 @@ import pandas as pd
 from subsetlab.datasets.files import Contents, read_file
 from subsetlab.datasets.options import as_tuple
 from subsetlab.names import listed
-from subsetlab.report.outputs import check_folder, write_files
-from subsetlab.report.text import cells_to_csv
+from subsetlab.outputs.escaping import cells_to_csv
+from subsetlab.outputs.files import check_folder, write_files
 
 CHOICE = "selection.json"
 #: Earlier versions wrote front.csv, which must go when their selection is replaced.

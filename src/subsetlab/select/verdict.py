@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass, replace
 
+from subsetlab.basics.estimates import AHEAD, BEHIND, LEVEL, UNDECIDED, Estimate, read_interval
+from subsetlab.basics.printing import number
 from subsetlab.basics.tasks import Task
 from subsetlab.names import listed
-from subsetlab.report.statistics import AHEAD, BEHIND, LEVEL, UNDECIDED, Estimate, read_interval
-from subsetlab.report.text import number
 
 INTERPOLATED = (
     "The verdict is withheld. At least {:.0%} of the rows lie on the straight line between two others, as rows made "

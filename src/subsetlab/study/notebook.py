@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 import pandas as pd
 
 import subsetlab.compiled.cache  # noqa: F401 (before any module of the user's compiles a kernel)
+from subsetlab.basics.settings import Settings
 from subsetlab.datasets import Dataset, is_path
-from subsetlab.protocols.settings import Settings
 from subsetlab.study.project import Project
 from subsetlab.study.templates import assignments
 

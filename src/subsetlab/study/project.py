@@ -1,5 +1,6 @@
 """Where a study's files are."""
 
+import contextlib
 import os
 import shutil
 import sys
@@ -104,3 +105,9 @@ class Project:
             elif (self.root / part).is_file():
                 shutil.copyfile(self.root / part, destination / part)
         (destination / ".gitignore").write_text("/_build/\n/book/runs/\n__pycache__/\n.ipynb_checkpoints/\n")
+
+
+def allow_imports_here() -> None:
+    """Make the modules of the study around the working directory importable."""
+    with contextlib.suppress(FileNotFoundError):  # outside a study there is nothing to add
+        Project.find().allow_imports()

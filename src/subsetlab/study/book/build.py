@@ -21,7 +21,7 @@ LAUNCHER = "SUBSETLAB_LAUNCHER"
 def write_appendix(project: Project) -> None:
     """One page that links to every executed notebook, by study, so that the sidebar has a single entry."""
     # These load pandas, which the rendering of a single page can do without.
-    from subsetlab.report.text import escape_markdown
+    from subsetlab.outputs.escaping import escape_markdown
     from subsetlab.study.store import folders
 
     lines = [

@@ -2,7 +2,7 @@
 
 import nbformat
 
-from subsetlab.report.text import escape_markdown
+from subsetlab.outputs.escaping import escape_markdown
 from subsetlab.study.store import folders
 from subsetlab.study.studies import Run
 

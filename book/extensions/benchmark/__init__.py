@@ -1,0 +1,1 @@
+"""The wide benchmark: its leagues, the leaderboard and the page of methods."""

@@ -1,0 +1,1 @@
+"""What reads this topic's stored numbers."""

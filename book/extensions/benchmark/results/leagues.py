@@ -1,0 +1,153 @@
+"""The benchmark's leagues, the rule that turns one into advice, and the tables that the chapters share."""
+
+from dataclasses import replace
+from functools import cache
+
+import pandas as pd
+
+from subsetlab.chapter import (
+    MARGIN,
+    Estimate,
+    League,
+    OwnSizeLeague,
+    Results,
+    benchmark_league,
+    estimate,
+    league_scope,
+    own_size_league,
+    rows,
+    table_means,
+)
+
+CONFIRMATION, DEVELOPMENT = "confirmation", "development"
+TASKS = {"classes": "classes", "number": "a number", "unlabelled": "no labels", "multilabel": "many labels"}
+MEASURES = {"classes": "AUC", "number": "R²", "unlabelled": "AUC", "multilabel": "average precision"}
+#: The selector that `recommend` gives for each task and a fixed size.
+ADVISED = {
+    "classes": "blend_classes",
+    "number": "blend_number",
+    "unlabelled": "greedy_ranks",
+    "multilabel": "greedy_least_squares",
+}
+#: The selectors by how much there is to explain, simplest first. MDDM is missing, as it selects no features.
+SIMPLEST_FIRST = [
+    # Each feature is scored alone.
+    "variance", "frequency", "rivals:Correlation", "rivals:Anova", "chi2", "rivals:LeverageScores",
+    "rivals:MutualInformation", "laplacian",
+    # One greedy pass.
+    "pivoted_qr", "rivals:RankedQR", "greedy_least_squares", "rivals:FastCan", "greedy_pca", "greedy_ranks",
+    "rivals:RankedPCA", "jmi", "rivals:MRMR", "scls", "pmu", "mfnmi", "greedy_neighbors",
+    # One model, or one path of models.
+    "rivals:Lars", "rivals:ElasticNet", "rivals:L1Path", "multitask_lasso", "rivals:ForestImportance",
+    "rivals:BoostedShap", "rivals:ReliefF", "rivals:PermutationImportance", "mcfs", "udfs", "ndfs", "utsnefs",
+    # Many models, or several stages.
+    "rivals:LinearRFE", "rivals:ForestRFE", "rivals:ExtraTreesRFE", "rivals:Abess", "pareto", "lasso_fmi",
+    "greedy_labels", "blend_classes", "blend_number",
+]  # fmt: skip
+
+RESULTS = Results("benchmark")
+
+
+def league(task: str, role: str = CONFIRMATION) -> League:
+    """The advised selector among the others."""
+    return _league(task, role)
+
+
+@cache  # not on `league`, where a call with the default role and one without would each read the results
+def _league(task: str, role: str) -> League:
+    return benchmark_league(task, role, ADVISED[task], RESULTS)
+
+
+@cache
+def own_sizes(task: str) -> OwnSizeLeague:
+    """The methods that find their own size."""
+    return own_size_league(task, CONFIRMATION, results=RESULTS)
+
+
+def league_runs(task: str, role: str = CONFIRMATION) -> Results:
+    """The runs of a league at fixed sizes, as the ``source`` of a figure."""
+    return runs_behind(league(task, role))
+
+
+def runs_behind(contest: League, methods: list[str] | None = None) -> Results:
+    """The runs of a league's methods, or of some. Random subsets count where they stand in for one of those."""
+    if methods is None:
+        is_own_size = isinstance(contest, OwnSizeLeague)
+        methods = [*contest.ranking(), "all"] if is_own_size else list(contest.points())
+    if contest.unfinished()[methods].any(axis=None):
+        methods = [*methods, "random"]
+    task, role = contest.means[["task", "group"]].iloc[0]
+    return RESULTS.only(task=task, group=role, selector=methods)
+
+
+def scope(task: str, role: str = CONFIRMATION) -> str:
+    """Such as "40 confirmation tables of 30 families"."""
+    return league_scope(league(task, role)).replace("table", f"{role} table")
+
+
+def not_behind(contest: League) -> list[str]:
+    """The leader, and the selectors that are shown to lose less than the margin to it; simplest first."""
+    leader = next(method for method in contest.ranking() if method in SIMPLEST_FIRST)
+    selectors = [method for method in SIMPLEST_FIRST if method in contest.ranking()]
+    return [
+        method
+        for method in selectors
+        if method == leader or contest.versus(method, leader).typical.low > -MARGIN
+    ]
+
+
+def simplest_on_both(task: str) -> str:
+    """The simplest selector that is not behind on the development tables, and is confirmed not to be."""
+    confirmed = not_behind(league(task, CONFIRMATION))
+    return next(method for method in not_behind(league(task, DEVELOPMENT)) if method in confirmed)
+
+
+def with_verdict(contest: League, verdict: str) -> list[str]:
+    """The rivals against which the league's focus has this verdict, strongest first."""
+    return [rival for rival in contest.rivals() if contest.versus(contest.focus, rival).verdict == verdict]
+
+
+def every_setting(task: str, by_size: bool = False, **where: object) -> pd.DataFrame:
+    """As ``benchmark_means``, but with all settings, and with the methods that find their own size."""
+    scores = RESULTS.table("scores", task=task, **where)
+    return table_means(scores, RESULTS.table("timings", task=task, **where), by_size)
+
+
+def with_stable_blend() -> League:
+    """The league for classes, with the guide's setting for a stable list as its focus."""
+    contest = league("classes")
+    stable = every_setting("classes", by_size=True, group="confirmation stable").assign(selector="stable")
+    return replace(contest, means=pd.concat([contest.means, stable]), focus="stable")
+
+
+def stability_lead(contest: League, other: str) -> Estimate:
+    """The focus's stability minus another method's, as a mean over the families of tables."""
+    stabilities = contest.stabilities()
+    gaps = stabilities[contest.focus] - stabilities[other]
+    return estimate(gaps.groupby(contest.families).mean())
+
+
+def parts_table(task: str, names: dict[str, str]) -> pd.DataFrame:
+    """Our selector against its variants, on the development tables. ``names`` has "selector setting" as keys."""
+    variants = every_setting(task, by_size=True, group="ideas")
+    variants["selector"] = (variants["selector"] + " " + variants["setting"]).map(names)
+    developed = league(task, DEVELOPMENT)
+    ours = rows(developed.means, selector=developed.focus)
+    contest = replace(developed, means=pd.concat([ours, variants]))
+    leads = contest.leads().loc[list(names.values())]
+    table = leads[["verdict", "typical", "wins", "losses", "worst", "best"]]
+    table = table.rename(columns={"typical": "typical lead", "worst": "lowest lead", "best": "largest lead"})
+    gains = {variant: stability_lead(contest, variant) for variant in table.index}
+    return table.assign(**{"lead in stability": pd.Series(gains)}).rename_axis("over")
+
+
+def time_table(rivals: dict[str, list[str]]) -> pd.DataFrame:
+    """The CPU seconds of the advised selector and of these rivals, for each task."""
+    parts = {}
+    for task, others in rivals.items():
+        contest = league(task)
+        seconds = contest.seconds()[[contest.focus, *others]]
+        ratios = contest.time_ratios(contest.focus)[seconds.columns]
+        columns = {"median": seconds.median(), "slowest": seconds.max(), "median ratio": ratios.median()}
+        parts[TASKS[task]] = pd.DataFrame(columns)
+    return pd.concat(parts, names=["task"])

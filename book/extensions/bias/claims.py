@@ -1,0 +1,241 @@
+"""The first paper's claims, and the findings of its chapters, judged from the stored results."""
+
+from functools import cache
+
+import pandas as pd
+
+from subsetlab.chapter import (
+    AHEAD,
+    BEHIND,
+    UNDECIDED,
+    Claim,
+    Estimate,
+    Finding,
+    Results,
+    check,
+    claim_verdict,
+    estimate,
+    estimates,
+    label,
+    paired,
+    pick,
+    read_interval,
+    rows,
+    runs_of,
+)
+
+from bias.results.fronts import (
+    CONFLICT,
+    DEFAULT,
+    LOSSES,
+    MARGIN,
+    RANDOM,
+    REAL,
+    SOLVED,
+    across_real,
+    correlation_between,
+    front_ends,
+    lead_over_random,
+    public_lead,
+    public_scores,
+    random_subsets,
+    synthetic_lead,
+    synthetic_scores,
+    table_of,
+)
+from bias.results.searches import CANCER_SMALL, SYNTHETIC, WINE, mean_gaps, proven_gaps, search_table
+
+#: A correlation under this is "weak", and a subset of fewer features than this is "tiny".
+WEAK, TINY = 0.3, 3
+
+
+def at_least(effect: Estimate, threshold: float) -> str:
+    """The verdict on a claim that ``effect`` lies above ``threshold``."""
+    beyond = Estimate(effect.mean - threshold, effect.low - threshold, effect.high - threshold)
+    return claim_verdict(read_interval(beyond))
+
+
+def _proxy_claim(sizes: str, smallest: int, largest: int) -> Claim:
+    correlation = correlation_between("silhouette", smallest, largest)
+    return Claim(
+        f"Silhouette is a weak proxy for accuracy, with {sizes} features",
+        at_least(-correlation, -WEAK),
+        f"rank correlation with accuracy at equal size (weak: under {WEAK})",
+        correlation,
+        "bias-losses#verdict",
+        "+.2f",
+    )
+
+
+def _direction_claim() -> Claim:
+    maximized, minimized = rows(front_ends(), direction="maximize"), rows(front_ends(), direction="minimize")
+    moved = paired(maximized, minimized, "median", ("seed", "objective", "start"))
+    return Claim(
+        "Minimising or maximising the size decides which part of the front is reached",
+        claim_verdict(read_interval(moved, margin=1)),
+        "median size on the front, maximising minus minimising",
+        moved,
+        "bias-dynamics#verdict",
+        "+.0f",
+    )
+
+
+def _start_claim(loss: str) -> Claim:
+    ends = rows(front_ends(), objective=loss, direction=CONFLICT[loss])
+    moved = paired(rows(ends, start="random start"), rows(ends, start="fixed"), "median", ("seed",))
+    return Claim(
+        f"The first population decides which part of the front is reached, for {label(loss)}",
+        claim_verdict(read_interval(moved, margin=1)),
+        "median size on the front, random start minus fixed start",
+        moved,
+        "bias-dynamics#verdict",
+    )
+
+
+def _tiny_claim() -> Claim:
+    ends = rows(front_ends(), objective="silhouette", direction="minimize")
+    largest = estimate(ends.groupby("seed")["largest"].mean())
+    return Claim(
+        "Silhouette is drawn to tiny subsets",
+        at_least(-largest, -TINY),
+        f"largest size on its front, with the size minimised (tiny: under {TINY})",
+        largest,
+        "bias-fronts#verdict",
+        ".1f",
+    )
+
+
+def about_as_accurate(summary: pd.DataFrame) -> pd.Series:
+    """For each of PCA loss's leads over optimising accuracy: the verdict on the paper's main claim."""
+    return estimates(summary).map(lambda lead: at_least(lead, -MARGIN))
+
+
+def _unless_it_flips(summary: pd.DataFrame) -> str:
+    """The verdict that all of our reconstructions give, or "undecided" if they disagree."""
+    verdicts = set(about_as_accurate(summary))
+    return verdicts.pop() if len(verdicts) == 1 else UNDECIDED
+
+
+def _pca_claims() -> dict[str, Claim]:
+    statement = "PCA loss gives compact subsets about as accurate as optimising accuracy"
+    measure = f"accuracy points against it (about: at most {MARGIN:g} behind)"
+    across = across_real()
+    synthetic = synthetic_lead()
+    means = synthetic.summary["mean"]
+    return {
+        "pca_real": Claim(
+            f"{statement}, across real datasets",
+            _unless_it_flips(across),
+            f"{measure}, mean of {len(REAL)} datasets",
+            pick(across, method=DEFAULT),
+            "bias-claim#real-data",
+        ),
+        "pca_digits": Claim(
+            f"{statement}, on the digits images",
+            _unless_it_flips(rows(public_lead().summary, dataset="digits")),
+            measure,
+            public_lead().of(DEFAULT, on="digits"),
+            "bias-claim#real-data",
+        ),
+        "pca_synthetic": Claim(
+            f"{statement}, on synthetic data",
+            _unless_it_flips(synthetic.summary),
+            f"{measure}, with a search that runs until no swap helps. Across our reconstructions it is "
+            f"{-means.max():.1f} to {-means.min():.1f} behind",
+            synthetic.of(DEFAULT, on=SOLVED),
+            "bias-claim#synthetic-data",
+        ),
+    }
+
+
+def claims() -> dict[str, Claim]:
+    """Each claim of the paper, in the order of the chapters."""
+    return {
+        "proxy_small": _proxy_claim("up to 5", 1, 5),
+        "proxy_medium": _proxy_claim("10 to 30", 10, 30),
+        "direction": _direction_claim(),
+        **{f"start_{loss}": _start_claim(loss) for loss in LOSSES},
+        "tiny": _tiny_claim(),
+        **_pca_claims(),
+    }
+
+
+def claim_runs() -> list[Results]:
+    """The runs that ``claims`` rests on."""
+    fronts = table_of("bias", "front", dataset="taxonomy")
+    real = rows(public_scores(), dataset=REAL).query("method not in ['random', 'all']")
+    synthetic = synthetic_scores()
+    return runs_of(random_subsets(), fronts, real, synthetic[synthetic["search"] != RANDOM])
+
+
+def silhouette_finding() -> Finding:
+    small = lead_over_random("silhouette", "minimize", "segmented", [1, 2, 3, 5])
+    from_all_sizes = lead_over_random("silhouette", "maximize", "segmented", [10])
+    from_one = lead_over_random("silhouette", "maximize", "fixed", [10])
+    check(read_interval(small, margin=1) == BEHIND, "Silhouette's small subsets are worse than random ones.")
+    check(_tiny_claim().effect.high == 1, "A search on silhouette ends with a single feature.")
+    check(
+        from_one.high < 0 < from_all_sizes.low, "With the size maximised, the start decides at ten features."
+    )
+    return Finding(
+        "On synthetic data, selecting for clear clusters and few features picks tiny, poor subsets.",
+        "Silhouette measures how well a subset of features falls into clusters. A search for a high silhouette and "
+        "few features ends with a single one, as the first paper warns, and its best subsets of up to five features "
+        f"are {(-small).prose('points')} less accurate than random ones. If it asks for many features instead, its "
+        "subsets of ten beat random ones or lose to them, depending on where the search starts.",
+        "bias-fronts",
+        "silhouette",
+    )
+
+
+def pca_finding() -> Finding:
+    gain, shortfall = pick(across_real("random"), method=DEFAULT), -pick(across_real(), method=DEFAULT)
+    for without in [None, *REAL]:
+        over_random = pick(across_real("random", without), method=DEFAULT)
+        over_labels = pick(across_real("accuracy", without), method=DEFAULT)
+        check(
+            read_interval(over_random, MARGIN) == AHEAD, "On real data, PCA loss is ahead of random subsets."
+        )
+        check(
+            read_interval(over_labels, MARGIN) == BEHIND, "On real data, PCA loss is behind using the labels."
+        )
+    check(_pca_claims()["pca_synthetic"].verdict == UNDECIDED, "On synthetic data the claim is undecided.")
+    return Finding(
+        f"On average over {len(REAL)} real datasets, PCA loss picks better features than chance, "
+        "but worse than the labels do.",
+        "PCA loss needs no labels: it asks a subset to rebuild the data's principal components. Judged by a random "
+        f"forest, its subsets of 2, 5 and 10 features are {gain.prose('points')} more accurate than random ones, and "
+        f"{shortfall.prose('points')} less accurate than those chosen with the labels. On synthetic data like the "
+        "first paper's, whether it matches the labels depends on details that we had to reconstruct, and is undecided.",
+        "bias-claim",
+        "pca",
+    )
+
+
+def search_finding() -> Finding:
+    evolved = rows(mean_gaps(), algorithm="sms-emoa")
+    on_cancer, on_synthetic = pick(evolved, scope=CANCER_SMALL), pick(evolved, scope=SYNTHETIC)
+    worst = rows(proven_gaps(), algorithm="rank-one")["excess"].max()
+    millions = search_table("timings", algorithm="rank-one")["evaluations"].max() / 1e6
+    check(
+        on_cancer.low > 0 and on_synthetic.low > 0,
+        "The evolutionary search misses the optimum on two datasets.",
+    )
+    check(pick(evolved, scope=WINE).high < 1e-3, "The evolutionary search finds the optimum on wine.")
+    check(worst < 0.5, "The rank-one search all but reaches the optimum.")
+    return Finding(
+        "On three datasets of up to 100 features, a local search all but reaches the proven optimum of PCA loss.",
+        "Our search tries every swap of one feature for another, and scores up to "
+        f"{millions:.1f} million subsets in a run. At every size for which we could prove the lowest loss, it ends at "
+        f"most {worst:.2f} per cent above it. The first paper's evolutionary search, with 5,000 subsets, finds the "
+        "whole optimal front on only the smallest dataset. On the breast cancer data, its subsets of up to ten "
+        f"features end {on_cancer.prose('per cent')} above it on average.",
+        "bias-search",
+        "search",
+    )
+
+
+@cache
+def findings() -> dict[str, Finding]:
+    """The results of these chapters that the front page repeats."""
+    return {"pca": pca_finding(), "silhouette": silhouette_finding(), "search": search_finding()}

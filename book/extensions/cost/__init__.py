@@ -1,0 +1,1 @@
+"""What our code costs in time, beside other implementations."""

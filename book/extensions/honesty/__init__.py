@@ -1,0 +1,1 @@
+"""Whether the report of `subsetlab select` holds on fresh rows."""

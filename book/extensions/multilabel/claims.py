@@ -1,0 +1,208 @@
+"""The third paper's claims, and the findings of the chapters on many labels."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from subsetlab.chapter import (
+    BEHIND,
+    FAILS,
+    HOLDS,
+    LEVEL,
+    UNDECIDED,
+    Claim,
+    Estimate,
+    Finding,
+    Results,
+    Text,
+    check,
+    claim_verdict,
+    estimate,
+    friedman,
+    label,
+    number,
+    read_interval,
+    rows,
+)
+
+from multilabel.results import (
+    COUNT,
+    JUDGES,
+    METRICS,
+    ORTHOGONAL,
+    OWN,
+    RIVALS,
+    UNCORRELATED,
+    at_size,
+    count_timings,
+    cpu_seconds,
+    first_places,
+    first_places_elsewhere,
+    mean_lead,
+    paper_table,
+    readings,
+    yahoo_scores,
+)
+
+_CHAPTER = "multilabel-comparison"
+
+
+def span(values: pd.Series | pd.DataFrame, pattern: str = ".0f") -> Text:
+    """Such as "1 to 5", or one number if both ends print alike."""
+    ends = [number(float(end), pattern) for end in (values.min(axis=None), values.max(axis=None))]
+    return Text(" to ".join(dict.fromkeys(map(str, ends))))
+
+
+def _over_readings(held: pd.Series) -> str:
+    """A claim that holds under some of our readings of the rivals, and not under others, is undecided."""
+    if held.all():
+        return HOLDS
+    return UNDECIDED if held.any() else FAILS
+
+
+def on_computers() -> pd.DataFrame:
+    """For each reading, the place of Lasso + FMI by Hamming loss on Computers, and its gap to the best."""
+    losses = paper_table("hamming_loss").loc["computers"]
+    found = {}
+    for reading, rivals in readings().items():
+        gaps = losses["lasso_fmi"] - losses[rivals]
+        found[reading] = {"place": 1 + (gaps > 0).sum(), "gap": max(gaps.max(), 0)}
+    return pd.DataFrame(found).T
+
+
+def rank_tests() -> pd.DataFrame:
+    """For each reading and metric: do Friedman's and Nemenyi's tests put Lasso + FMI first, and above a rival?"""
+    supported = {}
+    for metric, sign in METRICS.items():
+        supported[metric] = {}
+        for reading, rivals in readings().items():
+            ranks, p_value, pairs = friedman(sign * paper_table(metric)[["lasso_fmi", *rivals]])
+            is_first = ranks["lasso_fmi"] < ranks[rivals].min()
+            supported[metric][reading] = p_value < 0.05 and is_first and pairs["lasso_fmi"].min() < 0.05
+    return pd.DataFrame(supported)
+
+
+def cost_ratio(rival: str) -> Estimate:
+    """A rival's CPU time over that of Lasso + FMI: the geometric mean over the datasets."""
+    logarithm = estimate(np.log(cpu_seconds()[rival] / cpu_seconds()["lasso_fmi"]))
+    return Estimate(*np.exp([logarithm.mean, logarithm.low, logarithm.high]).tolist())
+
+
+def claims() -> dict[str, Claim]:
+    judged = {}
+    places = first_places()
+    for metric in METRICS:
+        statement = f"Lasso + FMI has the best {label(metric)} on four of six sets"
+        if metric in ("one_error", "ranking_loss"):
+            statement = f"By {label(metric)}, Lasso + FMI leads in the same way"
+        judged[metric] = Claim(
+            statement,
+            _over_readings(places[metric] >= 4),
+            "sets on which it is best on the given split, under the most favourable reading of the rivals; under "
+            f"the least favourable it is best on {places[metric].min()}",
+            int(places[metric].max()),
+            f"{_CHAPTER}#who-comes-first",
+            ".0f",
+        )
+    computers = on_computers()
+    judged["computers"] = Claim(
+        "On Computers, Lasso + FMI is a close second by Hamming loss",
+        _over_readings(computers.eval("place == 2 and gap <= 0.001")),
+        f"its largest gap to the best; its place is {span(computers['place'])}, depending on the reading",
+        computers["gap"].max(),
+        f"{_CHAPTER}#who-comes-first",
+        ".4f",
+    )
+    supported = rank_tests()["average_precision"]
+    judged["test"] = Claim(
+        "A statistical test supports the lead of Lasso + FMI",
+        _over_readings(supported),
+        "forms of MDDM, out of two, with which Friedman's and Nemenyi's tests support a lead in average precision",
+        sum(bool(supported.loc[form].any()) for form in (ORTHOGONAL, UNCORRELATED)),
+        f"{_CHAPTER}#what-six-datasets-can-show",
+        ".0f",
+    )
+    # The paper's complaint of cost is about these two, and not about MDDM.
+    ratios = [cost_ratio(rival) for rival in ("pmu", "mfnmi: mean")]
+    excesses = [Estimate(ratio.mean - 1, ratio.low - 1, ratio.high - 1) for ratio in ratios]
+    judged["cost"] = Claim(
+        "Lasso + FMI costs less than PMU and MFNMI",
+        claim_verdict(map(read_interval, excesses)),
+        "CPU time of the cheaper of them, as a multiple of its own, in our implementations",
+        min(ratios, key=lambda ratio: ratio.mean),
+        f"{_CHAPTER}#cost",
+        ".1f",
+    )
+    return judged
+
+
+def claim_runs() -> Results:
+    """The runs that ``claims`` rests on, as a table's ``source``."""
+    scored = rows(at_size(yahoo_scores(), COUNT), method=["lasso_fmi", *RIVALS])
+    timed = rows(count_timings(), method=["lasso_fmi", "pmu", "mfnmi: mean"])
+    return Results("multilabel").only(run=[*scored["run"], *timed["run"]])
+
+
+def _paper_finding() -> Finding:
+    given, elsewhere = first_places()["average_precision"], first_places_elsewhere()
+    weak, weak_elsewhere = given.loc[UNCORRELATED], elsewhere.loc[UNCORRELATED]
+    strong = pd.concat([given, elsewhere], axis=1).loc[ORTHOGONAL].max(axis=None)
+    at_count = at_size(yahoo_scores(), COUNT)
+    over_random = mean_lead(at_count, "lasso_fmi", "random")
+    over_all = mean_lead(at_count, "lasso_fmi", "all")
+    headline = "Whether the third paper's selector beats its rivals hangs on the form of one rival, and on the split."
+    check(weak.min() >= 4 > strong and weak_elsewhere.min(axis=None) < 4, headline)
+    check(weak_elsewhere.max(axis=None) >= 4, "On the random splits the claim holds only at times.")
+    check(over_random.low > 0, "Lasso + FMI is ahead of a random subset of its size.")
+    check(read_interval(over_all, 1) == UNDECIDED, "Lasso + FMI against all features is undecided.")
+    text = (
+        "Its method, a Lasso followed by fuzzy mutual information, is for data with several labels a row. The paper "
+        "claims the best average precision on four of six datasets, but does not say which of two forms of the "
+        f"rival MDDM it ran. With the stronger form, the method is never best on more than {strong}. With the weaker "
+        f"form it is best on {span(weak)} under the data's own split, but under four random splits the count runs "
+        f"from {weak_elsewhere.min(axis=None)} to {weak_elsewhere.max(axis=None)}, depending on the split and the "
+        "rivals' other settings. It is "
+        f"{over_random.prose('points')} ahead of a random subset of its size, and these datasets cannot tell it "
+        "from keeping all features."
+    )
+    return Finding(headline, text, _CHAPTER, "lasso-fmi")
+
+
+def _stage_finding() -> Finding:
+    few = at_size(yahoo_scores(), 50)
+    over_frequency = mean_lead(few, "FMI alone", "frequency")
+    shannon = mean_lead(few, "Lasso + Shannon", "lasso_fmi")
+    headline = "On web pages, fuzzy mutual information does no more than count how often a word occurs."
+    for size in (20, 50, 100, COUNT):
+        lead = mean_lead(at_size(yahoo_scores(), size), "FMI alone", "frequency")
+        check(read_interval(lead, 1) == LEVEL, headline)
+    check(shannon.low > 0, "Ordinary mutual information in its place gains average precision.")
+    text = (
+        "With 50 features, ranking by it is level with ranking by frequency, which ignores the labels: its "
+        f"lead in average precision is {over_frequency.prose('points')}. Ordinary mutual information in its "
+        f"place improves the third paper's method by {shannon.prose('points')}."
+    )
+    return Finding(headline, text, "multilabel-stages", "fuzzy-frequency")
+
+
+def _judge_finding() -> Finding:
+    own = at_size(yahoo_scores(), OWN)
+    neighbors, ridge = (mean_lead(own, "greedy_labels", "all", value) for value in JUDGES.values())
+    headline = (
+        "On web pages, a short list is a clear loss for ridge regression, but not for nearest neighbours."
+    )
+    check(neighbors.low < 0 < neighbors.high and read_interval(ridge, 1) == BEHIND, headline)
+    most = rows(own, method="greedy_labels")["size"].max()
+    text = (
+        f"Our selector GreedyLabels keeps at most {most} of several hundred words on six sets with many labels. "
+        f"Under ridge regression its average precision is {(-ridge).prose('points')} lower than that of all "
+        f"features. Under a nearest-neighbour classifier its lead over all features is {neighbors.prose('points')}, "
+        "so these sets cannot tell which is better."
+    )
+    return Finding(headline, text, "multilabel-stages", "label-judges")
+
+
+@cache
+def findings() -> dict[str, Finding]:
+    return {"paper": _paper_finding(), "stages": _stage_finding(), "judges": _judge_finding()}

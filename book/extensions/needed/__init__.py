@@ -1,0 +1,1 @@
+"""Which features are needed: true and false picks on problems whose truth is known."""

@@ -1,0 +1,1 @@
+"""What makes this topic's stored numbers."""

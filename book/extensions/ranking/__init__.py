@@ -1,0 +1,1 @@
+"""The second paper: UtSNEFS, which ranks features without labels."""

@@ -10,7 +10,7 @@ from subsetlab.basics.sources import PACKAGE, bare_code
 from subsetlab.cli import main
 from subsetlab.datasets import CATALOGUE
 from subsetlab.study.run import runner
-from subsetlab.study.run.execute import Outcome
+from subsetlab.study.run.execute import Execution
 from subsetlab.study.store import fingerprints, folders
 from subsetlab.study.store.results import Results
 from subsetlab.study.studies import read_study
@@ -65,7 +65,7 @@ def executed(monkeypatch):
             names.append(run.name)
             files = {"scores.csv": f"seed,attempt\n0,{len(names)}\n1,{len(names)}\n".encode()}
             facts = {"tables": ["scores"], "data_checksum": None}
-            yield run, Outcome(run.template.path.read_bytes(), None, files, facts)
+            yield run, Execution(run.template.path.read_bytes(), None, files, facts)
 
     monkeypatch.setattr(runner, "_execute_here", execute_here)
     return names

@@ -27,7 +27,7 @@ def test_sphinx_forks_only_on_linux(project, pretend, monkeypatch, platform, job
     monkeypatch.setattr("jupyter_book.sphinx.build_sphinx", sphinx)
     monkeypatch.setattr(os, "cpu_count", lambda: 8)
     pretend(rendering, platform)
-    assert rendering.render(project.root, project.root / "html")
+    assert rendering.render_book(project.root, project.root / "html")
     assert sphinx.call_args.kwargs["jobs"] == jobs
 
 

@@ -10,7 +10,7 @@ from subsetlab.compare.contest import read_contest
 from subsetlab.compare.entrants import read_entrants
 from subsetlab.compare.outputs import comparison_files, placings
 from subsetlab.compare.own_tables import read_own_tables
-from subsetlab.compare.plan import OWN, Plan, Table, Workplace, make_plan
+from subsetlab.compare.plan import OWN, ContestTable, Plan, Workplace, make_plan
 from subsetlab.compare.sources import Sources
 from subsetlab.league.placing import HEADINGS
 from subsetlab.outputs.files import check_folder, write_files
@@ -94,7 +94,7 @@ def _plan(arguments: argparse.Namespace, workplace: Workplace) -> Plan:
     return plan
 
 
-def _check_folds(table: Table) -> None:
+def _check_folds(table: ContestTable) -> None:
     """Refuse a table that is too small for the protocol, and say how it is read."""
     settings = BenchmarkSettings.parse(table.model.parameters)
     data = settings.load()

@@ -9,7 +9,7 @@ import pandas as pd
 
 from subsetlab.basics.tasks import Task
 from subsetlab.compare.entrants import Entrant
-from subsetlab.compare.plan import OWN, Entry, Plan, Table, Workplace
+from subsetlab.compare.plan import OWN, ContestTable, Entry, Plan, Workplace
 from subsetlab.compare.survey import Survey, survey_table
 from subsetlab.league.figures import league_scope
 from subsetlab.league.intervals import MIN_FAMILIES
@@ -68,12 +68,12 @@ class Contest:
         )
 
     @property
-    def own_tables(self) -> list[Table]:
+    def own_tables(self) -> list[ContestTable]:
         return [survey.table for survey in self.surveys if survey.table.role == OWN]
 
 
 def read_contest(
-    workplace: Workplace, plan: Plan, tables: list[Table], failed: list[str], jobs: int | None
+    workplace: Workplace, plan: Plan, tables: list[ContestTable], failed: list[str], jobs: int | None
 ) -> Contest:
     """The contest on these tables, all of which are for one task."""
     task = tables[0].task

@@ -18,7 +18,7 @@ from subsetlab.compare.sources import Sources
 from subsetlab.league.means import table_means
 from subsetlab.league.placing import HEADINGS, placing
 from subsetlab.outputs.escaping import to_csv
-from subsetlab.outputs.files import render
+from subsetlab.outputs.files import render_template
 from subsetlab.report.tables import words
 
 _WRITTEN = ("report.html", "chapter.md", "experiments.tex", "protocol.tex", "preview.tex")
@@ -55,7 +55,7 @@ def comparison_files(contests: list[Contest], sources: Sources, notes: list[str]
         "plain": protocol.as_plain_text,
         "latex": protocol.as_latex,
     }
-    files |= {name: render("subsetlab.compare", f"{name}.jinja", values) for name in _WRITTEN}
+    files |= {name: render_template("subsetlab.compare", f"{name}.jinja", values) for name in _WRITTEN}
     files["experiments.bib"] = sources.bibtex(protocol.cited(paragraphs))
     return files
 

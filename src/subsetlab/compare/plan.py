@@ -39,7 +39,7 @@ class Workplace(Project):
 
 
 @dataclass(frozen=True)
-class Table:
+class ContestTable:
     """One table in one league."""
 
     task: Task
@@ -57,7 +57,7 @@ class Table:
 class Entry:
     """One method on one table: a run to make."""
 
-    table: Table
+    table: ContestTable
     #: Its name in the league.
     method: str
     run: Run
@@ -69,7 +69,7 @@ class Entry:
 @dataclass(frozen=True)
 class Plan:
     entrants: list[Entrant]
-    tables: list[Table]
+    tables: list[ContestTable]
     entries: list[Entry]
     #: The rivals that would have to be run here but are not installed, each with the module that it lacks.
     left_out: dict[str, str]
@@ -90,7 +90,7 @@ def make_plan(
     if all_rows and all(table.task != Task.UNLABELLED for table in tables):
         raise ValueError("--all-rows is for the task 'unlabelled', which no entrant has entered.")
 
-    def on_all_rows(table: Table) -> bool:
+    def on_all_rows(table: ContestTable) -> bool:
         return all_rows and table.task == Task.UNLABELLED
 
     # A rival that cannot be run on one table leaves that whole league, so that all its tables have the same field.
@@ -108,13 +108,13 @@ def make_plan(
     return Plan(entrants, tables, entries, left_out)
 
 
-def _benchmark_tables(benchmark: Project, tasks: list[Task]) -> list[Table]:
+def _benchmark_tables(benchmark: Project, tasks: list[Task]) -> list[ContestTable]:
     runs = [run for run in read_study(benchmark, "benchmark") if run.group in ROLES]
-    tables: dict[tuple[str, str], Table] = {}
+    tables: dict[tuple[str, str], ContestTable] = {}
     for run in runs:
         task, name = Task.read(run.parameters["task"]), run.parameters["dataset"]
         if task in tasks and run.parameters["selector"] == "random":
-            tables[task, name] = Table(task, name, run.group, run, rivals={})
+            tables[task, name] = ContestTable(task, name, run.group, run, rivals={})
     for run in runs:
         if table := tables.get((Task.read(run.parameters["task"]), run.parameters["dataset"])):
             table.rivals[run.parameters["selector"]] = run.parameters["selector_params"]
@@ -135,14 +135,14 @@ def _with_a_size(rivals: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]
     }
 
 
-def _own_table(table: OwnTable, task: Task, stored: list[Table]) -> Table:
+def _own_table(table: OwnTable, task: Task, stored: list[ContestTable]) -> ContestTable:
     """It gets the protocol and the rivals of the confirmation tables."""
     like = min((other for other in stored if other.task == task), key=lambda other: ROLES.index(other.role))
     model = replace(like.model, parameters=like.model.parameters | table.parameters)
-    return Table(task, table.name, OWN, model, like.rivals)
+    return ContestTable(task, table.name, OWN, model, like.rivals)
 
 
-def _filtered(tables: list[Table], only: list[str]) -> list[Table]:
+def _filtered(tables: list[ContestTable], only: list[str]) -> list[ContestTable]:
     def facts(run: Run) -> dict[str, Any]:
         name = run.parameters["dataset"]
         return run_facts(run) | ({"kind": TABLES[name].kind} if name in TABLES else {})
@@ -166,7 +166,7 @@ def _not_entered(name: str, predicted: str) -> str:
     return f"By its target, {name} is a table for --task {predicted}, which no entrant has entered."
 
 
-def _check_all_take_part(entrants: list[Entrant], own: list[OwnTable], tables: list[Table]) -> None:
+def _check_all_take_part(entrants: list[Entrant], own: list[OwnTable], tables: list[ContestTable]) -> None:
     for table in own:
         if all(other.name != table.name for other in tables):
             raise ValueError(_not_entered(table.name, table.predicted))
@@ -178,7 +178,7 @@ def _check_all_take_part(entrants: list[Entrant], own: list[OwnTable], tables: l
             )
 
 
-def _not_installed(tables: list[Table]) -> dict[str, str]:
+def _not_installed(tables: list[ContestTable]) -> dict[str, str]:
     """Only the book's rivals call other libraries, and they import them when they are fitted."""
     tasks = {name: table.task for table in tables for name in table.rivals if ":" in name}
     with warnings.catch_warnings(action="ignore"):
@@ -188,12 +188,12 @@ def _not_installed(tables: list[Table]) -> dict[str, str]:
     }
 
 
-def _without(table: Table, absent: dict[str, str]) -> Table:
+def _without(table: ContestTable, absent: dict[str, str]) -> ContestTable:
     rivals = {name: parameters for name, parameters in table.rivals.items() if name not in absent}
     return replace(table, rivals=rivals, left_out=[name for name in table.rivals if name in absent])
 
 
-def _entrants_entries(table: Table, entrants: list[Entrant]) -> Iterator[Entry]:
+def _entrants_entries(table: ContestTable, entrants: list[Entrant]) -> Iterator[Entry]:
     for entrant in entrants:
         if table.task not in entrant.tasks:
             continue
@@ -204,12 +204,12 @@ def _entrants_entries(table: Table, entrants: list[Entrant]) -> Iterator[Entry]:
             yield Entry(table, entrant.key, _run(table, " ".join(words), changes), swept=setting)
 
 
-def _rivals_entries(table: Table) -> Iterator[Entry]:
+def _rivals_entries(table: ContestTable) -> Iterator[Entry]:
     for name, parameters in table.rivals.items():
         yield Entry(table, name, _run(table, name, {"selector": name, "selector_params": parameters}))
 
 
-def _run(table: Table, method: str, changes: dict[str, Any]) -> Run:
+def _run(table: ContestTable, method: str, changes: dict[str, Any]) -> Run:
     title = f"{method} on {table.name}"
     name = slug(f"{table.name} {method}")
     # A slug has no capitals and no signs, so beta=-1 and beta=1 need the digest to differ.

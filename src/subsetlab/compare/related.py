@@ -11,7 +11,7 @@ from subsetlab.heldout.relatives import join, narrow_view
 from subsetlab.select.cautions import grouping_columns, joins_more_rows, make_folds
 from subsetlab.select.roles import read_with_roles
 from subsetlab.select.settings import SelectSettings
-from subsetlab.select.table import Options, Table
+from subsetlab.select.table import Options, PreparedTable
 
 _ANYWAY = "If the rows are independent all the same, pass --independent-rows."
 _UNSET = dict.fromkeys(["features", "encoding", "decimal", "sheet"]) | {"unsupervised": False, "seed": 0}
@@ -19,7 +19,7 @@ _UNSET = dict.fromkeys(["features", "encoding", "decimal", "sheet"]) | {"unsuper
 
 def read_as_select_does(
     path: Path, targets: list[str], task: Task, reading: dict[str, Any]
-) -> tuple[Table, Options]:
+) -> tuple[PreparedTable, Options]:
     given = {"file": str(path), "target": targets, "task": task.term, "missing": []} | reading
     settings = SelectSettings.parse(_UNSET | given)
     contents = settings.read()
@@ -28,7 +28,7 @@ def read_as_select_does(
     return read_with_roles(frame, y, None, options, is_typed=True), options
 
 
-def refuse_related_rows(table: Table, options: Options) -> None:
+def refuse_related_rows(table: PreparedTable, options: Options) -> None:
     """The folds keep together only copies and groups. Other relatives would raise every score, and in silence."""
     _, units = np.unique(narrow_view(table.candidates.plain()), axis=0, return_inverse=True)
     if table.groups is not None:
@@ -54,7 +54,7 @@ def refuse_related_rows(table: Table, options: Options) -> None:
     raise ValueError(f"Its rows would give each other away. {cause} {_ANYWAY}")
 
 
-def _refuse_grouping_columns(table: Table, options: Options, units: np.ndarray) -> None:
+def _refuse_grouping_columns(table: PreparedTable, options: Options, units: np.ndarray) -> None:
     for name, codes, reason in grouping_columns(table, options):
         if joins_more_rows(units, codes, table.target):
             raise ValueError(

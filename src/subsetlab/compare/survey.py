@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.basics.tasks import Task
-from subsetlab.compare.plan import OWN, Table
+from subsetlab.compare.plan import OWN, ContestTable
 from subsetlab.datasets import CATALOGUE, Dataset
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.protocols.clustering import CLUSTERING, cluster_test_rows
-from subsetlab.protocols.folds import Folds
+from subsetlab.protocols.folds import BenchmarkFolds
 from subsetlab.report.tables import words
 
 
@@ -19,10 +19,10 @@ from subsetlab.report.tables import words
 class Survey:
     """A table as it was read, and as every method met it."""
 
-    table: Table
+    table: ContestTable
     rows: int
     features: int
-    folds: Folds
+    folds: BenchmarkFolds
     #: The columns that the catalogue drops from a public table.
     dropped: list[str]
     #: What was set aside or converted in a table of the user's.
@@ -31,7 +31,7 @@ class Survey:
     scores: pd.DataFrame
 
 
-def survey_table(table: Table, scores: pd.DataFrame) -> Survey:
+def survey_table(table: ContestTable, scores: pd.DataFrame) -> Survey:
     """``scores`` holds those of every method on this table, with the ``columns`` that each chose."""
     settings = BenchmarkSettings.parse(table.model.parameters)
     data = settings.load()
@@ -57,7 +57,7 @@ def survey_table(table: Table, scores: pd.DataFrame) -> Survey:
     )
 
 
-def _notices(table: Table, data: Dataset) -> list[str]:
+def _notices(table: ContestTable, data: Dataset) -> list[str]:
     options = table.model.parameters["dataset_params"]
     notices = list(data.notices)
     if "drop" in options:
@@ -67,7 +67,7 @@ def _notices(table: Table, data: Dataset) -> list[str]:
     return notices
 
 
-def _chosen(scores: pd.DataFrame, folds: Folds) -> pd.Series:
+def _chosen(scores: pd.DataFrame, folds: BenchmarkFolds) -> pd.Series:
     """A run of all features stores no list of them."""
     every_column = " ".join(map(str, folds.columns))
     return scores["columns"].fillna("").mask(scores["selector"] == "all", every_column)

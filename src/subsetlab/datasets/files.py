@@ -17,7 +17,7 @@ from subsetlab.datasets.formats.transposing import names_a_row
 from subsetlab.datasets.frames import parse_table
 from subsetlab.datasets.numbers import FLAGS
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Table, as_text, clean_name, is_nested
+from subsetlab.datasets.table import RawTable, as_text, clean_name, is_nested
 from subsetlab.names import listed
 
 
@@ -44,7 +44,7 @@ class Contents:
         What the user should be told of how the file was read. Computing ``frame`` may add to them.
     """
 
-    table: Table
+    table: RawTable
     missing: Sequence[str] = ()
     decimal: str | None = None
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from subsetlab.datasets.numbers import decimal_mark, is_missing, missing_codes, parse_durations, parse_numbers
-from subsetlab.datasets.table import BLOCK_CELLS, Table, is_nested, nested_cells, text_array
+from subsetlab.datasets.table import BLOCK_CELLS, RawTable, is_nested, nested_cells, text_array
 from subsetlab.names import listed
 
 # The decimal mark is judged from so many cells, in the first rows of the first columns.
@@ -19,7 +19,7 @@ _SAMPLE_CELLS = 200_000
 _SAMPLE_COLUMNS = 10_000
 
 
-def parse_table(table: Table, missing: Sequence[str] = (), decimal: str | None = None) -> pd.DataFrame:
+def parse_table(table: RawTable, missing: Sequence[str] = (), decimal: str | None = None) -> pd.DataFrame:
     """A file's columns, typed. A column is numbers only if every cell is a number or a gap."""
     width, n_held = len(table.names), len(table.columns)
     sampled = range(min(width, _SAMPLE_COLUMNS))

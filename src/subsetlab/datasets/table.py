@@ -68,7 +68,7 @@ def _with_blanks_named(names: list[str]) -> list[str]:
 
 
 @dataclass
-class Table:
+class RawTable:
     """Named columns, with each cell as the file has it."""
 
     names: list[str]

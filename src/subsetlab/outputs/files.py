@@ -12,7 +12,7 @@ from subsetlab.basics.printing import number
 from subsetlab.outputs.escaping import escape_markdown
 
 
-def render(package: str, template: str, values: Mapping[str, Any]) -> str:
+def render_template(package: str, template: str, values: Mapping[str, Any]) -> str:
     """A template that lies in ``package``. In one for HTML, every value is escaped."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(package, "."),

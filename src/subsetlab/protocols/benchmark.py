@@ -15,7 +15,7 @@ from subsetlab.basics.stability import stability
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import TABLES, Dataset
 from subsetlab.protocols.fitting import Reduction, fit_once, fit_sizes, size_parameter
-from subsetlab.protocols.folds import Fold, Folds, draw_folds
+from subsetlab.protocols.folds import BenchmarkFolds, BenchmarkSplit, draw_folds
 from subsetlab.protocols.loop import Protocol, Row, Trial
 from subsetlab.protocols.scoring import class_scores, label_scores, number_scores
 from subsetlab.protocols.settings import Tables, spell
@@ -93,7 +93,7 @@ class BenchmarkSettings(Protocol):
         """How long the selector may last on one fold, however little of the CPU it uses."""
         return _WALL_FACTOR * self.limit_seconds
 
-    def folds_of(self, data: Dataset, seed: int) -> Folds:
+    def folds_of(self, data: Dataset, seed: int) -> BenchmarkFolds:
         """The sample of ``rows`` and ``columns`` that this seed uses, and the classes that are ``left_out``."""
         return draw_folds(data, self.n_folds, self.max_rows, self.max_columns, seed, self.predicted)
 
@@ -172,7 +172,7 @@ class BenchmarkSettings(Protocol):
         return self._judge(part, seed)["score"]
 
     def score(self, trial: Trial, reduction: Reduction) -> Iterator[Row]:
-        folds, subset = cast(Fold, trial.part).folds, _columns(reduction)
+        folds, subset = cast(BenchmarkSplit, trial.part).folds, _columns(reduction)
         size = len(subset) if trial.selector is None else reduction.size or 0
         n_chosen = size if reduction.columns is None else len(subset)
         row = _key(trial, size) | {"status": _DONE, "n_chosen": n_chosen}
@@ -215,7 +215,7 @@ class BenchmarkSettings(Protocol):
 
 
 def _key(trial: Trial, size: int) -> dict[str, Any]:
-    checksum = cast(Fold, trial.part).folds.checksum()
+    checksum = cast(BenchmarkSplit, trial.part).folds.checksum()
     return {"draw": trial.draw, "fold": trial.fold, "size": size, "folds": checksum}
 
 

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import Dataset
 from subsetlab.protocols.benchmark import BenchmarkSettings
-from subsetlab.protocols.folds import Fold
+from subsetlab.protocols.folds import BenchmarkSplit
 from subsetlab.protocols.scoring import clustering_scores
 from subsetlab.protocols.settings import Tables
 from subsetlab.protocols.splits import Split, impute
@@ -38,7 +38,7 @@ class AllRowsSettings(BenchmarkSettings):
     def splits(self, data: Dataset, seed: int) -> list[Split]:
         folds = self.folds_of(data, seed)
         X = impute(data.X[np.ix_(folds.rows, folds.columns)])
-        return [Fold(X, folds.y, X, folds.y, folds=folds)]
+        return [BenchmarkSplit(X, folds.y, X, folds.y, folds=folds)]
 
     def _judge(self, part: Split, seed: int) -> dict[str, float]:
         scores = cluster_test_rows(part, seed)

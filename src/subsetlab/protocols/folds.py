@@ -13,7 +13,7 @@ from subsetlab.protocols.splits import Split, split
 
 
 @dataclass(frozen=True)
-class Folds:
+class BenchmarkFolds:
     """Which rows and columns of a table are used, and the fold in which each of those rows is a test row."""
 
     rows: np.ndarray
@@ -24,10 +24,10 @@ class Folds:
     #: The classes that have fewer unrelated rows than there are folds.
     left_out: list[str]
 
-    def split(self, data: Dataset, fold: int) -> "Fold":
+    def split(self, data: Dataset, fold: int) -> "BenchmarkSplit":
         """One fold's training and test rows, with missing values filled in from the training rows."""
         part = split(data.X[np.ix_(self.rows, self.columns)], self.y, self.fold_of_row == fold)
-        return Fold(part.X, part.y, part.X_test, part.y_test, folds=self)
+        return BenchmarkSplit(part.X, part.y, part.X_test, part.y_test, folds=self)
 
     def checksum(self) -> str:
         """Equal for two runs only if they used the same rows, columns and folds. It never reads as a number."""
@@ -36,15 +36,15 @@ class Folds:
 
 
 @dataclass
-class Fold(Split):
+class BenchmarkSplit(Split):
     """A split that knows the folds that it is one of."""
 
-    folds: Folds
+    folds: BenchmarkFolds
 
 
 def draw_folds(
     data: Dataset, n_folds: int, max_rows: int, max_columns: int | None, seed: int, predicted: Task
-) -> Folds:
+) -> BenchmarkFolds:
     """Sample the rows and the columns, and deal the rows into folds. Related rows share one, or they would leak."""
     needs_labels = predicted == Task.MULTILABEL
     if data.y is None or (data.y.ndim == 2) != needs_labels:
@@ -82,7 +82,7 @@ def draw_folds(
     are_related = n_units < len(rows)
     fold_of_row = _deal_units(units, strata, n_folds) if are_related else _deal_rows(strata, n_folds)
     y = np.unique(data.y[rows], return_inverse=True)[1] if stratified else data.y[rows]
-    return Folds(rows, columns, fold_of_row, y, left_out)
+    return BenchmarkFolds(rows, columns, fold_of_row, y, left_out)
 
 
 def _units(data: Dataset, rows: np.ndarray) -> np.ndarray:

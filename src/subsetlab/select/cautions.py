@@ -27,7 +27,7 @@ from subsetlab.heldout.relatives import (
 from subsetlab.heldout.ridge_forest import RidgeForest
 from subsetlab.select.coding import Coding
 from subsetlab.select.covariates import date_numbers
-from subsetlab.select.table import Options, Table
+from subsetlab.select.table import Options, PreparedTable
 
 #: One column gives the target away if it explains this share of it. For two classes of equal size, that is
 #: the target with one row in twenty changed.
@@ -41,7 +41,7 @@ def shell_flag(name: str, value: str) -> str:
     return f"--{name}{joint}{shlex.quote(value)}"
 
 
-def named_groups(table: Table, options: Options) -> tuple[np.ndarray, list[str]]:
+def named_groups(table: PreparedTable, options: Options) -> tuple[np.ndarray, list[str]]:
     """The groups that the user gave or else that columns name, with a notice for each such column."""
     if table.groups is not None:
         return table.groups, []
@@ -71,7 +71,7 @@ def joins_more_rows(groups: np.ndarray, codes: np.ndarray, target: Target | None
     return n_groups < len(np.unique(groups)) and (are_enough(joined) or are_cases)
 
 
-def grouping_columns(table: Table, options: Options) -> Iterator[tuple[str, np.ndarray, str]]:
+def grouping_columns(table: PreparedTable, options: Options) -> Iterator[tuple[str, np.ndarray, str]]:
     """Each column that may name groups of rows: its name, a code for each row, and why it is suspected."""
     for name, column in table.labels.items():
         if table.roles[str(name)] != "date":
@@ -86,7 +86,9 @@ def grouping_columns(table: Table, options: Options) -> Iterator[tuple[str, np.n
             yield name, codes, "has one target for each value, as a patient's name would"
 
 
-def make_folds(table: Table, groups: np.ndarray, options: Options) -> tuple[Folds, Relatives, list[str]]:
+def make_folds(
+    table: PreparedTable, groups: np.ndarray, options: Options
+) -> tuple[Folds, Relatives, list[str]]:
     """Folds in which no row is tested by a copy, a near copy or a neighbour that resembles it."""
     target = None if options.unsupervised else table.target
     if options.independent_rows:
@@ -117,7 +119,7 @@ def make_folds(table: Table, groups: np.ndarray, options: Options) -> tuple[Fold
     return found.folds(target, options.seed), found, notices
 
 
-def wild_targets(table: Table, rows: np.ndarray) -> Iterator[str]:
+def wild_targets(table: PreparedTable, rows: np.ndarray) -> Iterator[str]:
     for row in rows:
         assert table.target is not None
         value = f"{table.target.y[row]:.12g}"
@@ -127,7 +129,7 @@ def wild_targets(table: Table, rows: np.ndarray) -> Iterator[str]:
         )
 
 
-def shared_ids(table: Table, groups: np.ndarray, ordering: list[str]) -> Iterator[str]:
+def shared_ids(table: PreparedTable, groups: np.ndarray, ordering: list[str]) -> Iterator[str]:
     """IDs whose rows could not be kept together. ``ordering`` are the columns of groups and times."""
     for name, column in table.labels.items():
         # Distinct numbers that are too long for a float look equal.
@@ -140,7 +142,7 @@ def shared_ids(table: Table, groups: np.ndarray, ordering: list[str]) -> Iterato
             yield str(name)
 
 
-def repeated_ids(table: Table, names: list[str]) -> Iterator[str]:
+def repeated_ids(table: PreparedTable, names: list[str]) -> Iterator[str]:
     """A warning for each of these ``shared_ids``."""
     assert table.target is not None
     for name in names:
@@ -158,7 +160,7 @@ def repeated_ids(table: Table, names: list[str]) -> Iterator[str]:
             )
 
 
-def running_numbers(table: Table, places: np.ndarray) -> dict[int, str]:
+def running_numbers(table: PreparedTable, places: np.ndarray) -> dict[int, str]:
     """Those of these candidates that count up through the table, as the number of a batch does."""
     candidates, found = table.candidates, {}
     first, last = dense(candidates.numbers[[0, -1]])
@@ -181,7 +183,7 @@ def running_numbers(table: Table, places: np.ndarray) -> dict[int, str]:
     return found
 
 
-def possible_cases(table: Table, groups: np.ndarray, places: np.ndarray) -> Iterator[str]:
+def possible_cases(table: PreparedTable, groups: np.ndarray, places: np.ndarray) -> Iterator[str]:
     """Those of these candidates that may name patients, and whose rows test each other."""
     for place in np.intersect1d(places, list(table.candidates.categories)):
         codes, name = table.candidates.categories[place], table.names[place]
@@ -193,7 +195,7 @@ def possible_cases(table: Table, groups: np.ndarray, places: np.ndarray) -> Iter
             )
 
 
-def leaks(table: Table, folds: Folds, places: list[int], seed: int) -> Iterator[str]:
+def leaks(table: PreparedTable, folds: Folds, places: list[int], seed: int) -> Iterator[str]:
     """Those of these candidates that alone all but fix the target."""
     assert table.target is not None
     coding = Coding(table.candidates.only(np.array(places, int)), table.target, folds.groups, seed)

@@ -16,8 +16,8 @@ from subsetlab.heldout.sizes import by_block
 from subsetlab.select import cautions
 from subsetlab.select.coding import Coding
 from subsetlab.select.needs import Needs, find_needs
-from subsetlab.select.table import Options, Table
-from subsetlab.select.tasks import make_judge, widen_sample
+from subsetlab.select.table import Options, PreparedTable
+from subsetlab.select.tasks import judge_for, widen_sample
 from subsetlab.select.trials import Trials, ranked
 
 _LEAK_SUSPECTS = 5
@@ -27,7 +27,7 @@ _LEAK_SUSPECTS = 5
 class Choice:
     """A choice of columns, with the trials behind it."""
 
-    table: Table
+    table: PreparedTable
     options: Options
     folds: Folds
     #: On the sample of rows that sizes are compared on.
@@ -82,12 +82,12 @@ class Choice:
         return by_block(scores[scores["ranker"] == self.ranker_number], "size").mean()
 
 
-def choose(table: Table, options: Options, on_step: Callable[[], None]) -> Choice:
+def choose(table: PreparedTable, options: Options, on_step: Callable[[], None]) -> Choice:
     """Decide on a sample of the rows how many columns to keep, then order the columns on all rows."""
     _check_options(table, options)
     judge = Judge(options.seed)
     if table.target is not None:
-        judge = make_judge(table.target, options.model, options.metric, options.seed)
+        judge = judge_for(table.target, options.model, options.metric, options.seed)
     seen = replace(table, target=None) if options.unsupervised else table
 
     groups, notices = cautions.named_groups(table, options)
@@ -139,7 +139,7 @@ def choose(table: Table, options: Options, on_step: Callable[[], None]) -> Choic
     )
 
 
-def _scored_rows(table: Table, options: Options) -> tuple[np.ndarray, np.ndarray]:
+def _scored_rows(table: PreparedTable, options: Options) -> tuple[np.ndarray, np.ndarray]:
     """A sample of the rows, and the wild rows that no score should count."""
     plain = table.candidates.plain()
     rows = sample(plain, table.target, options.seed, tops_up=options.metric is None)
@@ -154,7 +154,7 @@ def _screening_notices(trials: Trials) -> list[str]:
     return [f"Each selection looked at {trials.n_offered:,} of the {count:,} columns: {which}."]
 
 
-def _column_warnings(table: Table, trials: Trials, order: np.ndarray, size: int) -> list[str]:
+def _column_warnings(table: PreparedTable, trials: Trials, order: np.ndarray, size: int) -> list[str]:
     chosen = np.setdiff1d(order[:size], trials.keep)
     numbers = cautions.running_numbers(table, chosen)
     cases = []
@@ -165,7 +165,7 @@ def _column_warnings(table: Table, trials: Trials, order: np.ndarray, size: int)
     return [*list(numbers.values())[:3], *cases[:3], *leaks]
 
 
-def _check_options(table: Table, options: Options) -> None:
+def _check_options(table: PreparedTable, options: Options) -> None:
     if table.target is None and (options.model is not None or options.metric is not None):
         raise ValueError("--model and --metric judge predictions of a target: name its column with --target.")
     size, candidates, n_kept = options.size, table.candidates, len(set(options.keep))

@@ -24,7 +24,7 @@ from subsetlab.select.stored import (
     CHOICE,
     StoredChoice,
     check_destination,
-    digest,
+    file_digest,
     numbered_columns,
     reduced_table,
     write_selection,
@@ -79,7 +79,7 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
         suffix=file.suffix.lower(),
         reading=settings.reading(contents),
         numbered=numbered_columns(contents.names),
-        digest=digest(file),
+        digest=file_digest(file),
     ).json()
     write_selection(out, files)
 

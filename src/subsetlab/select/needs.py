@@ -11,7 +11,7 @@ from subsetlab.heldout.folds import MAX_ROWS
 from subsetlab.heldout.relatives import Relatives
 from subsetlab.select.coding import Candidates, screening_order
 from subsetlab.select.covariates import Covariates
-from subsetlab.select.table import Options, Table
+from subsetlab.select.table import Options, PreparedTable
 from subsetlab.selectors.discoveries.findings import Findings, Request
 from subsetlab.selectors.discoveries.needed import find_needed
 from subsetlab.selectors.discoveries.rows import Rows
@@ -69,7 +69,7 @@ class Needs:
         )
 
 
-def find_needs(table: Table, relatives: Relatives, options: Options) -> Needs:
+def find_needs(table: PreparedTable, relatives: Relatives, options: Options) -> Needs:
     count = table.candidates.count
     columns = pd.DataFrame(
         {"standing": NO_EVIDENCE, "set": pd.array([None] * count, "Int64"), "q_value": 1.0}
@@ -114,7 +114,7 @@ def find_needs(table: Table, relatives: Relatives, options: Options) -> Needs:
     return Needs(options.fdr, columns, picks, len(places), partly_withheld=partly, adjusted=adjusted)
 
 
-def _examined(table: Table, options: Options) -> Candidates:
+def _examined(table: PreparedTable, options: Options) -> Candidates:
     most = _MOST_CELLS // min(len(table), MAX_ROWS)
     if table.candidates.count <= most:
         return table.candidates
@@ -122,7 +122,9 @@ def _examined(table: Table, options: Options) -> Candidates:
     return table.candidates.only(order[:most])
 
 
-def _findings(table: Table, candidates: Candidates, options: Options) -> tuple[Findings, dict[int, str]]:
+def _findings(
+    table: PreparedTable, candidates: Candidates, options: Options
+) -> tuple[Findings, dict[int, str]]:
     """Also returns the names of the columns that are only adjusted for, by their numbers in the findings."""
     assert table.target is not None
     in_file = np.arange(len(table))

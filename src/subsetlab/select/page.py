@@ -15,7 +15,7 @@ from subsetlab.basics.printing import number
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.judge import model_columns
 from subsetlab.names import listed
-from subsetlab.outputs.files import render
+from subsetlab.outputs.files import render_template
 from subsetlab.select import verdict
 from subsetlab.select.check import METHODS, Check
 from subsetlab.select.choose import Choice
@@ -91,7 +91,7 @@ def report_page(
         "left_out": listed(choice.options.drop) if choice.options.drop else "",
         "code": _code(selector, name, loading or {}),
     }
-    return render("subsetlab.select", "report.html.jinja", values)
+    return render_template("subsetlab.select", "report.html.jinja", values)
 
 
 def _typeset(text: str) -> str:

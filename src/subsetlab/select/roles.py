@@ -11,12 +11,14 @@ from subsetlab.datasets.columns import Role, is_category
 from subsetlab.heldout.levels import find_codes
 from subsetlab.names import listed
 from subsetlab.select.covariates import read_covariates
-from subsetlab.select.table import Options, Table, read_table
+from subsetlab.select.table import Options, PreparedTable, prepare_table
 
 
-def read_with_roles(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool = False) -> Table:
-    """As ``read_table``, but with the covariates, and with codes in the role that they would have as text."""
-    table = read_table(X, y, groups, options, is_typed=is_typed)
+def read_with_roles(
+    X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool = False
+) -> PreparedTable:
+    """As ``prepare_table``, but with the covariates, and with codes in the role that they would have as text."""
+    table = prepare_table(X, y, groups, options, is_typed=is_typed)
     if table.target is None or options.unsupervised:
         return table
     candidates = table.candidates

@@ -82,7 +82,7 @@ def numbered_columns(names: list[str]) -> int:
     return sum(name == f"x{place}" for place, name in enumerate(names))
 
 
-def digest(file: Path) -> str | None:
+def file_digest(file: Path) -> str | None:
     """None for a pipe, which can be read only once."""
     if not file.is_file():
         return None
@@ -183,7 +183,7 @@ def _check_output(out: Path, folder: Path, file: Path, choice: StoredChoice) -> 
         loss = "the input"
     elif any(out.resolve() == (folder / name).resolve() for name in (*_OUTPUTS, _MARKER)):
         loss = "a file of the selection"
-    elif choice.digest and digest(out) == choice.digest:
+    elif choice.digest and file_digest(out) == choice.digest:
         loss = "the table that the columns were selected from"
     else:
         return

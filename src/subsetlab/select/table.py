@@ -67,7 +67,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Table:
+class PreparedTable:
     """The usable rows of a table."""
 
     #: Every column's role: "number" or "category" for a candidate, or else why it is none.
@@ -93,10 +93,10 @@ class Table:
     def task(self) -> Task:
         return self.target.task if self.target else Task.UNLABELLED
 
-    def only(self, places: np.ndarray) -> "Table":
+    def only(self, places: np.ndarray) -> "PreparedTable":
         return replace(self, candidates=self.candidates.only(places))
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> "PreparedTable":
         return replace(
             self,
             candidates=self.candidates.take(rows),
@@ -113,7 +113,7 @@ def as_pandas(X: Any) -> Any:
     return X.to_pandas() if hasattr(X, "to_pandas") else X
 
 
-def read_table(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool = False) -> Table:
+def prepare_table(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool = False) -> PreparedTable:
     """The roles of a frame's columns are guessed. A numeric matrix has the columns x0, x1, ..., all numbers.
 
     A frame that ``is_typed`` was read from a file, under flags that a second reading of its text would lack.
@@ -168,7 +168,7 @@ def read_table(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool 
         notices.append(
             f"These columns hold numbers over {_HUGE:g}, so models see their logarithm: {examples}."
         )
-    return Table(
+    return PreparedTable(
         roles=roles,
         names=names,
         candidates=candidates,

@@ -67,7 +67,7 @@ def widen_sample(ranker: Ranker) -> None:
         ranker.set_params(max_rows=BlendNumber().max_rows)
 
 
-def make_judge(target: Target, model: Any, metric: Any, seed: int) -> Judge:
+def judge_for(target: Target, model: Any, metric: Any, seed: int) -> Judge:
     """From the user's model and metric, either of which may be None, once they are known to fit the target."""
     weight = "balanced" if isinstance(metric, str) and _BALANCING.match(metric) else None
     made = None if model in (None, "ridge-forest") else _make_model(model, target.task, weight, seed)

@@ -14,7 +14,7 @@ from subsetlab.heldout.judge import Judge, Score
 from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, enough, is_short_and_wide, ladder
 from subsetlab.select.coding import Coding, screening_order
 from subsetlab.select.stand_ins import rebuilt
-from subsetlab.select.table import Options, Table
+from subsetlab.select.table import Options, PreparedTable
 from subsetlab.select.tasks import rankers
 
 #: Without a target, the score is a share of all columns' variance, of which a little is always noise.
@@ -26,7 +26,7 @@ _WIDE, _SCREENED = 100_000, 10_000
 class FoldFit:
     """One set of training rows, coded once, on which any of the table's candidates can be fitted and scored."""
 
-    def __init__(self, table: Table, folds: Folds, train: frozenset[int], judge: Judge) -> None:
+    def __init__(self, table: PreparedTable, folds: Folds, train: frozenset[int], judge: Judge) -> None:
         rows = folds.training_rows(train)
         self.judge, self.parts, self.training = judge, folds.parts(rows), table.take(rows)
         self.coding = Coding(self.training.candidates, self.training.target, folds.groups[rows], judge.seed)
@@ -68,7 +68,7 @@ class FoldFit:
 class Trials:
     """Orders and scores for sets of training rows, each computed once. ``on_step`` is called after each new set."""
 
-    table: Table
+    table: PreparedTable
     folds: Folds
     judge: Judge
     options: Options
@@ -91,7 +91,7 @@ class Trials:
         self._scores: dict[tuple[frozenset[int], bytes], dict[int, Score]] = {}
         self._fits: dict[frozenset[int], FoldFit] = {}
 
-    def screen(self, table: Table, rows: np.ndarray) -> np.ndarray:
+    def screen(self, table: PreparedTable, rows: np.ndarray) -> np.ndarray:
         """All places, with those first that a selector is offered for these training rows."""
         if self.n_offered == table.candidates.count:
             return np.arange(self.n_offered)
@@ -190,7 +190,7 @@ def ranked(ranker: Any, coding: Coding, target: Target | None) -> np.ndarray:
     return coding.order(ranker.fit(coding.X, target and target.y).order_)
 
 
-def usual_margin(table: Table, metric: Any, without_columns: float) -> float:
+def usual_margin(table: PreparedTable, metric: Any, without_columns: float) -> float:
     """A difference of scores that is too small to matter. An error has units, so there it is a share."""
     if table.target is None:
         return _LABEL_FREE_MARGIN

@@ -86,7 +86,7 @@ def _link_to_source(app: Any, config: Any, repository: str) -> None:
     app.connect("html-page-context", drop_buttons, priority=900)
 
 
-def render(root: Path, output: Path, only: Path | None = None) -> bool:
+def render_book(root: Path, output: Path, only: Path | None = None) -> bool:
     """``jupyter-book build -W -n --keep-going``, whose command line cannot ask for several processes.
 
     With ``only``, the source file of one page, warnings are printed and left for the caller to judge.
@@ -129,4 +129,4 @@ def _whole_traceback(failure: BaseException) -> str:
 
 if __name__ == "__main__":
     shorten_imports()
-    sys.exit(not render(*map(Path, sys.argv[1:])))
+    sys.exit(not render_book(*map(Path, sys.argv[1:])))

@@ -1,4 +1,4 @@
-"""Read a file of any supported format into a ``Table``."""
+"""Read a file of any supported format into a ``RawTable``."""
 
 import lzma
 import re
@@ -21,10 +21,10 @@ from subsetlab.datasets.formats.statistical import read_statistical
 from subsetlab.datasets.formats.transposing import transposed, transposing_hint
 from subsetlab.datasets.formats.workbook import read_workbook
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Table
+from subsetlab.datasets.table import RawTable
 from subsetlab.names import listed
 
-_READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
+_READERS: dict[str, Callable[[Path, ReadOptions], RawTable]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".data", ".dat"), read_delimited),
     **dict.fromkeys((".xlsx", ".xls", ".ods"), read_workbook),
     **dict.fromkeys((".sav", ".dta", ".sas7bdat"), read_statistical),
@@ -48,7 +48,7 @@ _DAMAGE = (
 )
 
 
-def read_table(path: Path, options: ReadOptions) -> Table:
+def read_table(path: Path, options: ReadOptions) -> RawTable:
     """The columns of a file, by its suffix. Whatever is wrong with it is a ``ValueError`` of one line."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {str(path)!r}.")
@@ -88,7 +88,7 @@ def _not_text(path: Path, options: ReadOptions) -> ValueError:
     return ValueError(message)
 
 
-def _reader(path: Path, options: ReadOptions) -> Callable[[Path, ReadOptions], Table]:
+def _reader(path: Path, options: ReadOptions) -> Callable[[Path, ReadOptions], RawTable]:
     suffix = _suffix(path)
     reader = _READERS.get(suffix, read_delimited)
     is_compressed = path.suffix.lower() in COMPRESSIONS

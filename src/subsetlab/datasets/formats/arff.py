@@ -24,7 +24,7 @@ from subsetlab.datasets.numbers import PLAIN_NUMBER, plain_numbers
 from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.table import (
     Column,
-    Table,
+    RawTable,
     check_size,
     clean_name,
     grid_of,
@@ -86,7 +86,7 @@ def label_names(xml: Path) -> list[str]:
     return [clean_name(node.get("name")) for node in ElementTree.parse(xml).iterfind(".//{*}label")]
 
 
-def read_arff(path: Path, options: ReadOptions) -> Table:
+def read_arff(path: Path, options: ReadOptions) -> RawTable:
     with open_lines(path, options) as file:
         stripped = enumerate(map(str.strip, file), start=1)
         lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
@@ -111,7 +111,7 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
             typed |= _dates(place, column, attribute.date_format)
     names = [attribute.name for attribute in attributes]
     labels = _labels(path, relation, attributes)
-    return Table(names, columns, row_numbers, labels=labels, nominal=nominal, typed=typed)
+    return RawTable(names, columns, row_numbers, labels=labels, nominal=nominal, typed=typed)
 
 
 def _tokens(number: int, line: str) -> list[str]:

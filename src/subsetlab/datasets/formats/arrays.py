@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from subsetlab.datasets.table import Column, Table, check_size, sparse_columns, text_array
+from subsetlab.datasets.table import Column, RawTable, check_size, sparse_columns, text_array
 from subsetlab.names import listed
 
 _FEATURE_ARRAYS = ("x", "data", "fea", "features")
@@ -103,7 +103,7 @@ def _target_matrix(array: Any, X: Any) -> np.ndarray:
     return target if len(target) == n_rows else target.T
 
 
-def table_of_arrays(parts: Mapping[str, Any], names: Mapping[str, str], transpose: bool) -> Table:
+def table_of_arrays(parts: Mapping[str, Any], names: Mapping[str, str], transpose: bool) -> RawTable:
     test_rows = target = None
     if "features" in parts:
         X = _features(parts["features"], transpose)
@@ -138,4 +138,4 @@ def table_of_arrays(parts: Mapping[str, Any], names: Mapping[str, str], transpos
         columns += [
             values if values.dtype.kind in "biuf" else text_array(map(str, values)) for values in target.T
         ]
-    return Table(feature_names + labels, columns, labels=labels, test_rows=test_rows, notices=notices)
+    return RawTable(feature_names + labels, columns, labels=labels, test_rows=test_rows, notices=notices)

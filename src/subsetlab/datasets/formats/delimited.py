@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from subsetlab.datasets.formats.layout import NUMBER, SAMPLE, Block, Row, table_from_rows
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Table, check_size
+from subsetlab.datasets.table import RawTable, check_size
 from subsetlab.names import listed
 
 _BATCH_CHARACTERS = 4_000_000
@@ -35,7 +35,7 @@ def open_lines(path: Path, options: ReadOptions) -> Iterator[Iterator[str]]:
         yield ("\n" if options.skips(number) else line for number, line in enumerate(file, start=1))
 
 
-def read_delimited(path: Path, options: ReadOptions) -> Table:
+def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     n_above = (options.header or 1) - 1
     with open_lines(path, options) as lines:
         first = next(lines, "")

@@ -15,7 +15,7 @@ from subsetlab.datasets.formats.transposing import transposing_hint
 from subsetlab.datasets.grid import Grid
 from subsetlab.datasets.numbers import MISSING, parse_numbers
 from subsetlab.datasets.options import ReadOptions, as_tuple, spell_rows
-from subsetlab.datasets.table import BLOCK_CELLS, Table, grid_of
+from subsetlab.datasets.table import BLOCK_CELLS, RawTable, grid_of
 from subsetlab.names import listed
 
 #: A row's number, as the user sees it, and its cells.
@@ -50,7 +50,7 @@ class Block:
         return bool(pc.equal(starts, cell).true_count)
 
 
-def table_from_rows(numbered: Iterable[Row | Block], options: ReadOptions, is_sheet: bool) -> Table:
+def table_from_rows(numbered: Iterable[Row | Block], options: ReadOptions, is_sheet: bool) -> RawTable:
     """The table under the header. A sheet's rows may end early."""
     header = options.header
     rows = (
@@ -79,9 +79,9 @@ def table_from_rows(numbered: Iterable[Row | Block], options: ReadOptions, is_sh
     grid, row_numbers = grid.head(n_rows), np.array(body.row_numbers[:n_rows])
     if is_sheet:
         typed = dict(enumerate(np.array(body.typed).reshape(-1, len(names))[:n_rows].T))
-        table = Table(names, grid.text(), row_numbers, notices=notices, typed=typed)
+        table = RawTable(names, grid.text(), row_numbers, notices=notices, typed=typed)
     else:
-        table = Table(names, [], row_numbers, notices=notices, grid=grid)
+        table = RawTable(names, [], row_numbers, notices=notices, grid=grid)
     if not options.transpose:  # there, a row of words is a category or the classes
         _check_descriptions(table, heading[0], options)
     return table
@@ -262,7 +262,7 @@ def _is_data(names: list[str], below: list[list[str]]) -> bool:
     return not (run_one_way and (np.allclose(steps, steps[0]) or 2 * n_unusual > len(numbers)))
 
 
-def _check_descriptions(table: Table, header: int, options: ReadOptions) -> None:
+def _check_descriptions(table: RawTable, header: int, options: ReadOptions) -> None:
     """Stop at rows of questions or units under the names. Under a stated header, only point them out."""
     gaps = {word.strip().lower() for word in (*MISSING, *options.missing)}
     texts = table.take(range(min(len(table.names), SAMPLE)), SAMPLE).values()

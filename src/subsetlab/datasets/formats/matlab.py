@@ -10,13 +10,13 @@ from scipy.io import loadmat, matlab, whosmat
 
 from subsetlab.datasets.formats.arrays import Header, checked_names, table_of_arrays
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Table
+from subsetlab.datasets.table import RawTable
 
 _COMPRESSED, _SPARSE, _OPAQUE = 15, 5, 17
 _START_BYTES = 4096
 
 
-def read_matlab(path: Path, options: ReadOptions) -> Table:
+def read_matlab(path: Path, options: ReadOptions) -> RawTable:
     try:
         headers = _headers(path)
     except NotImplementedError as error:

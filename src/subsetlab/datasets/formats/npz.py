@@ -9,10 +9,10 @@ from scipy import sparse
 
 from subsetlab.datasets.formats.arrays import Header, check_bytes, checked_names, table_of_arrays
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Table
+from subsetlab.datasets.table import RawTable
 
 
-def read_npz(path: Path, options: ReadOptions) -> Table:
+def read_npz(path: Path, options: ReadOptions) -> RawTable:
     headers = _headers(path)
     if {"format", "shape", "data"} <= set(headers):  # written by scipy.sparse.save_npz
         for name, header in headers.items():

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Column, Table, as_text, check_size, nested_cells, text_array
+from subsetlab.datasets.table import Column, RawTable, as_text, check_size, nested_cells, text_array
 
 
-def read_parquet(path: Path, options: ReadOptions) -> Table:
+def read_parquet(path: Path, options: ReadOptions) -> RawTable:
     metadata = parquet.read_metadata(path)
     check_size(metadata.num_rows, metadata.num_columns)
     stored = parquet.read_table(path)
@@ -45,7 +45,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
         elif pa.types.is_nested(getattr(values.type, "storage_type", values.type)):  # a tensor wraps a list
             typed[place] = nested_cells(as_text(columns[place]).to_pylist())
     names = ["" if name.startswith("__index_level_") else name for name in arrays]
-    table = Table(names, columns, typed=typed)
+    table = RawTable(names, columns, typed=typed)
     table.ids = table.names[: len(index)]
     return table
 

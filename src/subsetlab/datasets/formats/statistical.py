@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from subsetlab.datasets.formats.parquet import arrow_column
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Table, check_size, clean_name
+from subsetlab.datasets.table import RawTable, check_size, clean_name
 from subsetlab.names import listed
 
 #: pyreadstat's reader, bound to a file. It returns a frame and the file's metadata.
@@ -22,7 +22,7 @@ Reader = Callable[..., tuple[pd.DataFrame, Any]]
 Labels = dict[Any, str]
 
 
-def read_statistical(path: Path, options: ReadOptions) -> Table:
+def read_statistical(path: Path, options: ReadOptions) -> RawTable:
     """A labelled variable is a category of its labels, and a time counts in seconds."""
     import pyreadstat
 
@@ -48,7 +48,7 @@ def read_statistical(path: Path, options: ReadOptions) -> Table:
             typed[place] = pd.Categorical(column)
             labelled.append(clean_name(name))
         columns.append(arrow_column(pa.array(column)))
-    return Table(list(frame.columns), columns, notices=notices, typed=typed, labelled=labelled)
+    return RawTable(list(frame.columns), columns, notices=notices, typed=typed, labelled=labelled)
 
 
 def _read_values(read: Reader, names: list[str], ticks_per_second: int) -> tuple[pd.DataFrame, Any]:

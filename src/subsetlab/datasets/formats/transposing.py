@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from subsetlab.datasets.numbers import parse_numbers
-from subsetlab.datasets.table import Column, Table, as_text, check_size, clean_name, text_array
+from subsetlab.datasets.table import Column, RawTable, as_text, check_size, clean_name, text_array
 from subsetlab.names import listed
 
 _FEATURE_HEADING = re.compile(
@@ -28,7 +28,7 @@ _EDGE_COLUMNS = 30
 _SAMPLE_ROWS = 200
 
 
-def _first_column_names_rows(table: Table) -> bool:
+def _first_column_names_rows(table: RawTable) -> bool:
     """Whether it holds words, or whole numbers that all differ, rather than measurements."""
     if table.names[0] in table.ids:
         return True
@@ -45,7 +45,7 @@ def _numbers(column: Column) -> tuple[np.ndarray, np.ndarray]:
     return min(readings, key=lambda reading: reading[1].sum())
 
 
-def transposing_hint(table: Table) -> list[str]:
+def transposing_hint(table: RawTable) -> list[str]:
     """A notice, if the first column seems to name features or the other columns to be samples."""
     others = table.names[1:]
     n_samples = sum(bool(_SAMPLE_NAME.match(name)) for name in others)
@@ -60,7 +60,7 @@ def transposing_hint(table: Table) -> list[str]:
     ]
 
 
-def names_a_row(table: Table, name: str) -> bool:
+def names_a_row(table: RawTable, name: str) -> bool:
     """Whether exactly one row starts with this name."""
     if not isinstance(table.first, pa.Array):
         return False
@@ -68,7 +68,7 @@ def names_a_row(table: Table, name: str) -> bool:
     return pc.sum(pc.equal(starts, clean_name(name).lower())).as_py() == 1
 
 
-def transposed(table: Table, drop: Sequence[str] = ()) -> Table:
+def transposed(table: RawTable, drop: Sequence[str] = ()) -> RawTable:
     """The first column gives the new names, and the old names become an ID. Columns in ``drop`` go first."""
     places = {name: _place(table, name) for name in drop}
     dropped = [name for name in drop if places[name] is not None]
@@ -87,7 +87,7 @@ def transposed(table: Table, drop: Sequence[str] = ()) -> Table:
     while id_name in names:
         id_name += "_"
     columns, typed = _rows_as_columns(table)
-    return Table(
+    return RawTable(
         [id_name, *names],
         [text_array(table.names), *columns],
         separator=table.separator,
@@ -99,7 +99,7 @@ def transposed(table: Table, drop: Sequence[str] = ()) -> Table:
     )
 
 
-def _place(table: Table, name: str) -> int | None:
+def _place(table: RawTable, name: str) -> int | None:
     """The column so named. In another letter case, a row's name comes first."""
     name = clean_name(name)
     if name in table.names:
@@ -108,7 +108,7 @@ def _place(table: Table, name: str) -> int | None:
     return alike[0] if len(alike) == 1 and not names_a_row(table, name) else None
 
 
-def _only(table: Table, places: Sequence[int]) -> Table:
+def _only(table: RawTable, places: Sequence[int]) -> RawTable:
     if not places:
         raise ValueError("The table has no column of values, so it cannot be transposed.")
     names = [table.names[place] for place in places]
@@ -118,7 +118,7 @@ def _only(table: Table, places: Sequence[int]) -> Table:
     return replace(table, names=names, columns=[table.columns[place] for place in places], typed=typed)
 
 
-def _check_samples(table: Table) -> list[str]:
+def _check_samples(table: RawTable) -> list[str]:
     """Stop at columns that describe the features, which would pass for samples. Point out doubtful ones."""
     places = range(len(table.names))
     columns = table.take([*places[:_EDGE_COLUMNS], *places[-_EDGE_COLUMNS:]], _SAMPLE_ROWS)
@@ -154,7 +154,7 @@ def _drop_flags(names: list[str]) -> str:
     return " ".join(f"--drop {shlex.quote(name)}" for name in names)
 
 
-def _rows_as_columns(table: Table) -> tuple[list[Column], list[np.ndarray]]:
+def _rows_as_columns(table: RawTable) -> tuple[list[Column], list[np.ndarray]]:
     """Those outside the grid, and the numbers in each that the file typed."""
     columns = table.columns
     if not columns:

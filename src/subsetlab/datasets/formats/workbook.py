@@ -17,11 +17,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from subsetlab.datasets.formats.layout import SAMPLE, TypedNumber, filled_length, table_from_rows
 from subsetlab.datasets.formats.open_document import Merge, merged_cells, with_duration
 from subsetlab.datasets.options import ReadOptions
-from subsetlab.datasets.table import Table, check_size
+from subsetlab.datasets.table import RawTable, check_size
 from subsetlab.names import listed
 
 
-def read_workbook(path: Path, options: ReadOptions) -> Table:
+def read_workbook(path: Path, options: ReadOptions) -> RawTable:
     try:
         with CalamineWorkbook.from_path(path) as book:
             sheet = _chosen_sheet(path, book, options.sheet)

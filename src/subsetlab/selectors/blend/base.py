@@ -33,7 +33,7 @@ _PAIRED_CLASSES = 3
 
 
 @dataclass
-class Table:
+class BlendInput:
     """A table as a blend works on it."""
 
     X: Any
@@ -55,7 +55,7 @@ class Blend(SizeFinder):
     max_rows: int
     random_state: Any
 
-    def _blend(self, table: Table, size: int, generator: np.random.Generator) -> np.ndarray:
+    def _blend(self, table: BlendInput, size: int, generator: np.random.Generator) -> np.ndarray:
         """The best columns, in order. The screen orders the others."""
         raise NotImplementedError
 
@@ -78,7 +78,7 @@ class Blend(SizeFinder):
         # Standardised, so that a rare class counts as much as a common one.
         outputs = standardize(target.outputs)
         pairs = interacting_pairs(ranks, _largest_classes(outputs, target), generator)
-        table = Table(X, ranks, target, extremes, pairs, _screen(ForwardLoss(ranks, outputs)))
+        table = BlendInput(X, ranks, target, extremes, pairs, _screen(ForwardLoss(ranks, outputs)))
         return columns[merge(self._blend(table, size, generator), table.screened)]
 
 

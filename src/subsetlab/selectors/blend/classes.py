@@ -10,7 +10,7 @@ from subsetlab.basics.preprocessing import dense, standardize
 from subsetlab.basics.ranks import rank_columns
 from subsetlab.basics.targets import Target
 from subsetlab.basics.ties import first_best
-from subsetlab.selectors.blend.base import TREE_COLUMNS, Blend, Table, merge
+from subsetlab.selectors.blend.base import TREE_COLUMNS, Blend, BlendInput, merge
 from subsetlab.selectors.blend.elimination import elimination_order
 
 # Trees that stop at nodes of this many rows give less of their importance to noise.
@@ -93,7 +93,7 @@ class BlendClasses(Blend):
     def _target(self, y: Any) -> Target:
         return Target.of_classes(y)
 
-    def _blend(self, table: Table, size: int, generator: np.random.Generator) -> np.ndarray:
+    def _blend(self, table: BlendInput, size: int, generator: np.random.Generator) -> np.ndarray:
         check_scalar(self.memory, "memory", Real, min_val=0)
         check_scalar(self.copy_penalty, "copy_penalty", Real, min_val=0, max_val=1)
         pool = table.screened[:TREE_COLUMNS]

@@ -11,7 +11,7 @@ from subsetlab.compiled.lanes import padded
 from subsetlab.compiled.neighbor_means import BUCKETS, FAR, add_column, neighbor_means
 
 
-def agreement(predicted: np.ndarray, truth: np.ndarray) -> float:
+def signed_squared_correlation(predicted: np.ndarray, truth: np.ndarray) -> float:
     """The squared correlation of predictions with a standardised number, with its sign kept."""
     correlation = predicted @ truth / len(truth) / (predicted.std() + 1e-9)
     # Copies of a column must score alike, whatever the processor makes of the last digits.
@@ -73,7 +73,7 @@ class RidgeModel:
     def score_with(self, column: int) -> float:
         # Leaving a row out moves the mean away from it, which would make a useless column look harmful.
         predicted = self.predictions_with(column) + self.truth / (len(self.truth) - 1)
-        return agreement(predicted, self.truth)
+        return signed_squared_correlation(predicted, self.truth)
 
 
 class NeighborModel:
@@ -104,4 +104,4 @@ class NeighborModel:
         return neighbor_means(self.distances, self.columns, column, self.values)
 
     def score_with(self, column: int) -> float:
-        return agreement(self.predictions_with(column), self.truth)
+        return signed_squared_correlation(self.predictions_with(column), self.truth)

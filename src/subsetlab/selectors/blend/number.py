@@ -9,7 +9,7 @@ from sklearn.utils import check_scalar
 from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.samples import sample_by_group
 from subsetlab.basics.targets import Target
-from subsetlab.selectors.blend.base import LINEAR_STEPS, TREE_COLUMNS, Blend, Table, merge
+from subsetlab.selectors.blend.base import LINEAR_STEPS, TREE_COLUMNS, Blend, BlendInput, merge
 from subsetlab.selectors.blend.elimination import elimination_order
 from subsetlab.selectors.blend.forward_search import ForwardSearch
 from subsetlab.selectors.blend.rare_columns import unproven_rare_columns
@@ -95,7 +95,7 @@ class BlendNumber(Blend):
             return super()._order(X, y, size)
         return greedy_order(least_squares_loss(X, target.y), size)
 
-    def _blend(self, table: Table, size: int, generator: np.random.Generator) -> np.ndarray:
+    def _blend(self, table: BlendInput, size: int, generator: np.random.Generator) -> np.ndarray:
         check_scalar(self.n_steps, "n_steps", Integral, min_val=0)
         check_scalar(self.neighbor_share, "neighbor_share", Real, min_val=0, max_val=1)
         target, extremes = table.target, table.extremes
@@ -113,7 +113,7 @@ class BlendNumber(Blend):
         picks = search.run(min(size, self.n_steps), pairs)
         return merge(pool[picks], by_trees)
 
-    def _by_trees(self, table: Table, generator: np.random.Generator) -> np.ndarray:
+    def _by_trees(self, table: BlendInput, generator: np.random.Generator) -> np.ndarray:
         seen = table.screened[:TREE_COLUMNS]
         ranks = table.ranks[:, seen]
         return seen[

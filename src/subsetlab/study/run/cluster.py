@@ -10,7 +10,7 @@ from typing import Any
 from subsetlab.datasets import CATALOGUE, dataset_files
 from subsetlab.datasets.formats.arff import label_file
 from subsetlab.study.project import Project
-from subsetlab.study.run.execute import Outcome, data_file, execute
+from subsetlab.study.run.execute import Execution, data_file, execute
 from subsetlab.study.run.kernels import Launcher
 from subsetlab.study.store import fingerprints
 from subsetlab.study.studies import Run
@@ -29,7 +29,9 @@ def connect(address: str) -> Any:
         raise OSError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
 
 
-def execute_on(client: Any, project: Project, runs: list[Run]) -> Generator[tuple[Run, Outcome], None, None]:
+def execute_on(
+    client: Any, project: Project, runs: list[Run]
+) -> Generator[tuple[Run, Execution], None, None]:
     """Yield each run with its outcome. Dask gives a lost worker's runs to another."""
     import dask
     from distributed import as_completed
@@ -56,7 +58,7 @@ def execute_on(client: Any, project: Project, runs: list[Run]) -> Generator[tupl
                 elif parameters.get("dataset") in CATALOGUE:  # compute nodes often have no network
                     data = dataset_files(parameters["dataset"])
             except (OSError, ValueError) as error:
-                yield run, Outcome(error=str(error))
+                yield run, Execution(error=str(error))
                 continue
             files = {name: send(path) for name, path in code.items()}
             # These include modules in folders without __init__.py.
@@ -70,7 +72,7 @@ def execute_on(client: Any, project: Project, runs: list[Run]) -> Generator[tupl
             try:
                 outcome = future.result()
             except Exception as error:  # such as a run that killed every worker it was given to
-                outcome = Outcome(error=f"{type(error).__name__}: {error}")
+                outcome = Execution(error=f"{type(error).__name__}: {error}")
             yield futures.pop(future), outcome
 
 
@@ -79,7 +81,7 @@ def _modules(folder: Path) -> list[Path]:
     return [*folder.glob("*.py"), *(path for package in packages for path in package.rglob("*.py"))]
 
 
-def _unpack_and_execute(files: dict[str, bytes], parameters: str) -> Outcome:
+def _unpack_and_execute(files: dict[str, bytes], parameters: str) -> Execution:
     with tempfile.TemporaryDirectory(prefix="subsetlab-") as scratch:
         root = Path(scratch)
         for name, content in files.items():

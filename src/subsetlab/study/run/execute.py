@@ -31,7 +31,7 @@ stopping = threading.Event()
 
 
 @dataclass
-class Outcome:
+class Execution:
     """The executed notebook, with either an error, or the tables and the facts of their making."""
 
     notebook: bytes = b""
@@ -70,7 +70,7 @@ def execute(
     root: Path,
     extra: dict[str, str] | None = None,
     launcher: Launcher | None = None,
-) -> Outcome:
+) -> Execution:
     """Run a template with ``root`` as its working directory. Safe to call from several threads.
 
     A ``launcher`` saves the imports of every notebook but the first.
@@ -120,14 +120,16 @@ def execute(
         notebook = executed.read_bytes() if executed.is_file() else b""
         # After an interrupt papermill marks every cell completed, so only the saved tables prove an end.
         if error or not (output / SUMMARY).is_file():
-            return Outcome(notebook, error or "The notebook ended without calling save().")
+            return Execution(notebook, error or "The notebook ended without calling save().")
         facts = json.loads((output / SUMMARY).read_text()) | {
             "versions": {"python": platform.python_version(), "subsetlab": __version__}
             | {name: metadata.version(name) for name in _LIBRARIES},
             "hardware": _hardware(),
             "seconds": round(time.perf_counter() - start, 1),
         }
-        return Outcome(notebook, None, {path.name: path.read_bytes() for path in output.glob("*.csv")}, facts)
+        return Execution(
+            notebook, None, {path.name: path.read_bytes() for path in output.glob("*.csv")}, facts
+        )
 
 
 def _literal(path: Path) -> str:

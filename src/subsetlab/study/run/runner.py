@@ -103,7 +103,7 @@ def _failed_notebook(project: Project, run: Run) -> Path:
     return project.runs / ".failed" / run.study / f"{run.name}.ipynb"
 
 
-def _explain_failure(project: Project, run: Run, outcome: execute.Outcome) -> RuntimeError:
+def _explain_failure(project: Project, run: Run, outcome: execute.Execution) -> RuntimeError:
     """Keep the notebook, and say where it is."""
     lines = [str(outcome.error)]
     if re.match(r"(Import|ModuleNotFound)Error: .*'subsetlab\.", lines[0]):
@@ -167,7 +167,7 @@ def _fetch_datasets(runs: list[Run]) -> Failures:
 
 def _execute_here(
     project: Project, runs: list[Run], jobs: int
-) -> Generator[tuple[Run, execute.Outcome], None, None]:
+) -> Generator[tuple[Run, execute.Execution], None, None]:
     # Threads are enough, as the work is in the kernels.
     for exclusive in sorted({run.exclusive for run in runs}):
         with Launcher() as launcher, execute.kernel_threads(1 if exclusive else jobs, launcher) as pool:
@@ -200,7 +200,7 @@ def _commit(project: Project) -> str | None:
     return f"{commit}+changes" if changed else commit
 
 
-def _store(project: Project, run: Run, outcome: execute.Outcome, origin: dict[str, Any]) -> None:
+def _store(project: Project, run: Run, outcome: execute.Execution, origin: dict[str, Any]) -> None:
     tables = outcome.facts["tables"]
     record = {
         "format": folders.FORMAT,

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 from hypothesis import settings
 
-from subsetlab.study.run.startup import shorten_imports
+from subsetlab.basics.startup import shorten_imports
 
 shorten_imports()
 

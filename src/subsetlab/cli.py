@@ -6,9 +6,9 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from subsetlab.basics.interrupts import plain_interrupts
+from subsetlab.basics.startup import shorten_imports
 from subsetlab.flags import parser
-from subsetlab.study.run.interrupts import plain_interrupts
-from subsetlab.study.run.startup import shorten_imports
 
 if TYPE_CHECKING:
     from subsetlab.study.project import Project

@@ -8,11 +8,11 @@ from typing import Any
 
 import jupyter_client
 
+from subsetlab.basics.startup import shorten_imports
 from subsetlab.study.book import downloads, outline
 from subsetlab.study.book.build import LAUNCHER, write_appendix
 from subsetlab.study.project import Project
 from subsetlab.study.run.kernels import KernelManager
-from subsetlab.study.run.startup import shorten_imports
 
 
 def setup(app: Any) -> dict[str, bool]:

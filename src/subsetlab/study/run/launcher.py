@@ -16,7 +16,7 @@ import socket
 import sys
 from typing import Any
 
-from subsetlab.study.run.startup import shorten_imports
+from subsetlab.basics.startup import shorten_imports
 
 # subsetlab.chapter is left to each kernel, as importing it looks for the project around the working directory.
 _MODULES = (

@@ -58,10 +58,16 @@ def _run(arguments: argparse.Namespace) -> None:
 
 def _report(arguments: argparse.Namespace) -> None:
     from subsetlab.study.project import Project
-    from subsetlab.study.studies import study_names
+    from subsetlab.study.studies import read_study, study_names
 
     project = Project.find()
-    _execute(arguments, project, study_names(project), quick=not arguments.full, compare=True)
+    studies = study_names(project)
+    has_quick_runs = any(run.quick for study in studies for run in read_study(project, study))
+    if not (
+        has_quick_runs or arguments.full
+    ):  # as in a blank study, where the report shows the runs themselves
+        arguments.full = arguments.resume = True
+    _execute(arguments, project, studies, quick=not arguments.full, compare=True)
     # Runs with --set may lack what a chapter reads, so only `build --local --set` shows them there.
     _build(argparse.Namespace(local=arguments.full, only=None, set=[]))
 
@@ -110,9 +116,14 @@ def _list(_: argparse.Namespace) -> None:
 
 
 def _init(arguments: argparse.Namespace) -> None:
-    from subsetlab.study.project import Project
+    from subsetlab.study.new import copy_book, start_blank
 
-    Project.packaged().copy_to(arguments.folder)
+    if arguments.blank:
+        start_blank(arguments.folder, arguments.title, arguments.author)
+    elif arguments.title or arguments.author:
+        raise ValueError("--title and --author are for a study of your own. Add --blank.")
+    else:
+        copy_book(arguments.folder)
     print(f"The study is in {arguments.folder}. Go there, and run: subsetlab report")
 
 

@@ -21,6 +21,7 @@ from subsetlab import chapter
 from subsetlab.flags import parser
 from subsetlab.selectors import SELECTORS, Ranker
 from subsetlab.study.book.findings import misplaced_findings
+from subsetlab.study.new import copy_book
 from subsetlab.study.project import Project
 from subsetlab.study.studies import filter_runs, read_study, study_names
 
@@ -136,14 +137,14 @@ def test_a_false_sentence_stops_the_build_and_is_named(project, command):
 
 
 def test_the_wheel_carries_all_that_init_copies(tmp_path):
-    SOURCE.copy_to(tmp_path / "copy")
+    copy_book(tmp_path / "copy")
     copied = {"_config.yml", *(f"book/{path.name}" for path in (tmp_path / "copy" / "book").iterdir())}
     wheel = tomllib.loads((SOURCE.root / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"][
         "wheel"
     ]
-    assert set(wheel["force-include"]) == copied
+    assert set(wheel["force-include"]) == copied | {"blank"}
     with pytest.raises(FileExistsError, match="not empty"):
-        SOURCE.copy_to(tmp_path / "copy")
+        copy_book(tmp_path / "copy")
 
 
 @pytest.fixture(scope="module")

@@ -1,15 +1,16 @@
-"""Follow the manual's walk-through in a fresh copy of the book, block by block."""
+"""Follow the manual's walk-through from a blank study, block by block."""
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 
 import jupytext
 import pytest
+from bs4 import BeautifulSoup
 from jupytext.config import load_jupytext_config
 
 from subsetlab.study.lint import lint
@@ -18,66 +19,116 @@ from subsetlab.study.store.results import Results
 
 SOURCE = Project.packaged()
 BLOCK = re.compile(r"^(`{3,})\{code-block\} \w+\n:caption: (.*?)\n\n(.*?)^\1$", re.DOTALL | re.MULTILINE)
-PROGRAMS = {"python": [], "subsetlab": ["-m", "subsetlab.cli"], "jupytext": ["-m", "jupytext"]}
 
 
-def follow(root, section, page="extend"):
-    """Do what the blocks of one section say; return what the commands printed."""
-    manual = (root / "book" / "manual" / f"{page}.md").read_text("utf-8")
-    text = manual.split(f"\n## {section}\n")[1].split("\n## ")[0]
-    printed = ""
-    for _, caption, body in BLOCK.findall(text):
-        if caption == "Run":
-            for program, *arguments in map(shlex.split, body.splitlines()):
-                line = [sys.executable, *PROGRAMS[program], *arguments]
-                done = subprocess.run(line, cwd=root, capture_output=True, text=True)
-                assert done.returncode == 0, done.stderr
-                printed += done.stdout + done.stderr
-        elif found := re.fullmatch(r"Create (.*)", caption):
-            (root / found[1]).write_text(body)
-        elif found := re.fullmatch(r"Replace the last line of (.*)", caption):
-            lines = (root / found[1]).read_text().splitlines(keepends=True)
-            (root / found[1]).write_text("".join(lines[:-1]) + body)
+class Reader:
+    """Does what the blocks of the manual say, in the folder to which the last of them has led."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def follow(self, section, page="extend"):
+        """Return what the section's commands printed."""
+        manual = (SOURCE.book / "manual" / f"{page}.md").read_text("utf-8")
+        text = manual.split(f"\n## {section}\n")[1].split("\n## ")[0]
+        blocks = BLOCK.findall(text)
+        assert blocks
+        printed = ""
+        for _, caption, body in blocks:
+            if caption == "Run":
+                printed += self.run(body)
+            else:
+                self.edit(caption, body)
+        return printed
+
+    def run(self, commands):
+        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+        line = ["bash", "-e", "-c", f"{commands}pwd"]
+        done = subprocess.run(
+            line, cwd=self.folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        self.folder = Path(done.stdout.splitlines()[-1])
+        return done.stdout + done.stderr
+
+    def edit(self, caption, body):
+        path = self.folder / re.search(r"[\w/]+\.\w+", caption)[0]
+        lines = [] if caption.startswith("Create") else path.read_text().splitlines(keepends=True)
+        if caption.startswith("Replace the last line of"):
+            lines[-1] = body
+        elif mark := re.fullmatch(r'Insert in .*, above the line with "(.*)"', caption):
+            lines.insert([mark[1] in line for line in lines].index(True), body)
         else:
-            name, mark = re.fullmatch(r'Insert in (.*), above the line with "(.*)"', caption).groups()
-            lines = (root / name).read_text().splitlines(keepends=True)
-            lines.insert([mark in line for line in lines].index(True), body)
-            (root / name).write_text("".join(lines))
-    return printed
+            assert caption.startswith(("Create", "Add to the end of"))
+            lines.append(body)
+        path.write_text("".join(lines))
+
+    def page(self, name):
+        return BeautifulSoup(
+            (self.folder / "_build" / "html" / f"{name}.html").read_text("utf-8"), "html.parser"
+        )
 
 
 @pytest.fixture(scope="module")
-def root(tmp_path_factory):
-    root = tmp_path_factory.mktemp("manual") / "my copy"
-    SOURCE.copy_to(root)
-    assert "Selecting without labels: Spread (new) ranks" in follow(root, "Enter the benchmark")
-    assert "3 runs are in" in follow(root, "Test a selector")
-    return root
+def started(tmp_path_factory):
+    (folder := tmp_path_factory.mktemp("manual") / "my work").mkdir()
+    reader = Reader(folder)
+    assert "6 runs are in" in reader.follow("Start a blank study")
+    return reader.folder
 
 
-def test_a_chapter_shows_the_new_numbers_after_an_edit(root):
-    html = root / "_build" / "html"
-    (html / "chapters").mkdir(parents=True)
-    (html / "chapters" / "advice.html").write_text("from an earlier build")
-    (root / "book" / "chapters" / "broken.md").write_text("# Broken\n\n[no](where.md)\n\n```{nothing}\n```\n")
-    follow(root, "Write a chapter")
-    first = (html / "chapters" / "mine.html").read_text("utf-8")
-    assert "data:image/png" in first and "Your results disagree" not in first
-    assert first.index("The wide benchmark") < first.index("My study") < first.index("Appendix")
-    assert (html / "chapters" / "advice.html").read_text() == "from an earlier build"
-    assert lint(root / "book" / "chapters" / "mine.md") == []
-
-    printed = follow(root, "Change the selector, and resume")
-    assert "Keeping 2 finished runs." in printed
-    assert "Redoing mine/spread: book/extensions/mine.py has changed." in printed
-    second = (html / "chapters" / "mine.html").read_text("utf-8")
-    leads = [re.search(r"Its lead is (.*?)\(95%", page, re.DOTALL)[1] for page in (first, second)]
-    assert leads[0] != leads[1] and "Your results disagree" not in second
+@pytest.fixture
+def reader(started, tmp_path):
+    return Reader(shutil.copytree(started, tmp_path / "my work" / "mine"))
 
 
-def test_a_comparison_has_the_files_that_the_manual_lists(root):
-    assert "MiddleRange (new) ranks" in follow(root, "A first comparison", "compare")
-    manual = (root / "book" / "manual" / "compare.md").read_text("utf-8")
+def claims_of(page):
+    return [[cell.get_text() for cell in row.select("td")] for row in page.select("figure.result tbody tr")]
+
+
+def test_a_blank_study_is_the_readers_own(reader):
+    front, chapter = reader.page("index"), reader.page("chapters/mine")
+    assert front.select_one(".logo__title").get_text() == "Wide ranges"
+    assert "By Your name" in front.get_text() and "subsetlab authors" not in front.get_text()
+    assert len(chapter.select("figure.result img")) == 1 and "Your results disagree" not in chapter.get_text()
+    assert [row[:2] for row in claims_of(chapter)] == [
+        ["Spread is more accurate than random subsets on wine.", "undecided"],
+        ["Spread is more accurate than random subsets on breast cancer.", "holds"],
+    ]
+    assert lint(reader.folder / "book" / "chapters" / "mine.md") == []
+
+
+def test_the_way_from_a_blank_study_to_the_leaderboard(reader):
+    before = claims_of(reader.page("chapters/mine"))
+    printed = reader.follow("Write your method")
+    assert "Keeping 4 finished runs." in printed
+    assert "book/extensions/mine/experiment.py has changed" in printed
+    assert claims_of(reader.page("chapters/mine")) != before
+
+    reader.follow("Choose your tables")
+    assert "Keeping 6 finished runs." in reader.follow("State the claims")
+    claims = claims_of(reader.page("chapters/mine"))
+    assert claims[0][0] == "Spread beats random subsets on every table." and len(claims) == 2
+    assert "Keeping 9 finished runs." in reader.follow("Publish the runs")
+    assert re.search(r"Spread .*ranks \d+ of", reader.follow("Compare with the book's rivals"))
+
+    reader.follow("Bring it into the book")
+    chapter = reader.page("chapters/mine")
+    assert claims_of(chapter) == claims
+    parts = [caption.get_text() for caption in chapter.select(".caption-text")]
+    assert parts.index("The wide benchmark") < parts.index("My study") < parts.index("Manual")
+
+    (reader.folder / "book" / "chapters" / "broken.md").write_text("# Broken\n\n[no](where.md)\n")
+    assert "3 runs are in" in reader.follow("Enter the leaderboard")
+    assert "Spread" in reader.page("chapters/leaderboard").get_text()
+    assert "how widely its values range" in reader.page("chapters/methods").get_text()
+    assert claims_of(reader.page("chapters/mine")) == claims  # a page of an earlier build stays
+
+
+def test_a_comparison_has_the_files_that_the_manual_lists(reader):
+    root = reader.folder
+    assert "MiddleRange (new) ranks" in reader.follow("A first comparison", "compare")
+    manual = (SOURCE.book / "manual" / "compare.md").read_text("utf-8")
     section = manual.split("## What is written")[1].split("\n## ")[0]
     first_cells = re.findall(r"^\| (`.*?`) \|", section, re.MULTILINE)
     listed = set(re.findall("`(.*?)`", " ".join(first_cells).replace("NAME", "share")))
@@ -87,17 +138,19 @@ def test_a_comparison_has_the_files_that_the_manual_lists(root):
     assert written - {"unlabelled.pdf", "unlabelled.tex"} == listed - {"own-tables"}
 
 
-def test_an_objective_and_a_template(root):
-    follow(root, "Add an objective")
+def test_an_objective_and_a_template(reader):
+    root = reader.folder
+    reader.follow("Add an objective")
     scores = Results("my_search", project=Project(root)).table("scores")
-    assert set(scores["objective"]) == {"my_losses:uncovered", "pca_loss"}
-    follow(root, "Add a template")
+    assert set(scores["objective"]) == {"mine.losses:uncovered", "pca_loss"}
+    reader.follow("Add a template")
     chosen = Results("agreement", project=Project(root)).table("chosen")
     assert chosen.groupby("selector").size().tolist() == [15, 15]
 
 
-def test_a_protocol(root):
-    follow(root, "Add a protocol")
+def test_a_protocol(reader):
+    root = reader.folder
+    reader.follow("Add a protocol")
     scores = Results("few_rows", project=Project(root)).table("scores")
     assert scores.groupby("selector").size().to_dict() == {"all": 3, "fisher": 6, "random": 18}
     means = scores.query("size != 20").groupby("selector")["score"].mean()

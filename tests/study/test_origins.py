@@ -12,6 +12,7 @@ from subsetlab.cli import main
 from subsetlab.flags import parser
 from subsetlab.report.display import table_html
 from subsetlab.study.commands import remaking_commands
+from subsetlab.study.new import copy_book
 from subsetlab.study.project import Project
 from subsetlab.study.store.results import Results
 from subsetlab.study.studies import filter_runs, read_study
@@ -74,7 +75,7 @@ def test_a_run_made_with_set_is_shown_only_when_asked_for(project, study, monkey
 
 def test_a_captions_command_gives_its_figures_table_again(tmp_path, command):
     root = tmp_path / "my copy"
-    Project.packaged().copy_to(root)
+    copy_book(root)
 
     def subsetlab(*arguments):
         done = command(root, *arguments)

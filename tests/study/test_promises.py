@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 from subsetlab.chapter import Results, compare_runs
+from subsetlab.study.new import copy_book
 from subsetlab.study.project import Project
 from subsetlab.study.store import folders
 from subsetlab.study.store.agreement import DIFFERENT, compare_tables
@@ -26,7 +27,7 @@ TODAY = Project.packaged()
 
 def bring_along(release, destination):
     """The changelog's steps: a new copy, and in it every file of the old one that it does not have."""
-    TODAY.copy_to(destination)
+    copy_book(destination)
     for path in (RELEASES / release / "book").rglob("*.*"):
         target = destination / path.relative_to(RELEASES / release)
         if path.is_file() and not target.exists():

@@ -26,7 +26,7 @@ class Claim:
     measure : str
         What ``effect`` measures, and in which unit.
     effect : Estimate or number
-    chapter : str
+    chapter : str, default=""
         The page with the evidence, with a heading's anchor if you like: ``"bias-fronts#verdict"``.
     pattern : str, default="+.1f"
         The format of ``effect``.
@@ -36,7 +36,7 @@ class Claim:
     verdict: str
     measure: str
     effect: Estimate | float
-    chapter: str
+    chapter: str = ""
     pattern: str = "+.1f"
 
 
@@ -84,13 +84,15 @@ def claim_verdict(words: str | Iterable[str], holds_if: str | Iterable[str] = "a
     return FAILS if found - wanted - {UNDECIDED} else UNDECIDED
 
 
-def show_claims(claims: Mapping[Any, Claim], caption: str, source: Any = None, linked: bool = False) -> None:
-    """Display claims as a table. With ``linked``, each leads to its evidence in the same folder."""
+def show_claims(
+    claims: Iterable[Claim] | Mapping[Any, Claim], caption: str, source: Any = None, linked: bool = False
+) -> None:
+    """Display a list or dict of claims as a table. With ``linked``, each leads to its ``chapter``."""
     table = []
-    for claim in claims.values():
+    for claim in claims.values() if isinstance(claims, Mapping) else claims:
         page, mark, anchor = claim.chapter.partition("#")
         link = Link(claim.statement, f"{page}.html{mark}{anchor}")
-        row = {"claim": link if linked else claim.statement, "verdict": claim.verdict}
+        row = {"claim": link if linked and page else claim.statement, "verdict": claim.verdict}
         table.append(row | {"measure": claim.measure, "effect": _Effect.of(claim)})
     show_table(pd.DataFrame(table), caption, source)
 

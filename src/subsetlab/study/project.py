@@ -2,25 +2,10 @@
 
 import contextlib
 import os
-import shutil
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-
-_PARTS = (
-    "_static",
-    "_toc.yml",
-    "chapters",
-    "extensions",
-    "index.md",
-    "jupytext.toml",
-    "manual",
-    "notebooks",
-    "references.bib",
-    "results",
-    "studies",
-)
 
 
 def kernel_environment(import_folders: Iterable[Path] = ()) -> dict[str, str]:
@@ -92,19 +77,6 @@ class Project:
     def environment(self) -> dict[str, str]:
         """For a kernel of this project."""
         return kernel_environment(self.import_folders)
-
-    def copy_to(self, destination: Path) -> None:
-        """Lay out an editable copy, with the published results and without local runs."""
-        if destination.exists() and (destination.is_file() or any(destination.iterdir())):
-            raise FileExistsError(f"{destination} exists and is not empty. Name a new folder.")
-        (destination / "book").mkdir(parents=True)
-        ignored = shutil.ignore_patterns("__pycache__", ".*")
-        for part in ("_config.yml", *(f"book/{name}" for name in _PARTS)):
-            if (self.root / part).is_dir():
-                shutil.copytree(self.root / part, destination / part, ignore=ignored)
-            elif (self.root / part).is_file():
-                shutil.copyfile(self.root / part, destination / part)
-        (destination / ".gitignore").write_text("/_build/\n/book/runs/\n__pycache__/\n.ipynb_checkpoints/\n")
 
 
 def allow_imports_here() -> None:

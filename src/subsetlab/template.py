@@ -13,6 +13,9 @@ from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.heldout.folds import deal
 from subsetlab.heldout.judge import Judge
 from subsetlab.heldout.sizes import ladder
+from subsetlab.judges import make_judge
+from subsetlab.judges.loading import import_lightgbm
+from subsetlab.judges.neighbors import neighbor_accuracy
 from subsetlab.names import resolve
 from subsetlab.objectives import make_objective
 from subsetlab.objectives.pca_loss import principal_scores
@@ -22,7 +25,6 @@ from subsetlab.protocols.clustering import AllRowsSettings
 from subsetlab.protocols.cost import CostSettings, Job
 from subsetlab.protocols.fitting import Reduction
 from subsetlab.protocols.front import TEST_SHARE, FrontSettings
-from subsetlab.protocols.judges import make_judge, neighbor_accuracy
 from subsetlab.protocols.loop import Protocol, Trial
 from subsetlab.protocols.multilabel import MultilabelSettings
 from subsetlab.protocols.ranking import RankingSettings
@@ -55,7 +57,7 @@ __all__ = [
     "Selector", "fit_input", "Target", "center", "standardize", "unit_scale", "rank_columns", "principal_scores",
     "sample_rows", "descending", "nearest_neighbors", "greedy_order", "ForwardLoss", "elimination_order",
     "make_objective", "hypervolume", "SelectSettings", "Judge", "deal", "ladder",
-    "ParetoSelector", "TableSelector", "report_page",
+    "ParetoSelector", "TableSelector", "report_page", "import_lightgbm",
     "summarize", "estimates", "grid", "curves", "panels", "pixel_map", "show_figure", "show_table", "show_text",
     "SELECTORS", "KINDS", "TEST_SHARE", "Count",
 ]  # fmt: skip

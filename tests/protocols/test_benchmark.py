@@ -1,5 +1,6 @@
 """The benchmark's folds, scores and time limit."""
 
+import sys
 import time
 from pathlib import Path
 
@@ -14,8 +15,8 @@ from sklearn.metrics import balanced_accuracy_score, hamming_loss, r2_score, roc
 from subsetlab.basics.stability import stability
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import Dataset
+from subsetlab.judges.linear import ShrunkDiscriminant
 from subsetlab.multilabel import MLkNN
-from subsetlab.protocols.discriminant import ShrunkDiscriminant
 from subsetlab.protocols.folds import draw_folds
 from subsetlab.protocols.judges import make_judge
 from subsetlab.selectors import SELECTORS, ParetoSelector, Ranker
@@ -229,6 +230,34 @@ def test_a_selectors_error_stops_the_run_unless_it_is_to_be_recorded(settings):
     scores = settings(selector="broken", record_failures=True).run()["scores"]
     assert set(scores["status"]) == {"failed"} and scores["score"].isna().all()
     assert set(scores["error"]) == {"ArithmeticError: no luck"}
+
+
+@pytest.fixture
+def without_openmp(tmp_path, monkeypatch):
+    """LightGBM as it is on a Mac without libomp."""
+    (tmp_path / "lightgbm.py").write_text("raise OSError('dlopen(lib_lightgbm.dylib): Library not loaded')")
+    monkeypatch.delitem(sys.modules, "lightgbm", raising=False)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.syspath_prepend(BOOK / "extensions")
+
+
+def test_a_judge_without_openmp_says_what_to_install(settings, without_openmp):
+    with pytest.raises(ValueError, match="LightGBM.*OpenMP.*brew install libomp"):
+        settings(judges=["boosting"])
+
+
+@pytest.mark.parametrize("rival", ["BoostedShap", "Boruta"])
+def test_a_rival_without_openmp_says_what_to_install_and_has_not_failed(settings, without_openmp, rival):
+    if rival == "Boruta":
+        pytest.importorskip("boruta")
+    with pytest.raises((ImportError, ValueError), match="brew install libomp"):
+        settings(selector=f"rivals:{rival}", record_failures=True).run()
+
+
+def test_a_users_method_whose_library_cannot_load_has_not_failed(settings, without_openmp, monkeypatch):
+    monkeypatch.setattr(SELECTORS["variance"], "fit", lambda *_: __import__("lightgbm"))
+    with pytest.raises(OSError, match="Library not loaded"):
+        settings(selector="variance", record_failures=True).run()
 
 
 def test_a_judges_error_is_never_recorded_as_the_selectors(settings):

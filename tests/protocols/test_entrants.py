@@ -6,8 +6,8 @@ import pytest
 from sklearn.base import BaseEstimator
 from sklearn.neighbors import KNeighborsClassifier
 
+from subsetlab.judges import JUDGES, JudgeRecord
 from subsetlab.objectives import OBJECTIVES
-from subsetlab.protocols.judges import JUDGES
 from subsetlab.selectors import SELECTORS
 from subsetlab.study.project import Project
 from subsetlab.study.templates import Template
@@ -126,7 +126,7 @@ def test_a_selector_that_changes_its_input_gets_the_scores_of_its_subsets(protoc
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_judge_that_changes_its_input_does_not_mislead_the_next(protocol, monkeypatch):
     task, honest = ("multilabel", "ridge") if protocol == "multilabel" else ("classes", "linear")
-    monkeypatch.setitem(JUDGES[task], "spoiler", SpoilingJudge)
+    monkeypatch.setitem(JUDGES, "spoiler", JudgeRecord({task: SpoilingJudge}, "spoiler", "a spoiler"))
     alone = scores(protocol, selector="widest", judges=[honest])
     second = scores(protocol, selector="widest", judges=["spoiler", honest])
     pd.testing.assert_frame_equal(second.filter(like=honest), alone.filter(like=honest))

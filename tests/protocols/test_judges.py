@@ -1,11 +1,17 @@
 import numpy as np
 import pytest
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from subsetlab.protocols.judges import JUDGES, make_judge
+from subsetlab.basics.targets import Target
+from subsetlab.basics.tasks import Task
+from subsetlab.chapter import JUDGES as TITLES
+from subsetlab.judges import JUDGES, describe_judge
+from subsetlab.protocols.judges import make_judge
 from subsetlab.protocols.scoring import accuracy, class_scores, label_probabilities, number_scores
 from subsetlab.protocols.splits import Split, impute
+from subsetlab.select.tasks import describe_model, judge_for
 
 X = np.random.default_rng(0).normal(size=(200, 3))
 
@@ -19,7 +25,7 @@ def halves(y, X=X):
 )
 def test_every_judge_finds_a_planted_signal_and_none_in_noise(task, score):
     y = X[:, 0] > 0 if task == "classes" else X[:, 0]
-    for name in JUDGES[task]:
+    for name in [name for name in JUDGES if task in JUDGES[name].models]:
         judge = make_judge(name, task, parameters={"n_estimators": 10} if name == "forest" else None)
         assert score(judge, halves(y)) > 0.8, name
         assert score(judge, halves(y, X[:, 1:])) < 0.65, name
@@ -80,3 +86,31 @@ def test_boosting_all_labels_at_once_is_boosting_each_with_lightgbms_classifier(
     each = label_probabilities(make_judge("boosting", "classes", parameters=lighter), halves(Y))
     np.testing.assert_allclose(ours[:, :2], each[:, :2], atol=1e-9)
     assert (ours[:, 2] == 0.03).all()
+
+
+@pytest.mark.parametrize("name", JUDGES)
+def test_a_judges_record_is_complete(name):
+    record = JUDGES[name]
+    assert record.title and record.description and record.models
+    assert set(record.by_task) <= set(record.models)
+    for task in record.models:
+        assert hasattr(make_judge(name, task), "fit") and describe_judge(name, task) != name
+
+
+def test_chapters_get_the_titles_of_the_benchmarks_judges():
+    assert list(TITLES.items()) == [
+        ("neighbors", "nearest neighbours"),
+        ("linear", "linear model"),
+        ("forest", "forest"),
+        ("boosting", "gradient boosting"),
+        ("mlknn", "ML-kNN"),
+        ("ridge", "ridge regression"),
+    ]
+
+
+def test_the_two_boostings_say_whose_they_are():
+    assert type(make_judge("boosting", "number")).__name__ == "LGBMRegressor"
+    assert "LightGBM" in describe_judge("boosting", Task.NUMBER)
+    in_select = judge_for(Target(Task.NUMBER, X[:, 0]), "boosting", None, seed=3).model
+    assert in_select.get_params() == HistGradientBoostingRegressor(random_state=3).get_params()
+    assert "scikit-learn" in describe_model("boosting")

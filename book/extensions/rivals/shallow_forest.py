@@ -6,6 +6,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.class_weight import compute_sample_weight
 
+from subsetlab.template import import_lightgbm
+
 from .base import read_target
 from .trees import lightgbm_settings
 
@@ -22,8 +24,7 @@ class ShallowForest(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "ShallowForest":
-        import lightgbm
-
+        lightgbm = import_lightgbm()
         target = read_target(y, self.regression)
         settings = lightgbm_settings(target, self.random_state) | {
             "boosting": "rf",

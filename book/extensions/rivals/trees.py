@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.utils import check_random_state
 
-from subsetlab.template import Target, descending
+from subsetlab.template import Target, descending, import_lightgbm
 
 from .base import Rival, completed, read_target, screen
 
@@ -112,8 +112,7 @@ class BoostedShap(Rival):
     """
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        import lightgbm
-
+        lightgbm = import_lightgbm()
         target = read_target(y, self.regression)
         n_outputs = target.outputs.shape[1]
         rounds = int(np.clip(300 // n_outputs, 10, 50))

@@ -3,17 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from subsetlab import judges
 from subsetlab.datasets import TABLES
 
 #: Each judge's column in ``table_means``, and its name for a reader. A task has some of them.
-JUDGES = {
-    "neighbors": "nearest neighbours",
-    "linear": "linear model",
-    "forest": "forest",
-    "boosting": "gradient boosting",
-    "mlknn": "ML-kNN",
-    "ridge": "ridge regression",
-}
+JUDGES = {name: record.title for name, record in judges.JUDGES.items() if record.benchmarked}
 _RUN = ["task", "group", "dataset", "selector", "setting"]
 _MEASURES = ("auc", "r2", "average_precision")
 

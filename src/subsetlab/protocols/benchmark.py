@@ -1,6 +1,7 @@
 """The wide benchmark: one method on one table, on fixed folds, scored by several judges."""
 
 import contextlib
+import traceback
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Self, cast
@@ -136,8 +137,8 @@ class BenchmarkSettings(Protocol):
             with cpu_limit(self.limit_seconds), wall_limit(self.wall_seconds):
                 return super().fit(trial)
         except Exception as error:
-            # A library that is not installed says nothing of the method, and must not pass for its result.
-            if not self.record_failures or isinstance(error, ImportError):
+            # A library that is missing or broken says nothing of the method, and must not pass for its result.
+            if not self.record_failures or _library_did_not_load(error):
                 raise
             raise _SelectorError(f"{type(error).__name__}: {error}") from error
 
@@ -212,6 +213,16 @@ class BenchmarkSettings(Protocol):
                 rows = folds.rows[folds.fold_of_row == fold]
                 test_rows.append({"seed": seed, "fold": fold, "test_rows": spell(rows)})
         return {"data": pd.DataFrame(shapes), "folds": pd.DataFrame(test_rows)}
+
+
+def _library_did_not_load(error: BaseException | None) -> bool:
+    """Also if another error was raised in its place, as Boruta does with any error of its forest."""
+    if error is None:
+        return False
+    in_import = any(frame.f_code.co_name == "<module>" for frame, _ in traceback.walk_tb(error.__traceback__))
+    if isinstance(error, ImportError) or (isinstance(error, OSError) and in_import):
+        return True
+    return _library_did_not_load(error.__context__)
 
 
 def _key(trial: Trial, size: int) -> dict[str, Any]:

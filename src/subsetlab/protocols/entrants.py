@@ -13,9 +13,10 @@ from sklearn.model_selection import ParameterGrid
 
 from subsetlab.basics.settings import Count
 from subsetlab.basics.tasks import Task
+from subsetlab.judges import seeded
 from subsetlab.names import check_name, resolve
 from subsetlab.protocols.fitting import size_parameter
-from subsetlab.protocols.judges import JudgedSettings, seeded
+from subsetlab.protocols.judges import JudgedSettings
 from subsetlab.selectors import SELECTORS
 
 #: Values for each parameter, of which every combination is tried; or a list of such grids.

@@ -13,8 +13,9 @@ from subsetlab.basics.preprocessing import standardize
 from subsetlab.basics.samples import draw_seed
 from subsetlab.basics.settings import Count
 from subsetlab.datasets import Dataset
+from subsetlab.judges import make_judge
 from subsetlab.objectives import PCALoss, find_objective, make_objective
-from subsetlab.protocols.judges import JudgedSettings, make_judge
+from subsetlab.protocols.judges import JudgedSettings
 from subsetlab.protocols.scoring import accuracy
 from subsetlab.protocols.settings import Tables, spell
 from subsetlab.protocols.splits import Split, stratified_split

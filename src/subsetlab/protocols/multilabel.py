@@ -11,10 +11,10 @@ from sklearn.base import clone
 
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import Dataset
+from subsetlab.judges import make_judge
 from subsetlab.multilabel import scores
 from subsetlab.names import check_name
 from subsetlab.protocols.fitting import Reduction, fit_once, size_parameter
-from subsetlab.protocols.judges import make_judge
 from subsetlab.protocols.label_bootstrap import RESAMPLES, bootstrap_tables, resample_scores
 from subsetlab.protocols.loop import Protocol, Row, Trial
 from subsetlab.protocols.scoring import label_probabilities, label_scores

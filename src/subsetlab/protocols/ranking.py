@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 
 from subsetlab.basics.settings import Count
 from subsetlab.datasets import Dataset
+from subsetlab.judges.neighbors import neighbor_accuracy
 from subsetlab.names import check_name
 from subsetlab.protocols.fitting import Reduction, uses_labels
-from subsetlab.protocols.judges import neighbor_accuracy
 from subsetlab.protocols.loop import Protocol, Row, Trial
 from subsetlab.protocols.scoring import accuracy, clustering_scores
 from subsetlab.protocols.settings import Tables, spell

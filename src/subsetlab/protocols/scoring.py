@@ -17,8 +17,8 @@ from sklearn.metrics.cluster import contingency_matrix
 from sklearn.utils import get_tags
 
 from subsetlab.basics.auc import mean_auc
-from subsetlab.multilabel import LabelRidge, MLkNN, scores
-from subsetlab.multilabel.boosting import LabelBoosting
+from subsetlab.multilabel import scores
+from subsetlab.multilabel.base import LabelClassifier
 from subsetlab.protocols.splits import Split
 
 
@@ -60,9 +60,9 @@ def label_probabilities(judge: Any, part: Split) -> np.ndarray:
     X, Y, X_test = deepcopy((part.X, part.y, part.X_test))
     if not X.shape[1]:
         return np.tile((1 + Y.sum(axis=0)) / (2 + len(Y)), (len(X_test), 1))
-    if isinstance(judge, MLkNN | LabelBoosting):
+    if isinstance(judge, LabelClassifier) and hasattr(judge, "predict_proba"):
         return clone(judge).fit(X, Y).predict_proba(X_test)
-    if isinstance(judge, LabelRidge):
+    if isinstance(judge, LabelClassifier):
         return clone(judge).fit(X, Y).decision_function(X_test) + 0.5
     if get_tags(judge).estimator_type == "regressor":
         return clone(judge).fit(X, Y.astype(float)).predict(X_test).reshape(len(X_test), -1)

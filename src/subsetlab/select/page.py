@@ -23,7 +23,7 @@ from subsetlab.select.coding import Candidates
 from subsetlab.select.needs import BY_GAPS, IN_SET, NEEDED
 from subsetlab.select.selector import TableSelector
 from subsetlab.select.story import MEANINGS
-from subsetlab.select.tasks import MODELS
+from subsetlab.select.tasks import describe_model
 
 #: Of a group of the table, so many rows are listed, and so many of those are shown before it is opened.
 _LISTED_KEPT, _LISTED_DROPPED = 1000, 200
@@ -78,7 +78,7 @@ def report_page(
         "meanings": _meanings(check),
         "typeset": _typeset,
         "target": choice.table.target,
-        "model": _model_name(selector.model),
+        "model": describe_model(selector.model),
         "is_screened": choice.table.target is not None and len(choice.order) > most_columns,
         "most_columns": most_columns,
         "comparison": _comparison(check),
@@ -186,12 +186,6 @@ def _purpose(check: Check) -> str:
     if targets:
         return f"to stand for the whole table, without looking at {targets}, which only judges them"
     return "to stand for the whole table, as there is no target"
-
-
-def _model_name(model: Any) -> str:
-    if model is None or isinstance(model, str):
-        return MODELS.get(model or "ridge-forest", f"your model {model}")
-    return f"your model {type(model).__name__}"
 
 
 def _comparison(check: Check) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import clone, is_classifier
 from sklearn.feature_selection import VarianceThreshold, f_classif, f_regression
 from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils import get_tags
 
 from subsetlab.basics.targets import Target, guess_task, label_columns
@@ -17,6 +18,7 @@ from subsetlab.datasets.columns import refuse_nested
 from subsetlab.datasets.frames import parse_frame
 from subsetlab.heldout.folds import MAX_ROWS
 from subsetlab.heldout.judge import Judge
+from subsetlab.judges import JUDGES, make_judge, seeded
 from subsetlab.names import check_name
 from subsetlab.selectors import (
     BlendClasses,
@@ -27,12 +29,9 @@ from subsetlab.selectors import (
     Ranker,
 )
 
-MODELS = {
-    "ridge-forest": "the average of a linear model and a forest of decision trees",
-    "linear": "a linear model",
-    "forest": "a random forest",
-    "boosting": "gradient-boosted trees",
-}
+_DEFAULT_MODEL = "ridge-forest"
+#: The judge behind each other word for ``--model``. Here "boosting" is scikit-learn's, and not LightGBM's.
+MODELS = {"linear": "linear", "forest": "forest", "boosting": "histogram_boosting"}
 _FOR_NUMBERS = re.compile(r"r2$|explained_variance|neg_(mean|median|root|max)_|d2_absolute")
 # By these, always naming the commonest class is as bad as it gets, so the model should not be drawn to it.
 _BALANCING = re.compile(r"balanced_accuracy|f1|recall|jaccard|matthews")
@@ -70,7 +69,7 @@ def widen_sample(ranker: Ranker) -> None:
 def judge_for(target: Target, model: Any, metric: Any, seed: int) -> Judge:
     """From the user's model and metric, either of which may be None, once they are known to fit the target."""
     weight = "balanced" if isinstance(metric, str) and _BALANCING.match(metric) else None
-    made = None if model in (None, "ridge-forest") else _make_model(model, target.task, weight, seed)
+    made = None if model in (None, _DEFAULT_MODEL) else _make_model(model, target.task, weight, seed)
     if not isinstance(metric, str):
         return Judge(seed, made, get_scorer(metric), weight)
     check_name(metric, get_scorer_names(), "metric")
@@ -89,28 +88,28 @@ def judge_for(target: Target, model: Any, metric: Any, seed: int) -> Judge:
     return judge
 
 
+def describe_model(model: Any) -> str:
+    """What a report calls the ``model`` that the user gave, which may be None."""
+    if model in (None, _DEFAULT_MODEL):
+        return "the average of a linear model and a forest of decision trees"
+    if not isinstance(model, str):
+        return f"your model {type(model).__name__}"
+    return JUDGES[MODELS[model]].description if model in MODELS else f"your model {model}"
+
+
 def _make_model(model: Any, task: Task, class_weight: str | None, seed: int) -> Any:
-    # Imported here, as the default model needs none of them and they take a while to load.
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-    from sklearn.multiclass import OneVsRestClassifier
-
-    from subsetlab.protocols import judges
-
     numeric = task == Task.NUMBER
     kind = "number" if numeric else "classes"
     weighting = {} if numeric else {"class_weight": class_weight}
     if not isinstance(model, str):
-        made = judges.seeded(clone(model), seed)
+        made = seeded(clone(model), seed)
     elif ":" in model:
-        made = judges.make_judge(model, kind, seed)
-    elif model == "boosting":
-        boosting = HistGradientBoostingRegressor if numeric else HistGradientBoostingClassifier
-        made = boosting(random_state=seed, **weighting)
+        made = make_judge(model, kind, seed)
     else:
-        check_name(model, [*MODELS, "module:attribute"], "model")
-        made = judges.make_judge(
-            "logistic" if model == "linear" and not numeric else model, kind, seed, weighting
-        )
+        check_name(model, [_DEFAULT_MODEL, *MODELS, "module:attribute"], "model")
+        # Unlike the discriminant, logistic regression can weight its classes.
+        name = "logistic" if model == "linear" and not numeric else MODELS[model]
+        made = make_judge(name, kind, seed, weighting)
     if is_classifier(made) == numeric:
         needed = "a regressor" if numeric else "a classifier"
         raise ValueError(f"The task is {task.term}, so the model must be {needed}; {model!r} is not.")

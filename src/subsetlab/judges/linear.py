@@ -1,4 +1,4 @@
-"""The linear judge of classes, in a form that a table of 10,000 columns can afford."""
+"""The linear judges of classes and of a number."""
 
 from typing import Self
 
@@ -6,6 +6,25 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+# RidgeCV picks among these by leave-one-out error on the training rows.
+_PENALTIES = tuple(np.geomspace(0.01, 1e5, 15))
+
+
+def discriminant() -> Pipeline:
+    """One linear solve for any number of classes. Unlike ridge regression, it loses no class between two others."""
+    return make_pipeline(StandardScaler(), ShrunkDiscriminant())
+
+
+def logistic_regression() -> Pipeline:
+    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+
+
+def ridge_regression() -> Pipeline:
+    return make_pipeline(StandardScaler(), RidgeCV(_PENALTIES))
 
 
 class ShrunkDiscriminant(ClassifierMixin, BaseEstimator):

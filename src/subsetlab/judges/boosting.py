@@ -1,10 +1,11 @@
-"""Gradient-boosted trees for a label matrix."""
+"""The benchmark's judge "boosting": gradient-boosted trees by LightGBM."""
 
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from subsetlab.judges.loading import import_lightgbm
 from subsetlab.multilabel.base import LabelClassifier
 
 #: LightGBM's settings for every boosted judge. With its defaults, a leaf needs 20 rows and a bin 3, so a table of
@@ -19,6 +20,16 @@ SMALL_TREES: dict[str, Any] = {
     "force_col_wise": True,
     "verbose": -1,
 }
+# Half of LightGBM's default rounds, with a larger step and smaller trees, as befits a few thousand rows.
+_ONE_TARGET = SMALL_TREES | {"n_estimators": 50, "learning_rate": 0.15, "num_leaves": 8}
+
+
+def lightgbm_classifier() -> Any:
+    return import_lightgbm().LGBMClassifier(**_ONE_TARGET)
+
+
+def lightgbm_regressor() -> Any:
+    return import_lightgbm().LGBMRegressor(**_ONE_TARGET)
 
 
 class LabelBoosting(LabelClassifier):
@@ -34,8 +45,7 @@ class LabelBoosting(LabelClassifier):
 
     def fit(self, X: Any, y: Any) -> "LabelBoosting":
         """``y`` is a label matrix of shape (n_samples, n_labels)."""
-        import lightgbm
-
+        lightgbm = import_lightgbm()
         X, Y = self._training_data(X, y)
         settings = SMALL_TREES | {
             "objective": "binary",

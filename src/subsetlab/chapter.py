@@ -39,6 +39,7 @@ from subsetlab.report.claims import (
 from subsetlab.report.display import Link, show_figure, show_table, show_text
 from subsetlab.report.figures import WIDTH, composition, curves, dots, legend, panels, pixel_map
 from subsetlab.report.leads import Lead, lead_over, leads
+from subsetlab.report.records import Record, method_records, simplest_first
 from subsetlab.report.significance import across_datasets, friedman
 from subsetlab.report.statistics import differences, paired, summarize
 from subsetlab.report.style import BLACK, BLUE, GREY, KINDS, RED, label, set_style, style
@@ -56,7 +57,7 @@ __all__ = [
     "paired", "differences", "lead_over", "Lead", "leads", "read_interval", "across_datasets",
     "friedman", "stability",
     "show_figure", "curves", "dots", "composition", "pixel_map", "panels", "legend", "log_axis",
-    "set_style", "style", "label",
+    "set_style", "style", "label", "Record", "method_records", "simplest_first",
     "show_table", "Link", "show_text", "number", "words", "Text",
     "benchmark_league", "own_size_league", "benchmark_roles", "benchmark_means", "table_means",
     "League", "Duel", "OwnSizeLeague", "robustness", "Robustness",

@@ -237,9 +237,8 @@ def test_an_entry_says_where_a_method_wins_and_loses_and_no_more(book, invented)
     assert "It is level with them." in page.partition("## Boruta")[2].partition("\n## ")[0]
 
 
-def test_every_stored_method_has_a_description(book, stored):
+def test_every_stored_method_has_an_anchor_of_its_own(book, stored):
     methods = {method for division in stored for method in division.league.means["selector"]}
-    assert methods - set(book.entries.DESCRIPTIONS) == set()
     assert len(set(map(book.divisions.anchor, methods))) == len(methods)
 
 

@@ -124,8 +124,7 @@ def test_a_users_methods_look_unlike_any_other():
 
 
 def test_a_user_sets_a_methods_look(monkeypatch):
-    monkeypatch.setattr(style, "_STYLES", dict(style._STYLES))
-    monkeypatch.setattr(style, "_NAMES", dict(style._NAMES))
+    monkeypatch.setattr(style, "_SET_BY_HAND", {})
     chapter.set_style("mine:Spread", name="Spread", color="#123456", marker="*")
     assert looks(chapter.curves(summary_of(["mine:Spread"]), "size", "method")) == {
         "Spread": ("#123456", "*")
@@ -157,7 +156,7 @@ def test_a_logarithmic_axis_has_several_ticks_that_stand_apart(limits, width):
 
 def test_text_with_a_colon_is_no_variant_of_a_method():
     assert label("dose: high") == "dose: high"
-    assert label("mddm: spc") == "MDDM (spc)"
+    assert label("mddm: other") == "MDDM (other)"
 
 
 def test_picking_rows():

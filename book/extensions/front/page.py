@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from subsetlab.chapter import BLACK, BLUE, GREY, RED, WIDTH, Finding, Results, label, panels
+from subsetlab.chapter import BLACK, BLUE, GREY, RED, WIDTH, Finding, Results, label, method_records, panels
 
 import benchmark.claims
 import bias.claims
@@ -21,7 +21,6 @@ PICTURE = ROOT / "book" / "_static" / "headline.png"
 #: The key under which the picture's file records the numbers that it shows.
 PLOTTED = "Description"
 
-_OF_THE_PAPERS = ("pareto", "utsnefs", "lasso_fmi")
 _README_LIST = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 
 
@@ -83,7 +82,8 @@ def headline_figure() -> Figure:
 
 
 def _color(method: str) -> str:
-    if method in _OF_THE_PAPERS:
+    record = method_records().get(method)
+    if record and record.reproduced:
         return RED
     return BLACK if method == "all" else GREY
 

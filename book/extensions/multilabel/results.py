@@ -6,7 +6,7 @@ from functools import cache
 
 import pandas as pd
 
-from subsetlab.chapter import YAHOO, Estimate, Lead, Results, estimate, lead_over, rows, runs_of, set_style
+from subsetlab.chapter import YAHOO, Estimate, Lead, Results, estimate, lead_over, rows, runs_of
 
 #: The paper's metrics, each with the sign that makes higher better.
 METRICS = {"average_precision": 1, "hamming_loss": -1, "one_error": -1, "ranking_loss": -1}
@@ -31,17 +31,6 @@ _STAGES = {
     "ranking=shannon": "Lasso + Shannon",
     "drop=none, ranking=shannon": "Shannon alone",
 }
-
-set_style("mddm: proj", name="orthogonal MDDM")
-set_style("mddm: spc", name="uncorrelated MDDM", marker="v")
-set_style("mddm: proj, random", name="orthogonal MDDM, random fill")
-set_style("mddm: spc, random", name="uncorrelated MDDM, random fill")
-set_style("mfnmi: min", name="MFNMI, smallest radius")
-set_style("mfnmi: mean", name="MFNMI, mean radius")
-set_style("mfnmi: max", name="MFNMI, largest radius")
-set_style("lasso_fmi: tuned", name="Lasso + FMI, tuned")
-for _name in ("emotions", "scene", "yeast", "medical", "enron"):
-    set_style(_name, name=_name.title())
 
 
 def with_methods(table: pd.DataFrame) -> pd.DataFrame:

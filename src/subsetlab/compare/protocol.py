@@ -100,9 +100,11 @@ def _methods(contest: Contest, sources: Sources) -> str:
         sentences.append(f"Left out, as they were not installed: {words(absent)}.")
     if contest.task == Task.UNLABELLED:
         sentences.append(
-            "No selector saw the classes. One that needs a number of clusters was told how many classes there are, "
-            "except the rival MCFS, which has its authors' default."
+            "No selector saw the classes. One that needs a number of clusters was told how many classes there are."
         )
+        for name, settings in contest.surveys[0].table.rivals.items():
+            if count := settings.get("n_clusters"):
+                sentences.append(f"The rival {label(name)} is an exception, and always has {count} clusters.")
     if len(contest.own_tables) < len(contest.surveys):
         sentences.append(
             "On the benchmark's tables the rivals' scores and times are the stored ones. Those times may come from "

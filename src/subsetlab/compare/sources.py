@@ -1,20 +1,17 @@
 """Whom to cite for the rivals and the tables, as BibTeX."""
 
 import re
-import tomllib
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from subsetlab import __version__
 from subsetlab.compare.latex import escape_latex
 from subsetlab.datasets import BUNDLED, CATALOGUE
+from subsetlab.report.records import method_records
 from subsetlab.report.style import label
 from subsetlab.study.project import Project
 
 _ENTRY = re.compile(r"^@\w+\{([^,\s]+),.*?^\}", re.MULTILINE | re.DOTALL)
-_CITATION = re.compile(r"\{cite:\w\}`(\w+)`")
 _TABLE = "table:"
 _OURS = f"""@misc{{subsetlab,
   author = {{{{The subsetlab authors}}}},
@@ -26,7 +23,7 @@ _OURS = f"""@misc{{subsetlab,
 
 @dataclass(frozen=True)
 class Sources:
-    """The descriptions and references of a copy of the book, or the packaged ones where it has none."""
+    """The references of a copy of the book, or the packaged ones where it has none."""
 
     benchmark: Project
 
@@ -34,17 +31,15 @@ class Sources:
         paths: list[Path] = [project.book / name for project in (self.benchmark, Project.packaged())]
         return next(filter(Path.is_file, paths)).read_text("utf-8")
 
-    @cached_property
-    def _methods(self) -> dict[str, Any]:
-        return tomllib.loads(self._text("extensions/benchmark/results/methods.toml"))
-
     def of_method(self, name: str) -> list[str]:
         """The keys of its references. One that has none is described in subsetlab."""
-        return _CITATION.findall(self._methods.get(name, {}).get("source", ""))
+        record = method_records().get(name)
+        return record.citations if record else []
 
     def cut_by(self, name: str) -> str:
         """How a rival narrows a large table by itself, as the end of a sentence; empty if it does not."""
-        return str(self._methods.get(name, {}).get("cuts", ""))
+        record = method_records().get(name)
+        return record.cuts if record else ""
 
     def of_table(self, name: str) -> list[str]:
         if name in BUNDLED:

@@ -53,10 +53,10 @@ class League:
     Examples
     --------
     >>> from subsetlab.chapter import League, benchmark_means
-    >>> league = League(benchmark_means("classes"), focus="rivals:Anova")
+    >>> league = League(benchmark_means("classes"), focus="all")
     >>> league.lead_of("random").low > 0
     True
-    >>> league.versus("random", "rivals:Anova").verdict
+    >>> league.versus("random", "all").verdict
     'behind'
     """
 
@@ -271,7 +271,7 @@ class League:
     @property
     def _focus(self) -> str:
         if self.focus is None:
-            raise ValueError("This needs a league with a focus, such as League(means, focus='rivals:Anova').")
+            raise ValueError("This needs a league with a focus, such as League(means, focus='mine:Spread').")
         check_name(self.focus, self._unfinished.columns, "method")
         return self.focus
 

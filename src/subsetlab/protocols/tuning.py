@@ -95,12 +95,12 @@ def tune(
     >>> from sklearn.datasets import load_digits
     >>> from subsetlab.protocols.judges import neighbor_accuracy
     >>> from subsetlab.protocols.tuning import tune
-    >>> from subsetlab.selectors import RFS
+    >>> from subsetlab.selectors import GreedyNeighbors
     >>> def score(part):
     ...     return neighbor_accuracy(part.X, part.y, part.X_test, part.y_test)
     >>> X, y = load_digits(return_X_y=True)
-    >>> tune(RFS(), {"gamma": [0.001, 10.0]}, X, y, [10], score).setting
-    'gamma=10.0'
+    >>> tune(GreedyNeighbors(), {"n_neighbors": [500, 5]}, X, y, [10], score).setting
+    'n_neighbors=5'
     """
     start, cpu_start = time.perf_counter(), time.process_time()
     tuning = Tuning({setting_name(setting): _with(selector, setting) for setting in ParameterGrid(grid)})

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from subsetlab.basics.roots import packaged_root, root_around
+
 
 def kernel_environment(import_folders: Iterable[Path] = ()) -> dict[str, str]:
     """With one thread for each kernel, scores do not depend on how many run at once."""
@@ -37,9 +39,8 @@ class Project:
     @classmethod
     def find(cls) -> "Project":
         """The project at or above the working directory."""
-        for folder in (Path.cwd(), *Path.cwd().parents):
-            if (folder / "book" / "studies").is_dir():
-                return cls(folder)
+        if root := root_around(Path.cwd()):
+            return cls(root)
         raise FileNotFoundError(
             "No book/studies here or above. Go to a study, or make one: subsetlab init DIR"
         )
@@ -47,8 +48,7 @@ class Project:
     @classmethod
     def packaged(cls) -> "Project":
         """The copy that a wheel carries, or the checkout of an editable install."""
-        package = Path(__file__).parents[1]
-        return cls(package / "project" if (package / "project").is_dir() else package.parents[1])
+        return cls(packaged_root())
 
     @property
     def book(self) -> Path:

@@ -1,19 +1,17 @@
-"""The page of methods, as MyST. What each method does is in `methods.toml`, and the rest is computed."""
+"""The page of methods, as MyST. What each method does is in its record, and the rest is computed."""
 
 import importlib
 import inspect
 import json
-import tomllib
-from pathlib import Path
 from typing import Any
 
-from subsetlab.chapter import Results, label
+from subsetlab.chapter import Results, label, method_records
 from subsetlab.selectors import SELECTORS
 
 from benchmark.results.divisions import Division, anchor, decisive
+from benchmark.results.leagues import selects
 from benchmark.results.performance import records
 
-DESCRIPTIONS = tomllib.loads(Path(__file__).with_name("methods.toml").read_text("utf-8"))
 _EXAMPLE_SIZE = 10
 
 
@@ -66,7 +64,7 @@ def example(method: str, division: Division, settings: dict[str, Any]) -> str:
     size = {} if division.own_size else {"n_features_to_select": _EXAMPLE_SIZE}
     arguments = ", ".join(f"{key}={value!r}" for key, value in (size | settings).items())
     data = "X" if division.task == "unlabelled" else "X, y"
-    if method == "mddm":  # a projection keeps no feature
+    if not selects(method):
         return (
             f"from {module} import {name}\nmixed = {name}(n_components={_EXAMPLE_SIZE}).fit_transform({data})"
         )
@@ -100,6 +98,10 @@ def _usage(method: str, division: Division, parameters: dict[str, Any]) -> str:
 
 def _description(method: str) -> str:
     # A method that a reader has added to the study should not stop their book from building.
-    if method not in DESCRIPTIONS:
-        return "This method has no description in `book/extensions/methods.toml`."
-    return f"{DESCRIPTIONS[method]['does']} {DESCRIPTIONS[method]['source']}"
+    record = method_records().get(method)
+    if record is None:
+        return (
+            f'This method has no record. Add the table `["{method}"]`, with its `name`, `does`, `source` and '
+            "`complexity`, to a file `records.toml` in its folder under `book/extensions`."
+        )
+    return f"{record.does} {record.source}"

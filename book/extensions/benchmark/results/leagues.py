@@ -14,8 +14,10 @@ from subsetlab.chapter import (
     benchmark_league,
     estimate,
     league_scope,
+    method_records,
     own_size_league,
     rows,
+    simplest_first,
     table_means,
 )
 
@@ -29,21 +31,6 @@ ADVISED = {
     "unlabelled": "greedy_ranks",
     "multilabel": "greedy_least_squares",
 }
-#: The selectors by how much there is to explain, simplest first. MDDM is missing, as it selects no features.
-SIMPLEST_FIRST = [
-    # Each feature is scored alone.
-    "variance", "frequency", "rivals:Correlation", "rivals:Anova", "chi2", "rivals:LeverageScores",
-    "rivals:MutualInformation", "laplacian",
-    # One greedy pass.
-    "pivoted_qr", "rivals:RankedQR", "greedy_least_squares", "rivals:FastCan", "greedy_pca", "greedy_ranks",
-    "rivals:RankedPCA", "jmi", "rivals:MRMR", "scls", "pmu", "mfnmi", "greedy_neighbors",
-    # One model, or one path of models.
-    "rivals:Lars", "rivals:ElasticNet", "rivals:L1Path", "multitask_lasso", "rivals:ForestImportance",
-    "rivals:BoostedShap", "rivals:ReliefF", "rivals:PermutationImportance", "mcfs", "udfs", "ndfs", "utsnefs",
-    # Many models, or several stages.
-    "rivals:LinearRFE", "rivals:ForestRFE", "rivals:ExtraTreesRFE", "rivals:Abess", "pareto", "lasso_fmi",
-    "greedy_labels", "blend_classes", "blend_number",
-]  # fmt: skip
 
 RESULTS = Results("benchmark")
 
@@ -87,13 +74,19 @@ def scope(task: str, role: str = CONFIRMATION) -> str:
 
 def not_behind(contest: League) -> list[str]:
     """The leader, and the selectors that are shown to lose less than the margin to it; simplest first."""
-    leader = next(method for method in contest.ranking() if method in SIMPLEST_FIRST)
-    selectors = [method for method in SIMPLEST_FIRST if method in contest.ranking()]
+    selectors = [method for method in contest.ranking() if selects(method)]
+    leader = selectors[0]
     return [
         method
-        for method in selectors
+        for method in simplest_first(selectors)
         if method == leader or contest.versus(method, leader).typical.low > -MARGIN
     ]
+
+
+def selects(method: str) -> bool:
+    """Whether a method chooses features. It does unless its record says otherwise."""
+    record = method_records().get(method)
+    return record is None or record.selects
 
 
 def simplest_on_both(task: str) -> str:

@@ -17,7 +17,6 @@ from subsetlab.chapter import (
     legend,
     panels,
     rows,
-    set_style,
     style,
     summarize,
 )
@@ -26,22 +25,23 @@ from needed.experiment.planted_tables import GROUPS
 from needed.experiment.real_tables import RATE, with_shares
 
 OURS = "discoveries"
-#: Each method's name, the question that it answers, and its colour and marker if it is drawn.
-_METHODS = {
-    OURS: ("Discoveries", "needed", BLUE, "o"),
-    "knockoffs": ("knockoffs, strict", "needed", "#009E73", "s"),
-    "knockoffs_lenient": ("knockoffs, lenient", "needed", "#CC79A7", "D"),
-    "knockoffs_forest": ("knockoffs, forest", "needed", None, None),
-    "ipss_lasso": ("IPSS, Lasso", "related", "#E69F00", "^"),
-    "ipss_boosting": ("IPSS, boosting", "related", "#D55E00", "v"),
-    "marginal": ("marginal tests", "related", GREY, "P"),
-    "discoveries_related": ("our test of related", "related", None, None),
-    "boruta": ("Boruta", "related", None, None),
-    "lasso": ("cross-validated Lasso", "prediction", None, None),
-    "recommended": ("recommend", "prediction", None, None),
-    "random": ("random subsets", "", None, None),
-    "all": ("all features", "", None, None),
+#: The question that each method answers.
+_QUESTIONS = {
+    OURS: "needed",
+    "knockoffs": "needed",
+    "knockoffs_lenient": "needed",
+    "knockoffs_forest": "needed",
+    "ipss_lasso": "related",
+    "ipss_boosting": "related",
+    "marginal": "related",
+    "discoveries_related": "related",
+    "boruta": "related",
+    "lasso": "prediction",
+    "recommended": "prediction",
+    "random": "",
+    "all": "",
 }
+_DRAWN = [OURS, "knockoffs", "knockoffs_lenient", "ipss_lasso", "ipss_boosting", "marginal"]
 _VARIED = {
     "few_needed": "3 needed",
     "many_needed": "20 needed",
@@ -58,9 +58,6 @@ _VARIED = {
 #: The planted kinds of problem in the chapter's order, with their names.
 KIND_NAMES = {shape: shape.replace("_", " ") for shape in GROUPS["unseen"] + GROUPS["met"]} | _VARIED
 SHARES = {"false_share": "not needed", "unrelated_share": "unrelated", "found_share": "found"}
-
-for _key, (_name, _, _color, _marker) in _METHODS.items():
-    set_style(_key, _name, _color, _marker)
 
 
 @cache
@@ -107,13 +104,13 @@ def closest_rival(table: pd.DataFrame) -> tuple[str, float]:
 
 def method_table(table: pd.DataFrame, unit: str = "dataset") -> pd.DataFrame:
     lines = {}
-    for method, (name, question, _, _) in _METHODS.items():
+    for method, question in _QUESTIONS.items():
         own = rows(table, method=method, rate=RATE)
         shares = {
             title: share(own, value, unit) for value, title in SHARES.items() if own[value].notna().any()
         }
         empty = 100 * own["picks"].eq(0).mean()
-        lines[name] = {"seeks": question, **shares, "no pick": empty, "picks": own["picks"].mean()}
+        lines[label(method)] = {"seeks": question, **shares, "no pick": empty, "picks": own["picks"].mean()}
     return pd.DataFrame.from_dict(lines, orient="index").rename_axis("method")
 
 
@@ -121,7 +118,7 @@ def kind_table(table: pd.DataFrame, value: str) -> pd.DataFrame:
     """A row for each kind of problem, and a column for each method."""
     means = rows(table, rate=RATE).pivot_table(value, "kind", "method")
     kinds = [kind for kind in KIND_NAMES if kind in means.index]  # pure noise has no share found
-    means = means.loc[kinds, list(_METHODS)]
+    means = means.loc[kinds, list(_QUESTIONS)]
     return means.rename(index=KIND_NAMES, columns=label).rename_axis(index="kind", columns=None)
 
 
@@ -138,14 +135,13 @@ def _download(summary: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 
 def promise_figure(table: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
-    drawn = [method for method, (_, _, color, _) in _METHODS.items() if color]
-    summary = _summary(table[table["method"].isin(drawn)], ["method", "rate"])
+    summary = _summary(table[table["method"].isin(_DRAWN)], ["method", "rate"])
     summary["promised"] = 100 * summary.pop("rate")
     figure, axes = panels(2, height=3.0)
     axes[0].plot([0, 32], [0, 32], color=BLACK, linestyle=":", label="as promised")
     titles = {"not needed": "picks that are not needed", "found": "needed features found"}
     for axis, (name, title) in zip(axes, titles.items(), strict=True):
-        for method in reversed(drawn):
+        for method in reversed(_DRAWN):
             line = rows(summary, share=name, method=method)
             legend_name, color, marker = style(method)
             axis.fill_between(

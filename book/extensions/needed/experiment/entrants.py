@@ -22,6 +22,8 @@ from rivals import Boruta, LassoCV, Recommended
 HIGHEST_RATE = 0.3
 #: A method that knows only two classes tells each of the so many commonest from the rest.
 _MOST_CLASSES = 4
+#: A problem has 6 to 10 needed columns, unless its kind says otherwise.
+_MEAN_NEEDED = 8
 #: ipss's own settings for boosting, but with 32 bins for 256, which saves time.
 _STUMPS = {
     "max_depth": 1,
@@ -51,8 +53,9 @@ def _two_class_targets(y: np.ndarray) -> list[np.ndarray]:
     if _is_number(y):
         return [normal_scores(y)]
     classes, counts = np.unique(y, return_counts=True)
-    commonest = classes[np.argsort(-counts, kind="stable")][: 1 if len(classes) == 2 else _MOST_CLASSES]
-    return [(y == label).astype(float) for label in commonest]
+    commonest_first = classes[np.argsort(-counts, kind="stable")]
+    n_targets = 1 if len(classes) == 2 else _MOST_CLASSES
+    return [(y == label).astype(float) for label in commonest_first[:n_targets]]
 
 
 def discoveries(X: np.ndarray, y: np.ndarray) -> Answers:
@@ -141,7 +144,7 @@ def _knockoff_picks(statistics: np.ndarray, offset: int) -> Picks:
 
 def baselines(X: np.ndarray, y: np.ndarray) -> Answers:
     """All columns, and as many random ones as are needed on average."""
-    is_drawn = np.random.permutation(X.shape[1]) < 8
+    is_drawn = np.random.permutation(X.shape[1]) < _MEAN_NEEDED
     return {"all": _singles(np.zeros(X.shape[1])), "random": _singles(np.where(is_drawn, 0.0, 1.0))}
 
 

@@ -7,6 +7,7 @@ normal, act in straight lines, and make a number in half of the problems and two
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from scipy import linalg, optimize, special
 
 from subsetlab.template import standardize
 
-from needed.experiment.planted_shapes import SHAPES
+from needed.experiment.planted_shapes import MET_SHAPES
 from needed.experiment.planted_tables import plantable, planted_values, real_table
 
 Generator = np.random.Generator
@@ -61,7 +62,7 @@ def _signal(generator: Generator, columns: pd.DataFrame, errors: tuple[float, fl
     return columns.to_numpy(float) @ effects(generator, columns.shape[1], len(columns), errors)
 
 
-def _target(generator: Generator, signal: np.ndarray) -> np.ndarray:
+def _draw_target(generator: Generator, signal: np.ndarray) -> np.ndarray:
     """A number or two classes. With log odds of twice the signal, a small effect is as clear in either."""
     centered = signal - signal.mean()
     if generator.random() < 0.5:
@@ -75,12 +76,16 @@ def shifts(generator: Generator, members: np.ndarray, n_columns: int) -> np.ndar
     return generator.normal(scale=spread, size=(members.max() + 1, n_columns))[members]
 
 
+def _letters(number: int) -> str:
+    """A to Z, then AA to ZZ, and so on."""
+    repeats, place = divmod(number, len(ascii_uppercase))
+    return ascii_uppercase[place] * (1 + repeats)
+
+
 def coded(word: str, members: np.ndarray, coding: str) -> pd.Series:
     """A column that names each row's group, as "text", as "numbers", or as numbers under the name of an "id"."""
     if coding == "text":
-        return pd.Series(
-            [f"{word} {chr(65 + member % 26) * (1 + member // 26)}" for member in members], name=word
-        )
+        return pd.Series([f"{word} {_letters(member)}" for member in members], name=word)
     return pd.Series(members + 1, name=f"{word}_id" if coding == "id" else word)
 
 
@@ -93,7 +98,7 @@ def _in_batches(generator: Generator, members: np.ndarray, names: pd.Series) -> 
     # Whole numbers that repeat, as a site's do, but that are an amount.
     frame["age"] = np.round(50 + 10 * frame["age"]).astype(int)
     set_aside = [names.name] if names.name.endswith("_id") else []
-    return RawProblem(frame.join(names), _target(generator, signal), needed, [names.name], set_aside)
+    return RawProblem(frame.join(names), _draw_target(generator, signal), needed, [names.name], set_aside)
 
 
 def _batches(generator: Generator, coding: str) -> RawProblem:
@@ -156,7 +161,9 @@ def visits(generator: Generator) -> RawProblem:
     by_trait = effects(generator, 1, n_patients, (5, 10)) * traits["trait0"].to_numpy()
     signal = _signal(generator, measured[needed]) + by_trait + shifts(generator, patients, 1)[:, 0]
     frame = measured.join(traits).join(coded("patient", patients, "id"))
-    return RawProblem(frame, _target(generator, signal), [*needed, "trait0"], ["patient_id"], ["patient_id"])
+    return RawProblem(
+        frame, _draw_target(generator, signal), [*needed, "trait0"], ["patient_id"], ["patient_id"]
+    )
 
 
 def survey(generator: Generator) -> RawProblem:
@@ -235,7 +242,7 @@ def _redundant(generator: Generator, make: Callable[[Generator, int], Coding]) -
     others = normal_columns(generator, n_rows, 8)
     strong = generator.uniform(0.5, 1) * standardize(effect[:, None])[:, 0]
     signal = strong + _signal(generator, others[["x0"]], (5, 8))
-    return RawProblem(others.join(columns), _target(generator, signal), [name, "x0"], signal=signal)
+    return RawProblem(others.join(columns), _draw_target(generator, signal), [name, "x0"], signal=signal)
 
 
 def category_and_code(generator: Generator) -> RawProblem:
@@ -291,7 +298,7 @@ def long_narrow(generator: Generator) -> RawProblem:
     """There are 20,000 rows, and 4 to 8 of 15 columns have effects of 4 to 12 standard errors."""
     frame = normal_columns(generator, 20_000, 15)
     needed = _some(generator, frame, 4, 8)
-    return RawProblem(frame, _target(generator, _signal(generator, frame[needed], (4, 12))), needed)
+    return RawProblem(frame, _draw_target(generator, _signal(generator, frame[needed], (4, 12))), needed)
 
 
 def long_correlated(generator: Generator) -> RawProblem:
@@ -302,7 +309,7 @@ def long_correlated(generator: Generator) -> RawProblem:
     needed = _some(generator, frame, 5, 10)
     # A coefficient's standard error grows with what the other columns tell of its column.
     inflated = frame * np.sqrt(np.diag(linalg.inv(correlations)))
-    return RawProblem(frame, _target(generator, _signal(generator, inflated[needed], (3, 6))), needed)
+    return RawProblem(frame, _draw_target(generator, _signal(generator, inflated[needed], (3, 6))), needed)
 
 
 def _ordinary(generator: Generator) -> RawProblem:
@@ -310,7 +317,7 @@ def _ordinary(generator: Generator) -> RawProblem:
     frame = normal_columns(generator, generator.integers(500, 1501), 12)
     needed = _some(generator, frame, 2, 4)
     strong = generator.uniform(0.5, 2) * frame[needed[-1]].to_numpy()
-    return RawProblem(frame, _target(generator, strong + _signal(generator, frame[needed[:-1]])), needed)
+    return RawProblem(frame, _draw_target(generator, strong + _signal(generator, frame[needed[:-1]])), needed)
 
 
 def _follower(generator: Generator, y: np.ndarray) -> np.ndarray:
@@ -347,7 +354,7 @@ def real_wide(generator: Generator, dataset: str) -> RawProblem:
     X = X[generator.permutation(len(X))[:200]]
     X = X[:, generator.permutation(X.shape[1])[:1000]]
     places = generator.choice(plantable(X), 4, replace=False)
-    shape = SHAPES[generator.integers(len(SHAPES))]
+    shape = MET_SHAPES[generator.integers(len(MET_SHAPES))]
     y = shape(planted_values(X[:, places]), 0.6, generator)
     if y.dtype.kind != "f":
         y = np.array(list("abcd"))[y]
@@ -378,7 +385,8 @@ RAW_KINDS: dict[str, Callable[..., RawProblem]] = {
 
 def draw_raw(dataset: str, kind: str, seed: int) -> RawProblem:
     """One problem, the same for every method. Kinds that differ only in a coding draw the same numbers."""
-    if (dataset == GENERATED) == (kind == "real_wide"):
+    has_real_table, needs_real_table = dataset != GENERATED, kind == "real_wide"
+    if has_real_table != needs_real_table:
         raise ValueError(
             f"The kind 'real_wide' takes a real table, and every other the dataset {GENERATED!r}."
         )

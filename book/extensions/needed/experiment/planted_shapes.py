@@ -26,7 +26,8 @@ def noisy(signal: np.ndarray, strength: float, generator: np.random.Generator) -
 def _or_straight(parts: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """A bend or a step can make a column of few values constant. It then acts in a straight line."""
     has_two_values = np.array([len(np.unique(column)) == 2 for column in columns.T])
-    return np.where(has_two_values | (parts.std(axis=0) < 0.05), columns, parts)
+    is_nearly_constant = parts.std(axis=0) < 0.05
+    return np.where(has_two_values | is_nearly_constant, columns, parts)
 
 
 def straight(columns: np.ndarray, strength: float, generator: np.random.Generator) -> np.ndarray:
@@ -77,4 +78,4 @@ def nothing(columns: np.ndarray, strength: float, generator: np.random.Generator
     return generator.standard_normal(len(columns))
 
 
-SHAPES = [straight, bent, steps, interactions, skewed, two_classes, four_classes]
+MET_SHAPES = [straight, bent, steps, interactions, skewed, two_classes, four_classes]

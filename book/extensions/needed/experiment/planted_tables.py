@@ -11,7 +11,8 @@ from scipy import linalg, stats
 from subsetlab.datasets import TABLES, load, make_taxonomy
 from subsetlab.template import standardize
 
-from needed.experiment import planted_shapes, unseen_shapes
+from needed.experiment.planted_shapes import MET_SHAPES, nothing
+from needed.experiment.unseen_shapes import UNSEEN_SHAPES
 
 #: Two columns are near copies if their ranks correlate at least so much.
 NEAR_COPY = 0.9
@@ -19,6 +20,12 @@ NEAR_COPY = 0.9
 _VARYING_SHARE = 0.05
 #: A planted column acts only up to so many standard deviations, or one far row would hold all of its effect.
 _FARTHEST = 4
+#: A column that differs from its commonest value in a smaller share of the rows is all but constant, and left out.
+_NEARLY_CONSTANT = 0.01
+#: So many columns are drawn for each one wanted, which leaves room to drop near copies.
+_DRAWN_PER_COLUMN = 3
+#: A standardised column is a sum of others if they leave a residual with no larger a standard deviation.
+_SUM_RESIDUAL = 1e-3
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class Kind:
     twins: bool = False
 
 
-SHAPES = {shape.__name__: shape for shape in planted_shapes.SHAPES + unseen_shapes.SHAPES}
+SHAPES = {shape.__name__: shape for shape in MET_SHAPES + UNSEEN_SHAPES}
 #: Each changes one thing in the usual problem.
 VARIATIONS = {
     "few_needed": Kind(n_needed=3),
@@ -64,8 +71,8 @@ KINDS |= {
 }
 #: Names that stand for several kinds.
 GROUPS = {
-    "met": [shape.__name__ for shape in planted_shapes.SHAPES],
-    "unseen": [shape.__name__ for shape in unseen_shapes.SHAPES],
+    "met": [shape.__name__ for shape in MET_SHAPES],
+    "unseen": [shape.__name__ for shape in UNSEEN_SHAPES],
     "variations": list(VARIATIONS),
     "long": list(LONG),
 }
@@ -120,11 +127,11 @@ def planted_values(columns: np.ndarray) -> np.ndarray:
 
 
 def _real_columns(X: np.ndarray, kind: Kind, generator: np.random.Generator) -> np.ndarray:
-    X = X[:, _varying_shares(X) >= 0.01]
+    X = X[:, _varying_shares(X) >= _NEARLY_CONSTANT]
     if kind.most_alike is None:
         start = generator.integers(max(1, X.shape[1] - kind.n_columns + 1))
         return X[:, start : start + kind.n_columns]
-    X = X[:, generator.permutation(X.shape[1])[: 3 * kind.n_columns]]
+    X = X[:, generator.permutation(X.shape[1])[: _DRAWN_PER_COLUMN * kind.n_columns]]
     correlations = rank_correlations(X)
     kept: list[int] = []
     for column in range(X.shape[1]):
@@ -138,7 +145,8 @@ def _without_sums(X: np.ndarray) -> np.ndarray:
     if X.shape[1] >= len(X):
         return X
     triangle, order = linalg.qr(standardize(X), mode="r", pivoting=True)
-    return X[:, order[np.abs(np.diag(triangle)) > 1e-3 * np.sqrt(len(X))]]
+    residuals = np.abs(np.diag(triangle)) / np.sqrt(len(X))
+    return X[:, order[residuals > _SUM_RESIDUAL]]
 
 
 def draw(dataset: str, kind_name: str, seed: int) -> Problem | None:
@@ -158,7 +166,7 @@ def draw(dataset: str, kind_name: str, seed: int) -> Problem | None:
     if kind.shape == "real":
         return _shuffled(X, decoys, real_target[rows], None, generator)
     if kind.shape == "nothing":
-        y = planted_shapes.nothing(X, 0, generator)
+        y = nothing(X, 0, generator)
         return _shuffled(X[:, :0], np.hstack([X, decoys]), y, np.zeros(0, int), generator)
 
     n_needed = kind.n_needed or generator.integers(6, 11)

@@ -35,7 +35,7 @@ def terms(problem: RawProblem, expand: Expansion) -> dict[str, np.ndarray]:
     return blocks
 
 
-def _target(problem: RawProblem) -> np.ndarray:
+def _modelled_target(problem: RawProblem) -> np.ndarray:
     """Whole numbers are ordered grades, and so a number."""
     return problem.y.astype(float) if problem.y.dtype.kind == "i" else problem.y
 
@@ -57,19 +57,19 @@ def table_selector(problem: RawProblem) -> RawAnswers:
     return {"table_selector": by_values + by_gaps + selector.sets_}
 
 
-def regression(problem: RawProblem) -> RawAnswers:
+def raw_regression(problem: RawProblem) -> RawAnswers:
     answers: RawAnswers = {}
     for method, expand in FORMS.items():
         blocks = terms(problem, expand)
-        found = p_values(list(blocks.values()), _target(problem))
+        found = p_values(list(blocks.values()), _modelled_target(problem))
         if found is not None:
             answers[method] = _corrected(problem, pd.Series(found, list(blocks)))
     return answers
 
 
-def marginal(problem: RawProblem) -> RawAnswers:
+def raw_marginal(problem: RawProblem) -> RawAnswers:
     """A test of each column alone: of its ranks if it is a number, and of its values if it is a category."""
-    y = _target(problem)
+    y = _modelled_target(problem)
     outcomes = line(stats.rankdata(y)) if y.dtype.kind == "f" else dummies(y)
     blocks = terms(problem, lambda values: line(stats.rankdata(values)))
     found = {name: _association(block, outcomes) for name, block in blocks.items()}
@@ -88,7 +88,7 @@ def _association(block: np.ndarray, outcomes: np.ndarray) -> float:
     return stats.chi2.sf(statistic, block.shape[1] * outcomes.shape[1])
 
 
-def baselines(problem: RawProblem) -> RawAnswers:
+def raw_baselines(problem: RawProblem) -> RawAnswers:
     """All columns that are not set aside, and as many random ones as are needed, or one if none is."""
     names = problem.frame.columns.drop(problem.set_aside).tolist()
     drawn = np.random.permutation(names)[: max(1, len(problem.needed))].tolist()
@@ -96,5 +96,8 @@ def baselines(problem: RawProblem) -> RawAnswers:
 
 
 RAW_ENTRANTS: dict[str, Callable[[RawProblem], RawAnswers]] = {
-    entrant.__name__: entrant for entrant in (table_selector, regression, marginal, baselines)
+    "table_selector": table_selector,
+    "regression": raw_regression,
+    "marginal": raw_marginal,
+    "baselines": raw_baselines,
 }

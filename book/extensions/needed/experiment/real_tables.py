@@ -94,7 +94,9 @@ def run_needed(settings: NeededSettings) -> pd.DataFrame:
     for kind in [kind for name in settings.kinds for kind in GROUPS.get(name, [name])]:
         for seed in range(settings.first_seed, settings.first_seed + settings.n_seeds):
             problem = draw(settings.dataset, kind, seed)
-            for entrant in settings.entrants if problem else []:
+            if problem is None:
+                continue
+            for entrant in settings.entrants:
                 rows += [{"kind": kind, "seed": seed} | row for row in run_entrant(entrant, problem, seed)]
     if not rows:
         raise ValueError(

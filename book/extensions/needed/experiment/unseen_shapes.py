@@ -113,4 +113,4 @@ def ratio_grades(columns: np.ndarray, strength: float, generator: np.random.Gene
     return np.digitize(hidden, limits).astype(int)
 
 
-SHAPES = [event_counts, survival_time, bottleneck, subgroups, joint_causes, ratio_grades]
+UNSEEN_SHAPES = [event_counts, survival_time, bottleneck, subgroups, joint_causes, ratio_grades]

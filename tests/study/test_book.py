@@ -72,7 +72,7 @@ def test_every_captions_commands_make_as_many_runs_as_it_says(captions):
         for code in origin.select("code.command"):
             flags = parser().parse_args(shlex.split(code.text)[1:])
             runs = filter_runs(studies[flags.study], flags.only)
-            made |= {str(run) for run in runs if not run.quick}
+            made |= set(map(str, runs))
         assert origin.text.startswith(f"From {len(made):,} published run")
         assert re.search(r"took [\d.]+ (second|minute|hour)", origin.text)
 

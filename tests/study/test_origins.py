@@ -1,8 +1,10 @@
 """From a figure to the command for its runs, and from a reader's runs back to the figure."""
 
 import base64
+import json
 import random
 import shlex
+from itertools import combinations
 
 import pandas as pd
 import pytest
@@ -25,7 +27,7 @@ def runs_of(command, runs):
     return filter_runs(runs, only) if only else runs
 
 
-@pytest.mark.parametrize("study", ["bias", "multilabel", "ranking", "pca", "cost"])
+@pytest.mark.parametrize("study", ["bias", "multilabel", "ranking", "pca", "cost", "needed"])
 def test_the_commands_make_each_wanted_run_once_and_no_other(study):
     runs = read_study(Project.packaged(), study)
     generator = random.Random(0)
@@ -33,6 +35,31 @@ def test_the_commands_make_each_wanted_run_once_and_no_other(study):
         wanted = generator.sample(runs, generator.randint(1, len(runs)))
         made = [run.name for command in remaking_commands(wanted, runs) for run in runs_of(command, runs)]
         assert sorted(made) == sorted(run.name for run in wanted)
+
+
+@pytest.mark.parametrize(
+    ("study", "where"),
+    [
+        ("searches", {"dataset": "wine"}),
+        ("bias", {"dataset": "taxonomy", "baseline": "random"}),
+        ("ranking", {"group": "", "selector": ["random", "fisher"]}),
+        ("losses", {}),
+    ],
+)
+def test_a_captions_command_makes_no_quick_run(study, where):
+    results = Results(study, project=Project.packaged()).only(**where)
+    (command,) = results.commands
+    made = runs_of(command, read_study(Project.packaged(), study))
+    assert list(map(str, made)) == list(results.origin().seconds) and len(command) < 130
+
+
+def test_a_command_carries_any_value_through_the_shell_and_toml(project, study):
+    gates = ["0.10", "true", "a,b", "1_000", "it's $(here); #1", " ą ", '"quoted"', "other"]
+    study(f'template = "toy"\n[[grid]]\ngate = {json.dumps(gates)}')
+    runs = read_study(project, "mine")
+    for wanted in [*combinations(runs, 1), *combinations(runs, 2)]:
+        (command,) = remaking_commands(list(wanted), runs)
+        assert runs_of(command, runs) == list(wanted)
 
 
 def caption(results):

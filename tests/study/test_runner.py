@@ -117,6 +117,17 @@ def test_rounding_is_told_from_a_difference():
         assert compare_tables(table, other)[0] == "different"
 
 
+def test_a_count_of_work_may_move_a_little_but_hides_nothing():
+    history = pd.DataFrame({"evaluations": [50, 3000], "hypervolume": [0.61, 0.72]})
+    moved = history.assign(evaluations=[50, 3003])
+    assert compare_tables(moved, history) == ("rounding only", "evaluations")
+    assert compare_tables(moved.assign(hypervolume=[0.61, 0.73]), history)[0] == "different"
+    assert compare_tables(history.assign(evaluations=[50, 3300]), history)[0] == "different"
+    scores = pd.DataFrame({"columns": ["1 2"], "status": ["done"], "cpu_seconds": [1.0]})
+    assert compare_tables(scores.assign(cpu_seconds=2.0), scores)[0] == "identical"
+    assert compare_tables(scores.assign(columns="1", status="time limit"), scores) == ("different", "status")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_study_is_whole_and_resumes(project, study, wait_for, stop):
     study(TOY.format([2]) + TOY.partition("\n")[2].format([4]) + "parameters.gate = 'gate'\n")

@@ -19,20 +19,25 @@ class Origin:
     own: list[str]
     #: Those of them that lie in ``book/runs``, and so have a page in the book.
     with_notebook: list[str]
+    #: Which of the reader's own are stale, why, and how to make them again. Empty if none is.
+    stale: str = ""
 
 
 def origin_html(origins: list[Origin]) -> str:
     seconds = {run: time for origin in origins for run, time in origin.seconds.items()}
-    n_own = len(_own(origins))
+    own = list(dict.fromkeys(run for origin in origins for run in origin.own))
     commands = dict.fromkeys(command for origin in origins for command in origin.commands)
     codes = " and ".join(f'<code class="command">{escape(command)}</code>' for command in commands)
     runs, them = ("run", "it") if len(seconds) == 1 else ("runs", "them")
-    whose = "" if n_own else "published "
+    whose = "" if own else "published "
     sentences = [
         f"From {len(seconds):,} {whose}{runs}, which took {duration(sum(seconds.values()))} on one core.",
         f"Remake {them} with {codes}.",
     ]
-    return f'<p class="origin">{" ".join(sentences)}</p>{_own_html(origins, len(seconds))}'
+    linked = {run for origin in origins for run in origin.with_notebook}
+    notices = dict.fromkeys(origin.stale for origin in origins if origin.stale)
+    stale = "".join(f'<p class="stale"><strong>{escape(notice)}</strong></p>' for notice in notices)
+    return f'{stale}<p class="origin">{" ".join(sentences)}</p>{_own_html(own, linked, len(seconds))}'
 
 
 def duration(seconds: float) -> str:
@@ -53,19 +58,13 @@ def duration(seconds: float) -> str:
     return f"{seconds / 3600:.1f} hours"
 
 
-def _own(origins: list[Origin]) -> list[str]:
-    return list(dict.fromkeys(run for origin in origins for run in origin.own))
-
-
-def _own_html(origins: list[Origin], n_runs: int) -> str:
-    own = _own(origins)
+def _own_html(own: list[str], linked: set[str], n_runs: int) -> str:
     if not own:
         return ""
     if len(own) == n_runs:
         count = "It is yours" if n_runs == 1 else "All are yours"
     else:
         count = f"{len(own):,} {'is' if len(own) == 1 else 'are'} yours, and the rest published"
-    linked = {run for origin in origins for run in origin.with_notebook}
     # Only the page knows where the book's root is, so book.js gives these links their addresses.
     names = ", ".join(f'<a class="run">{escape(run)}</a>' if run in linked else escape(run) for run in own)
     if len(own) <= _MOST_NAMED:

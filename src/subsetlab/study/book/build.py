@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 from subsetlab.names import check_name
@@ -22,24 +23,20 @@ def write_appendix(project: Project) -> None:
     """One page that links to every executed notebook, by study, so that the sidebar has a single entry."""
     # These load pandas, which the rendering of a single page can do without.
     from subsetlab.outputs.escaping import escape_markdown
+    from subsetlab.study.run.pages import stale_notes
     from subsetlab.study.store import folders
 
-    lines = [
-        "# Executed notebooks",
-        "",
-        "Each link opens a notebook that papermill ran on the machine that built this book.",
-    ]
-    studies = [
-        folder for folder in sorted(project.runs.glob("[!.]*")) if any(folder.glob(f"*/{folders.NOTEBOOK}"))
-    ]
-    for study in studies:
-        lines += ["", f"## {escape_markdown(study.name)}", ""]
-        for notebook in sorted(study.glob(f"*/{folders.NOTEBOOK}")):
-            title = notebook.parent.name
-            with contextlib.suppress(OSError, ValueError):  # a damaged record is for its readers to report
+    introduction = "Each link opens a notebook that papermill ran on the machine that built this book."
+    lines, notes = ["# Executed notebooks", "", introduction], stale_notes(project)
+    notebooks = sorted(project.runs.glob(f"[!.]*/*/{folders.NOTEBOOK}"))
+    for study, of_study in groupby(notebooks, key=lambda notebook: notebook.parents[1].name):
+        lines += ["", f"## {escape_markdown(study)}", ""]
+        for notebook in of_study:
+            title, page = notebook.parent.name, f"{study}/{notebook.parent.name}/notebook"
+            with contextlib.suppress(OSError, ValueError):  # a damaged record is named in its note
                 title = folders.read_record(notebook.parent)["title"]
-            lines.append(f"- [{escape_markdown(title)}](<{notebook.relative_to(project.runs).as_posix()}>)")
-    if not studies:
+            lines.append(f"- [{escape_markdown(title)}](<{page}.ipynb>) {notes.get(f'runs/{page}', '')}")
+    if not notebooks:
         lines += ["", "There are none yet. `subsetlab report` runs one for each method of the package."]
     project.runs.mkdir(exist_ok=True)
     (project.runs / "index.md").write_text("\n".join(lines) + "\n", "utf-8")

@@ -139,8 +139,8 @@ def _literal(path: Path) -> str:
 
 def _hardware() -> dict[str, Any]:
     processor = platform.processor() or platform.machine()
-    with contextlib.suppress(OSError):
-        processor = [*re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()), processor][0]
+    with contextlib.suppress(OSError, IndexError):  # only Linux has this file, and on ARM it names no model
+        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
     return {
         "processor": processor,
         "cores": os.cpu_count(),

@@ -1,10 +1,15 @@
-"""Turn an executed notebook into its run's page of the book."""
+"""Turn an executed notebook into its run's page of the book, and say which such pages are stale."""
 
 import nbformat
 
 from subsetlab.outputs.escaping import escape_markdown
+from subsetlab.study.commands import run_command
+from subsetlab.study.project import Project
 from subsetlab.study.store import folders
-from subsetlab.study.studies import Run
+from subsetlab.study.store.overlay import why_redo
+from subsetlab.study.studies import Run, read_study, study_names
+
+_UNLISTED = "No study file lists this run, so the book cannot tell whether it is up to date."
 
 
 def as_page(executed: bytes, run: Run, tables: list[str]) -> bytes:
@@ -20,9 +25,33 @@ def as_page(executed: bytes, run: Run, tables: list[str]) -> bytes:
     for cell in notebook.cells:
         if "injected-parameters" in cell.metadata.get("tags", []):  # the head of the page says it better
             cell.metadata.tags.append("hide-input")
-    parts = [f"# {escape_markdown(run.title)}", _overrides(run), _downloads(tables)]
+    files = [folders.NOTEBOOK, *(f"{name}.csv" for name in tables), folders.RECORD]
+    downloads = ", ".join(f"{{download}}`{name}`" for name in files)
+    parts = [f"# {escape_markdown(run.title)}", _overrides(run), f"Download: {downloads}."]
     notebook.cells.insert(0, nbformat.v4.new_markdown_cell("\n\n".join(parts), id="run-title"))
     return nbformat.writes(notebook).encode()
+
+
+def stale_notes(project: Project) -> dict[str, str]:
+    """Markdown for each executed notebook that may not be current, by the name of its page in the book."""
+    notebooks = project.runs.glob(f"[!.]*/*/{folders.NOTEBOOK}")
+    notes = {path.relative_to(project.book).with_suffix("").as_posix(): _UNLISTED for path in notebooks}
+    studies = [study for study in study_names(project) if (project.runs / study).is_dir()]
+    for run in [run for study in studies for run in read_study(project, study)]:
+        page = f"runs/{run}/notebook"
+        if notes.pop(page, None) and (reason := why_redo(project, run)):
+            command = run_command(run.study, {"run": [run.name]})
+            notes[page] = f"**This run is stale:** {escape_markdown(reason)}. Make it with `{command}`."
+    return notes
+
+
+def mark_stale(notes: dict[str, str], _: object, page: str, source: list[str]) -> None:
+    """For Sphinx's ``source-read`` event: put a run's note under the title of its page."""
+    if page in notes:
+        notebook = nbformat.reads(source[0], as_version=4)
+        title, _, rest = notebook.cells[0].source.partition("\n")
+        notebook.cells[0].source = f"{title}\n\n{notes[page]}\n\n{rest}"
+        source[0] = nbformat.writes(notebook)
 
 
 def _overrides(run: Run) -> str:
@@ -38,8 +67,3 @@ def _overrides(run: Run) -> str:
         f"This run executed {template}, with these parameters in place of the defaults that its code shows:"
     )
     return "\n".join([head, "", "| parameter | in this run | default |", "|---|---|---|", *rows])
-
-
-def _downloads(tables: list[str]) -> str:
-    files = [folders.NOTEBOOK, *(f"{name}.csv" for name in tables), folders.RECORD]
-    return "Download: " + ", ".join(f"{{download}}`{name}`" for name in files) + "."

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -24,6 +25,7 @@ from subsetlab.study.run.execute import data_file
 from subsetlab.study.run.kernels import Launcher
 from subsetlab.study.run.pages import as_page
 from subsetlab.study.store import fingerprints, folders
+from subsetlab.study.store.overlay import why_redo
 from subsetlab.study.studies import Run
 
 
@@ -121,27 +123,15 @@ def _explain_failure(project: Project, run: Run, outcome: execute.Execution) -> 
 def check_fresh(project: Project, runs: list[Run]) -> None:
     """Refuse runs whose code or data was edited while the study ran."""
     for run in runs:
-        if reason := _why_redo(project, run, keep_stale=False):
-            raise ValueError(
-                f"Nothing is published, as {run} is out of date: {reason}. Add --resume to redo it."
-            )
-
-
-def _why_redo(project: Project, run: Run, keep_stale: bool) -> str | None:
-    if folders.pending_marker(project, run).exists():
-        return "the last attempt did not finish"
-    if fault := folders.fault(project.runs, run):
-        return f"the stored run {fault}"
-    if keep_stale:
-        return None
-    return fingerprints.why_stale(project, run, folders.read_record(folders.folder_of(project.runs, run)))
+        if reason := why_redo(project, run):
+            raise ValueError(f"Nothing is published, as {run} is stale: {reason}. Add --resume to redo it.")
 
 
 def _unfinished(project: Project, runs: list[Run], keep_stale: bool) -> list[Run]:
     """The runs that ``--resume`` must make. Says which are kept, and why the others are not."""
     todo, by_reason = [], defaultdict(list)
     for run in runs:
-        if reason := _why_redo(project, run, keep_stale):
+        if reason := why_redo(project, run, keep_stale):
             todo.append(run)
             if folders.folder_of(project.runs, run).exists():
                 by_reason[reason].append(run)
@@ -186,17 +176,12 @@ def _commit(project: Project) -> str | None:
     """The checkout's commit, marked if the code that makes numbers differs from it."""
 
     def git(*arguments: str) -> str:
-        return subprocess.run(
-            ["git", *arguments], cwd=project.root, capture_output=True, text=True
-        ).stdout.strip()
+        done = subprocess.run(["git", *arguments], cwd=project.root, capture_output=True, text=True)
+        return done.stdout.strip()
 
-    try:
-        commit = git("rev-parse", "--verify", "--quiet", "--short=12", "HEAD")
-        changed = git("status", "--porcelain", "src", "book/notebooks", "book/extensions")
-    except FileNotFoundError:
+    if not shutil.which("git") or not (commit := git("rev-parse", "--verify", "-q", "--short=12", "HEAD")):
         return None
-    if not commit:
-        return None
+    changed = git("status", "--porcelain", "src", "book/notebooks", "book/extensions")
     return f"{commit}+changes" if changed else commit
 
 

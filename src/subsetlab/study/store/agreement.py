@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.basics.tasks import Task
+from subsetlab.study.commands import run_command
 from subsetlab.study.project import Project
 from subsetlab.study.store import folders
+from subsetlab.study.store.overlay import Place
 from subsetlab.study.studies import Run, read_study, study_names
 
 IDENTICAL, ROUNDING, DIFFERENT, UNPUBLISHED = "identical", "rounding only", "different", "not published"
+STALE, CHANGED = "stale", "changed since publishing"
 #: A run's score is the first of these that it has: a table, a column, and their name for a reader.
 _HEADLINES = [
     ("scores", "score", "held-out score"),
@@ -20,13 +23,17 @@ _HEADLINES = [
     ("trials", "false_share", "share of false picks"),
 ]
 _IN_WORDS = {"columns": "the chosen features", "n_iter": "the solver's number of steps"}
+#: Rounding decides when a solver stops and which subsets an exact search can skip. So, by this share, it may move
+#: a count of their work.
+_WORK_TOLERANCE = {"n_iter": np.inf, "evaluations": 0.01}
 
 
 def compare_runs(project: Project | None = None) -> pd.DataFrame:
     """One row for each run in ``book/runs``, with its ``agreement`` with the published tables.
 
     That is "identical", "rounding only", "different" or "not published", and ``detail`` says where they part.
-    ``here`` and ``published`` are the means of the run's ``score``. Timings are not compared.
+    A run is "stale" if its code or data has changed since, and "changed since publishing" if it differs from a
+    stale run that you published. ``here`` and ``published`` are the means of its ``score``. Timings are not compared.
     """
     project = project or Project.find()
     runs = [run for study in study_names(project) for run in read_study(project, study)]
@@ -37,22 +44,25 @@ def compare_runs(project: Project | None = None) -> pd.DataFrame:
 
 
 def compare_tables(here: pd.DataFrame, there: pd.DataFrame) -> tuple[str, str]:
-    """Rounding is a change in a float's last digits, or in when a solver stops. All else is a difference."""
+    """Rounding is a change in a float's last digits, or in a count of work. All else is a difference."""
     if unshared := sorted(set(here) ^ set(there)):
         return DIFFERENT, f"only one run has {_in_words(unshared)}"
     if len(here) != len(there):
         return DIFFERENT, f"{len(here)} rows against {len(there)}"
-    changed = [column for column in here if column != "seconds" and not here[column].equals(there[column])]
-    # Other features explain other scores, so they are named first.
-    for column in sorted(changed, key=lambda column: column != "columns"):
-        if column == "n_iter":
-            continue
+    changed = [name for name in here if not name.endswith("seconds") and not here[name].equals(there[name])]
+    # A time limit explains other features, and those explain other scores, so they are named first.
+    for column in sorted(changed, key=lambda column: (column != "status", column != "columns")):
         ours, theirs = here[column], there[column]
-        if {ours.dtype.kind, theirs.dtype.kind} not in ({"f"}, {"f", "i"}):
+        kinds = {ours.dtype.kind, theirs.dtype.kind}
+        if column in _WORK_TOLERANCE and kinds <= {"f", "i"}:
+            is_close = not ((ours - theirs).abs() > _WORK_TOLERANCE[column] * theirs).any()
+        elif kinds in ({"f"}, {"f", "i"}):
+            # Multi-label scores are stored with five decimals, of which the last can turn.
+            step = 1.01e-5 if all(values.round(5).equals(values) for values in (ours, theirs)) else 1e-6
+            is_close = np.allclose(ours, theirs, rtol=1e-5, atol=step, equal_nan=True)
+        else:
             return DIFFERENT, _in_words([column])
-        # Multi-label scores are stored with five decimals, of which the last can turn.
-        step = 1.01e-5 if all(values.round(5).equals(values) for values in (ours, theirs)) else 1e-6
-        if not np.allclose(ours, theirs, rtol=1e-5, atol=step, equal_nan=True):
+        if not is_close:
             return DIFFERENT, f"{_in_words([column])}, by up to {(ours - theirs).abs().max():.2g}"
     return (ROUNDING, _in_words(changed)) if changed else (IDENTICAL, "")
 
@@ -62,24 +72,26 @@ def _in_words(columns: list[str]) -> str:
 
 
 def _compare(project: Project, run: Run) -> tuple:
-    local, published = (folders.folder_of(root, run) for root in (project.runs, project.results))
-    score, here = _headline(local, run)
-    try:
-        records = [folders.read_record(local), folders.whole_record(project.results, run)]
-    except folders.MissingRun:
-        return run.study, run.name, score, here, np.nan, UNPUBLISHED, ""
-    except folders.DamagedRun:
-        return run.study, run.name, score, here, np.nan, UNPUBLISHED, "the published run is damaged"
+    local, published = Place(project, run, is_local=True), Place(project, run, is_local=False)
+    if local.why_stale:
+        remedy = f"{local.why_stale}. Make it with: {run_command(run.study, {'run': [run.name]})}"
+        return run.study, run.name, "", np.nan, np.nan, STALE, remedy
+    score, here = _headline(local.folder, run)
+    if fault := folders.fault(project.results, run):
+        return run.study, run.name, score, here, np.nan, UNPUBLISHED, f"the published run {fault}"
+    ours, theirs = folders.read_record(local.folder), folders.read_record(published.folder)
     verdicts = [(IDENTICAL, "")]
-    for name in sorted({*records[0]["tables"], *records[1]["tables"]} - {"timings"}):
-        if all(name in record["tables"] for record in records):
-            verdicts.append(compare_tables(_table(local, name), _table(published, name)))
+    for name in sorted({*ours["tables"], *theirs["tables"]} - {"timings"}):
+        if name in ours["tables"] and name in theirs["tables"]:
+            verdicts.append(compare_tables(_table(local.folder, name), _table(published.folder, name)))
         else:
             verdicts.append((DIFFERENT, f"only one run has the table {name}"))
     verdict, detail = max(verdicts, key=lambda pair: (IDENTICAL, ROUNDING, DIFFERENT).index(pair[0]))
-    if verdict == DIFFERENT and records[0]["data_checksum"] != records[1]["data_checksum"]:
+    if verdict == DIFFERENT and published.why_stale:
+        verdict, detail = CHANGED, f"{detail}; {published.why_stale}"
+    elif verdict == DIFFERENT and ours["data_checksum"] != theirs["data_checksum"]:
         detail += "; the data differ"
-    return run.study, run.name, score, here, _headline(published, run)[1], verdict, detail
+    return run.study, run.name, score, here, _headline(published.folder, run)[1], verdict, detail
 
 
 def _table(folder: Path, name: str) -> pd.DataFrame:
@@ -93,7 +105,7 @@ def _headline(folder: Path, run: Run) -> tuple[str, float]:
     if {"false", "picks"} <= set(trials):
         trials["false_share"] = trials["false"] / trials["picks"].clip(lower=1)
     for table, column, name in _HEADLINES:
-        if column in tables[table]:
+        if column in tables[table] and len(tables[table]):
             if run.template.name == "benchmark":
                 name = Task.read(run.parameters["task"]).measure
             return name, tables[table][column].mean()

@@ -139,18 +139,12 @@ def checked_table(folder: Path, record: dict[str, Any], name: str) -> bytes:
     return content
 
 
-def whole_record(root: Path, run: Run) -> dict[str, Any]:
-    """As ``checked_record``, once every table of the run is known to be whole too."""
-    record = checked_record(root, run)
-    for name in record["tables"]:
-        checked_table(folder_of(root, run), record, name)
-    return record
-
-
 def fault(root: Path, run: Run) -> str | None:
     """Why the stored folder is not this run's whole result, for a message; None if it is."""
     try:
-        whole_record(root, run)
+        record = checked_record(root, run)
+        for name in record["tables"]:
+            checked_table(folder_of(root, run), record, name)
     except MissingRun as error:
         return str(error)
     except DamagedRun as error:
@@ -181,9 +175,8 @@ def publish(project: Project, runs: list[Run], expected: list[Run]) -> None:
         marker.touch()
     for run in runs:
         files = [path for path in folder_of(project.runs, run).iterdir() if path.suffix in (".csv", ".json")]
-        write_whole(
-            project, folder_of(project.results, run), {path.name: path.read_bytes() for path in files}
-        )
+        contents = {path.name: path.read_bytes() for path in files}
+        write_whole(project, folder_of(project.results, run), contents)
     for marker in markers:
         marker.unlink()
     published = set(map(str, runs))

@@ -2,12 +2,13 @@
 
 import os
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from subsetlab.study.project import Project
-from subsetlab.study.store import folders
+from subsetlab.study.store import fingerprints, folders
 from subsetlab.study.studies import Run, overridden, parse_assignment, read_study, study_names
 
 
@@ -18,11 +19,15 @@ def asked_changes() -> list[str]:
 
 @dataclass(frozen=True)
 class Place:
-    """A run as it is stored: under which root, and with which parameters."""
+    """A run as it is stored: among the local or the published ones, and with which parameters."""
 
-    root: Path
+    project: Project
     run: Run
     is_local: bool
+
+    @property
+    def root(self) -> Path:
+        return self.project.runs if self.is_local else self.project.results
 
     @property
     def folder(self) -> Path:
@@ -35,19 +40,25 @@ class Place:
     @cached_property
     def is_own(self) -> bool:
         """Whether it is another run than the one that subsetlab ships."""
-        shipped = Project.packaged().results
         if self.is_local:
             return True
+        shipped = Project.packaged().results
         return self.root != shipped and _record_lines(self.root, self.run) != _record_lines(shipped, self.run)
+
+    @cached_property
+    def why_stale(self) -> str | None:
+        """What has changed since the reader made this run. The shipped runs are the book's record, and stand."""
+        if not self.is_own or folders.fault(self.root, self.run):
+            return None
+        return fingerprints.why_stale(self.project, self.run, folders.read_record(self.folder))
 
     def is_filled(self) -> bool:
         """A damaged run counts, so that reading it is an error and no other takes its place in silence."""
         try:
-            folders.checked_record(self.root, self.run)
+            with suppress(folders.DamagedRun):
+                folders.checked_record(self.root, self.run)
         except folders.MissingRun:
             return False
-        except folders.DamagedRun:
-            return True
         return True
 
 
@@ -71,12 +82,21 @@ class Overlay:
         return [change for change in self.changes if parse_assignment(change)[0] in known]
 
     def _find(self, run: Run) -> Place:
-        published = Place(self.project.results, run, is_local=False)
+        published = Place(self.project, run, is_local=False)
         if not self.local:
             return published
-        plain = Place(self.project.runs, run, is_local=True)
-        changed = Place(self.project.runs, overridden(run, self.changes), is_local=True)
+        plain = Place(self.project, run, is_local=True)
+        changed = Place(self.project, overridden(run, self.changes), is_local=True)
         return next((place for place in (changed, plain, published) if place.is_filled()), plain)
+
+
+def why_redo(project: Project, run: Run, keep_stale: bool = False) -> str | None:
+    """Why ``book/runs`` holds no current result of this run; None if it does."""
+    if folders.pending_marker(project, run).exists():
+        return "the last attempt did not finish"
+    if fault := folders.fault(project.runs, run):
+        return f"the stored run {fault}"
+    return None if keep_stale else Place(project, run, is_local=True).why_stale
 
 
 def check_changes(project: Project, changes: list[str]) -> None:
@@ -86,9 +106,7 @@ def check_changes(project: Project, changes: list[str]) -> None:
     changed = [run for run in runs if overlay.place(run).run.overridden]
     if len(overlay.changes_of(changed)) < len(changes):
         flags = shlex.join(word for change in changes for word in ("--set", change))
-        raise ValueError(
-            f"No run in book/runs was made with just {flags}. Give the flags that `run` was given."
-        )
+        raise ValueError(f"No run in book/runs was made with just {flags}. Use the flags that `run` had.")
 
 
 def _record_lines(root: Path, run: Run) -> list[bytes]:

@@ -3,10 +3,11 @@
 import io
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self
 
 import pandas as pd
@@ -35,7 +36,7 @@ class Results:
     study : str
     source : {"published", "local"}, default=None
         With "local", each run that you have made in ``book/runs`` takes the place of the published one.
-        If None, "published", except under ``subsetlab build --local``.
+        If None, "published", except under ``subsetlab build --local``. Reading a stale local run prints a notice.
 
     Examples
     --------
@@ -50,7 +51,8 @@ class Results:
         self.study, self.source = study, source or os.environ.get("SUBSETLAB_RESULTS", "published")
         check_name(self.source, ("published", "local"), "source")
         self._overlay = Overlay(project, local=self.source == "local", changes=asked_changes())
-        self._all_runs = [run for run in read_study(project, study) if not run.quick]
+        self._with_quick_runs = read_study(project, study)
+        self._all_runs = [run for run in self._with_quick_runs if not run.quick]
         self._runs = self._all_runs
         self._facts = {run.name: _facts(run) for run in self._runs}
 
@@ -73,22 +75,18 @@ class Results:
     @property
     def commands(self) -> list[str]:
         """The commands that together make these runs again."""
-        changed = [run for run in self._runs if self._overlay.place(run).run.overridden]
-        plain = [run for run in self._runs if not self._overlay.place(run).run.overridden]
-        commands = remaking_commands(plain, self._all_runs) if plain else []
-        if changed:
-            commands += remaking_commands(changed, self._all_runs, self._overlay.changes_of(changed))
-        return commands
+        return self._commands(self._runs)
 
     def origin(self) -> Origin:
         """What a caption says of these runs."""
         places = [self._overlay.place(run) for run in self._runs]
-        records = dict(zip((str(place.run) for place in places), self.records(), strict=True))
+        records = zip(places, self.records(), strict=True)
         return Origin(
             commands=self.commands,
-            seconds={run: record.get("seconds", 0.0) for run, record in records.items()},
+            seconds={str(place.run): record.get("seconds", 0.0) for place, record in records},
             own=[str(place.run) for place in places if place.is_own],
             with_notebook=[str(place.run) for place in places if place.has_notebook],
+            stale=self._stale_notice(self._runs),
         )
 
     @cached_property
@@ -104,12 +102,11 @@ class Results:
         and a list becomes text, such as ``"[0, 1, 2]"``.
         """
         contents, facts, available = [], [], set()
-        for run in self._matching(where):
+        for run, record in zip(self._matching(where), self.records(**where), strict=True):
+            available |= set(record["tables"])
+            if name not in record["tables"]:
+                continue
             with self._reading(run) as place:
-                record = folders.checked_record(place.root, place.run)
-                available |= set(record["tables"])
-                if name not in record["tables"]:
-                    continue
                 content = folders.checked_table(place.folder, record, name)
             if content.strip():
                 contents.append(content)
@@ -119,10 +116,12 @@ class Results:
 
     def records(self, **where: Any) -> list[dict[str, Any]]:
         """The ``run.json`` of each matching run."""
-        records = []
-        for run in self._matching(where):
+        runs, records = self._matching(where), []
+        for run in runs:
             with self._reading(run) as place:
                 records.append(folders.checked_record(place.root, place.run))
+        if any(place.is_local and place.why_stale for place in map(self._overlay.place, runs)):
+            _print_once(self._stale_notice(self._all_runs))
         return records
 
     def _matching(self, where: dict[str, Any]) -> list[Run]:
@@ -144,23 +143,40 @@ class Results:
         subject = f"The {'local' if place.is_local else 'published'} run {place.run}"
         try:
             yield place
-        except folders.MissingRun as error:
-            raise FileNotFoundError(f"{subject} {error}. {self._remedy(place)}") from None
-        except folders.DamagedRun as error:
-            raise ValueError(f"{subject} cannot be read: {error}. {self._remedy(place)}") from None
+        except (folders.MissingRun, folders.DamagedRun) as error:
+            places = [(run, self._overlay.place(run)) for run in self._all_runs]
+            remedy = self._remedy([run for run, place in places if folders.fault(place.root, place.run)])
+            if isinstance(error, folders.MissingRun):
+                raise FileNotFoundError(f"{subject} {error}. {remedy}") from None
+            raise ValueError(f"{subject} cannot be read: {error}. {remedy}") from None
 
-    def _remedy(self, like: Place) -> str:
-        """The commands for the runs that are at fault as this one is, so that no whole run is made again."""
-        faulty = []
-        for run in self._all_runs:
-            place = self._overlay.place(run)
-            is_alike = (place.root, place.run.overridden) == (like.root, like.run.overridden)
-            if is_alike and folders.fault(place.root, place.run):
-                faulty.append(run)
-        changes = self._overlay.changes_of(faulty) if like.run.overridden else []
-        flags = "--resume" if like.is_local else "--resume --publish"
-        commands = remaking_commands(faulty, self._all_runs, changes)
-        return f"Make it with: {' && '.join(f'{command} {flags}' for command in commands)}"
+    def _commands(self, runs: list[Run]) -> list[str]:
+        changed = [run for run in runs if self._overlay.place(run).run.overridden]
+        plain = [run for run in runs if not self._overlay.place(run).run.overridden]
+        commands = remaking_commands(plain, self._with_quick_runs) if plain else []
+        if changed:
+            commands += remaking_commands(changed, self._with_quick_runs, self._overlay.changes_of(changed))
+        return commands
+
+    def _remedy(self, runs: list[Run]) -> str:
+        """The commands for just these runs, so that no sound run is made again."""
+        flags = "--resume" if self.source == "local" else "--resume --publish"
+        return "Make it with: " + " && ".join(f"{command} {flags}" for command in self._commands(runs))
+
+    def _stale_notice(self, runs: list[Run]) -> str:
+        """How many of these runs are stale, why the first is, and the remedy; empty if none is."""
+        stale = [run for run in runs if self._overlay.place(run).why_stale]
+        if not stale:
+            return ""
+        first = self._overlay.place(stale[0])
+        subject = f"runs {first.run} and {len(stale) - 1:,} more are" if stale[1:] else f"run {first.run} is"
+        return f"Your {subject} stale: {first.why_stale}.\n{self._remedy(stale)}"
+
+
+@cache
+def _print_once(notice: str) -> None:
+    """In a chapter this lands on the page, whose sentences may quote stale numbers far from any caption."""
+    print(notice, file=sys.stderr)
 
 
 def runs_of(*tables: pd.DataFrame, by_group: bool = False) -> list[Results]:
@@ -178,12 +194,13 @@ def _parse(contents: list[bytes]) -> list[pd.DataFrame]:
 
     Files with the same header are parsed as one, since a call of the parser costs more than a small file does.
     """
-    batches: dict[tuple[bytes, int], dict[int, bytes]] = {}
+    batches: dict[tuple[bytes, int | None], dict[int, bytes]] = {}
     for number, content in enumerate(contents):
         header, _, body = content.partition(b"\n")
-        # A quoted cell may span lines, and a blank line is no row, so such a file's rows are left to the parser.
+        # A quoted cell may span lines, and a blank line is no row, so such a file is parsed alone.
         is_plain = b'"' not in content and content.endswith(b"\n") and all(content.splitlines())
-        batches.setdefault((header, -1 if is_plain else number), {})[number] = body
+        batch = (header, None) if is_plain else (header, number)
+        batches.setdefault(batch, {})[number] = body
     tables = []
     for (header, _), bodies in batches.items():
         text = io.BytesIO(b"".join([header, b"\n", *bodies.values()]))
@@ -200,9 +217,9 @@ def _join(tables: list[pd.DataFrame], facts: list[dict[str, Any]]) -> pd.DataFra
         return tables[0].reset_index(drop=True) if tables else pd.DataFrame()
     lacking = {}
     for table in filled:
-        own = set(table.columns)
+        stored = set(table.columns)
         for number in table.index.unique():
-            lacking[number] = {key: value for key, value in facts[number].items() if key not in own}
+            lacking[number] = {key: value for key, value in facts[number].items() if key not in stored}
     joined = pd.concat(filled).sort_index(kind="stable")
     numbers = sorted(lacking)
     beside = pd.DataFrame([lacking[number] for number in numbers], index=numbers)

@@ -52,3 +52,15 @@ def test_a_mistake_is_named(project, study, text, message):
     study(f'template = "toy"\n{text}')
     with pytest.raises(ValueError, match=message):
         read_study(project, "mine")
+
+
+def test_sets_come_from_the_books_study_unless_one_of_yours_has_its_name(project, study):
+    study(
+        'template = "ranking"\nsets_from = "benchmark"\nsets.few = ["@baselines", "fisher"]\ngrid.selector = "@few"'
+    )
+    assert [run.name for run in read_study(project, "mine")] == ["random", "all", "fisher"]
+    (project.book / "studies" / "benchmark.toml").write_text('sets.baselines = ["variance"]')
+    assert [run.name for run in read_study(project, "mine")] == ["variance", "fisher"]
+    study('template = "ranking"\nsets_from = "benchmarks"')
+    with pytest.raises(ValueError, match="Did you mean 'benchmark'"):
+        read_study(project, "mine")

@@ -48,6 +48,7 @@ class _StudyFile(BaseModel):
     title: str | None = None
     template: str = ""
     exclusive: bool = False
+    sets_from: str | None = None
     sets: dict[str, list[Any]] = {}
     parameters: dict[str, Any] = {}
     when: dict[str, dict[str, dict[str, Any]]] = {}
@@ -85,13 +86,14 @@ def read_study(project: Project, study: str) -> list[Run]:
         check_name(study, study_names(project), "study")
         path = project.book / "studies" / f"{study}.toml"
     try:
-        return _expand(project, path.stem, _validate(tomllib.loads(path.read_text("utf-8-sig"))))
+        return _expand(project, path.stem, _read_file(path))
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from error
 
 
-def _validate(content: dict[str, Any]) -> _StudyFile:
+def _read_file(path: Path) -> _StudyFile:
     """The file's keys and types, or a ``ValueError`` of one line."""
+    content = tomllib.loads(path.read_text("utf-8-sig"))
     if isinstance(content.get("format"), int) and content["format"] != FORMAT:
         raise ValueError(
             f"It has format {content['format']}; this subsetlab reads {FORMAT}. Upgrade subsetlab."
@@ -121,10 +123,16 @@ def _spelled_out(value: Any, sets: dict[str, list[Any]]) -> list[Any]:
     return values
 
 
-def _read_sets(file: _StudyFile) -> dict[str, list[Any]]:
-    """A set may hold those that stand above it."""
+def _read_sets(project: Project, file: _StudyFile) -> dict[str, list[Any]]:
+    """A set may hold those that stand above it, and those of the study ``sets_from``."""
+    listed = list(file.sets.items())
+    if file.sets_from:
+        holders = {name: holder for holder in (Project.packaged(), project) for name in study_names(holder)}
+        check_name(file.sets_from, holders, "study")
+        lender = _read_file(holders[file.sets_from].book / "studies" / f"{file.sets_from}.toml")
+        listed = [*lender.sets.items(), *listed]
     sets: dict[str, list[Any]] = {}
-    for name, members in file.sets.items():
+    for name, members in listed:
         sets[name] = _spelled_out(members, sets)
     return sets
 
@@ -142,7 +150,9 @@ def _axes(grid: _Grid, template: Template, sets: dict[str, list[Any]]) -> dict[s
 
 def _expand(project: Project, study: str, file: _StudyFile) -> list[Run]:
     read_template = cache(lambda name: Template.read(project.book, name))
-    runs, unused, sets = [], set(file.parameters), _read_sets(file)
+    runs = []
+    unused = set(file.parameters)
+    sets = _read_sets(project, file)
     grids = [(False, grid) for grid in file.grid or [_Grid()]] + [(True, grid) for grid in file.quick]
     for quick, grid in grids:
         template = read_template(grid.template or file.template)

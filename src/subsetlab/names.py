@@ -2,6 +2,7 @@
 
 import difflib
 import pkgutil
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,11 @@ def listed(names: Sequence[Any], most: int = 8) -> str:
     """Names for a one-line message."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more
+
+
+def refuse_repeats(names: Iterable[Any]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

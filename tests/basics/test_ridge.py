@@ -12,7 +12,8 @@ def test_a_ridge_path_matches_refitting(n_columns):
     X, others = generator.normal(3, 1, size=(2, 12, n_columns))
     Y, penalties = generator.normal(5, 1, size=(12, 2)), np.array([0.1, 10])
     path = RidgePath(X, Y, penalties)
-    left_out, elsewhere = path.misses(path.rotated, Y) / path.freedom(), path.misses(path.rotate(others), Y)
+    left_out = path.residuals(path.rotated, Y) / path.one_minus_leverage()
+    elsewhere = path.residuals(path.rotate(others), Y)
     for place, penalty in enumerate(penalties):
         model = Ridge(penalty).fit(X, Y)
         np.testing.assert_allclose(path.coefficients(place), model.coef_.T)

@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics import r2_score, roc_auc_score
 
-from subsetlab.heldout.sizes import enough, ladder
+from subsetlab.heldout.sizes import choose_size, ladder
 from subsetlab.select import TableSelector
 from subsetlab.selectors import recommend
 
@@ -18,7 +18,7 @@ def size_for(curve, margin=0.01):
     """``curve`` gives each size's score in five blocks. No column scores 0."""
     scores = pd.DataFrame({0: np.zeros(5), **curve}).rename_axis("block").reset_index()
     scores = scores.melt("block", var_name="size").astype({"size": int})
-    return enough(scores.assign(ranker=0, weight=1.0, ties=0.0, fit=scores["value"]), margin)[1]
+    return choose_size(scores.assign(ranker=0, weight=1.0, ties=0.0, fit=scores["value"]), margin)[1]
 
 
 def test_a_size_that_cannot_be_told_from_the_best_is_not_taken_for_as_good():

@@ -91,8 +91,8 @@ def test_rows_of_a_group_are_weighed_as_by_generalised_least_squares():
     random = np.random.default_rng(0)
     groups = random.integers(12, size=90)
     outcome = Outcome(Target.of_number(random.normal(size=12)[groups] + random.normal(size=90)), groups)
-    assert 0.2 < outcome.likeness < 0.8
-    covariance = (1 - outcome.likeness) * np.eye(90) + outcome.likeness * np.equal.outer(groups, groups)
+    assert 0.2 < outcome.correlation < 0.8
+    covariance = (1 - outcome.correlation) * np.eye(90) + outcome.correlation * np.equal.outer(groups, groups)
     precision = np.linalg.inv(covariance)
     without_mean = precision - np.outer(precision.sum(axis=0), precision.sum(axis=0)) / precision.sum()
     decorrelated = outcome.decorrelate(np.eye(90))

@@ -12,8 +12,8 @@ _LEAST_SHARE = 0.1
 #: The chance of taking far rows for explained when no column has to do with them.
 _LEVEL = 0.001
 _SPARSE_SUSPECTS = 200
-#: At most so many rows are wild, if they hold this share of the target's variation.
-_WILD_ROWS, _WILD_SHARE = 3, 0.8
+#: At most so many rows are outliers, if they hold this share of the variation of a target of so many rows or more.
+_MOST_OUTLIERS, _OUTLIERS_SHARE, _FEWEST_ROWS = 3, 0.8, 30
 
 
 def fences(values: np.ndarray, tail: float) -> tuple[np.ndarray, np.ndarray]:
@@ -37,14 +37,14 @@ def explained_extremes(X: Any, y: np.ndarray) -> np.ndarray:
     return explained
 
 
-def wild_rows(X: Any, target: Target | None) -> np.ndarray:
+def outlying_rows(X: Any, target: Target | None) -> np.ndarray:
     """The few rows, if any, whose number no column explains and which alone would decide every score."""
-    if target is not None and target.is_one_number and len(target.y) >= 30:
+    if target is not None and target.is_one_number and len(target.y) >= _FEWEST_ROWS:
         y = target.y
         farthest = np.argsort(-np.abs(y - np.median(y)), kind="stable")
-        for count in range(1, _WILD_ROWS + 1):
+        for count in range(1, _MOST_OUTLIERS + 1):
             rows, others = np.split(farthest, [count])
-            if 0 < y[others].var() < (1 - _WILD_SHARE) * y.var():
+            if 0 < y[others].var() < (1 - _OUTLIERS_SHARE) * y.var():
                 return rows[~explained_extremes(X, y)[rows]]
     return np.zeros(0, int)
 
@@ -71,7 +71,7 @@ def _shared_extremes(X: np.ndarray, far: np.ndarray) -> np.ndarray:
         thresholds = highest[2 * count]
         is_high = X[far[:count]] > thresholds
         overlaps = is_high.sum(axis=0)
-        chances = stats.binom.sf(overlaps - 1, count, np.sum(highest > thresholds, axis=0) / n_rows)
-        explains = (3 * overlaps >= count) & (chances < _LEVEL / (n_columns * len(counts)))
+        p_values = stats.binom.sf(overlaps - 1, count, np.sum(highest > thresholds, axis=0) / n_rows)
+        explains = (overlaps >= count / 3) & (p_values < _LEVEL / (n_columns * len(counts)))
         shared.append(far[:count][is_high[:, explains].any(axis=1)])
     return np.concatenate(shared)

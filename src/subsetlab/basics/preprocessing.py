@@ -49,6 +49,10 @@ def dense(X: Any) -> np.ndarray:
     return X.toarray() if sparse.issparse(X) else X
 
 
+def dense_column(X: Any, column: int | np.integer) -> np.ndarray:
+    return dense(X[:, [column]]).ravel()
+
+
 def without_gaps(X: Any) -> Any:
     """A dense or sparse table with 0 for NaN. Without a gap it is not copied."""
     is_sparse = sparse.issparse(X)

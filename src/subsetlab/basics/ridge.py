@@ -34,11 +34,11 @@ class RidgePath:
         """The same along the columns of ``X``."""
         return np.linalg.multi_dot([*self._axis_factors, self.slopes(place)])
 
-    def misses(self, rotated: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+    def residuals(self, rotated: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         """On these rows, of shape (outputs, rows, penalties)."""
         fitted = [rotated @ (self._inverses * products[:, None]) for products in self._cross.T]
         return outputs.T[:, :, None] - (np.array(fitted) + self.mean[:, None, None])
 
-    def freedom(self) -> np.ndarray:
-        """One minus the leverage, of shape (rows, penalties). A training row's miss over this is its left-out miss."""
+    def one_minus_leverage(self) -> np.ndarray:
+        """Of shape (rows, penalties). A residual over this is the leave-one-out residual."""
         return 1 - 1 / len(self.rotated) - self.rotated**2 @ self._inverses

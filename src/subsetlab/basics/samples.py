@@ -28,11 +28,8 @@ def balanced_samples(y: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
     generator = np.random.default_rng(seed)
     classes = [np.flatnonzero(y == label) for label in np.unique(y)]
     size = max(min(map(len, classes)), _FEWEST_ROWS)
-    samples = []
-    for _ in range(count):
-        drawn = [generator.permutation(members)[:size] for members in classes]
-        samples.append(np.sort(np.concatenate(drawn)))
-    return samples
+    draws = [[generator.permutation(members)[:size] for members in classes] for _ in range(count)]
+    return [np.sort(np.concatenate(drawn)) for drawn in draws]
 
 
 def sample_by_group(

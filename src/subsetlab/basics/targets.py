@@ -153,8 +153,10 @@ def _are_counts(column: pd.Series) -> bool:
     tail = rows[rows.argmax() :]
     if len(rows) < 4 or len(tail) < 3 or column.min() < 0:
         return False
-    never_rises = np.all(np.diff(tail) <= 3 * np.sqrt(tail[:-1]))
-    return bool(never_rises and tail[-1] <= tail[0] / 5 and tail[-2] <= tail[0] / 2)
+    poisson_errors = np.sqrt(tail[:-1])
+    never_rises = np.all(np.diff(tail) <= 3 * poisson_errors)
+    ends_thin = tail[-1] <= tail[0] / 5 and tail[-2] <= tail[0] / 2
+    return bool(never_rises and ends_thin)
 
 
 def refuse_survival(y: Any) -> None:
@@ -164,9 +166,8 @@ def refuse_survival(y: Any) -> None:
     values = np.asarray(y)
     is_survival = len(values.dtype.names or ()) == 2
     if values.ndim == 2 and values.shape[1] == 2:
-        event, time = sorted(
-            (pd.Series(column).dropna().infer_objects() for column in values.T), key=pd.Series.nunique
-        )
+        columns = [pd.Series(column).dropna().infer_objects() for column in values.T]
+        event, time = sorted(columns, key=pd.Series.nunique)
         is_duration = time.dtype.kind in "iuf" and time.nunique() > 5 and time.min() >= 0
         is_survival = is_duration and event.nunique() == 2
     if is_survival:

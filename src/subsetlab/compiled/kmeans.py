@@ -147,9 +147,8 @@ def _assign(sums: np.ndarray, scales: np.ndarray, offsets: np.ndarray, nearest: 
     for start in range(0, sums.shape[1], 16):
         best, label = splat(np.float32(np.inf)), splat(np.float32(0))
         for cluster in range(len(scales)):
-            distance = multiply_add(
-                load(sums, cluster, start), splat(scales[cluster]), splat(-offsets[cluster])
-            )
+            scale, offset = splat(scales[cluster]), splat(-offsets[cluster])
+            distance = multiply_add(load(sums, cluster, start), scale, offset)
             label = where_at_most(best, distance, label, splat(np.float32(cluster)))
             best = where_at_most(best, distance, best, distance)
         store(nearest, 0, start, label)

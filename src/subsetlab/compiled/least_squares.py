@@ -3,14 +3,7 @@
 import numpy as np
 
 from subsetlab.compiled.cache import kernel
-from subsetlab.compiled.lanes import (
-    aligned,
-    load,
-    multiply_add,
-    padded,
-    splat,
-    store,
-)
+from subsetlab.compiled.lanes import aligned, load, multiply_add, padded, splat, store
 
 # Normal equations lose about eps / pivot. Below this pivot the columns themselves are used instead.
 _SAFE_PIVOT = 1e-6

@@ -5,14 +5,7 @@ from typing import Any
 import numpy as np
 
 from subsetlab.compiled.cache import kernel
-from subsetlab.compiled.lanes import (
-    aligned,
-    lane_sum,
-    load,
-    splat,
-    store,
-    where_at_most,
-)
+from subsetlab.compiled.lanes import aligned, lane_sum, load, splat, store, where_at_most
 
 #: As many as there are float32 lanes.
 BUCKETS = 16

@@ -8,6 +8,8 @@ from subsetlab.compiled.cache import kernel
 #: Squared distances this close, relative to the rows' squared norms, differ by rounding alone.
 DISTANCE_TIE = 1e-12
 _BLOCK_CELLS = 500_000
+#: With so many columns and a smaller share of non-zero cells, as in text, a sparse product is the faster one.
+_SPARSE_COLUMNS, _SPARSE_SHARE = 200, 0.08
 
 
 def nearest_neighbors(
@@ -21,8 +23,8 @@ def nearest_neighbors(
     if len(X) < needed:
         raise ValueError(f"{n_neighbors} neighbours need at least {needed} rows; got n_samples={len(X)}.")
     points, asked = np.asarray(X, dtype=float), np.asarray(X if queries is None else queries, dtype=float)
-    # Text is mostly zeros, and a sparse product skips them.
-    mostly_zero = X.shape[1] >= 200 and np.count_nonzero(X) < 0.08 * X.size and not X.all(axis=0).any()
+    is_sparse = X.shape[1] >= _SPARSE_COLUMNS and np.count_nonzero(X) < _SPARSE_SHARE * X.size
+    mostly_zero = is_sparse and not X.all(axis=0).any()
     if not mostly_zero:  # a large offset would cancel the digits that the distances are made of
         center = points.mean(axis=0)
         points = points - center

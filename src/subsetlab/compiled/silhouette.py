@@ -5,15 +5,7 @@ from typing import Any
 import numpy as np
 
 from subsetlab.compiled.cache import kernel
-from subsetlab.compiled.lanes import (
-    aligned,
-    load,
-    multiply_add,
-    padded,
-    splat,
-    square_root,
-    store,
-)
+from subsetlab.compiled.lanes import aligned, load, multiply_add, padded, splat, square_root, store
 
 
 @kernel

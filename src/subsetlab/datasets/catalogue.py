@@ -80,9 +80,8 @@ def fetch(file: dict[str, Any]) -> Path:
             )
         return path
     path = cache_folder() / name
-    if (
-        not path.is_file() or _checksum(path) != expected
-    ):  # a whole cache needs no lock, so it may be read-only
+    # A whole cache needs no lock, so it may be read-only.
+    if not path.is_file() or _checksum(path) != expected:
         from subsetlab.datasets.download import download
 
         download([url, *file.get("mirrors", [])], expected, path)

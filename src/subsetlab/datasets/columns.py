@@ -1,7 +1,6 @@
 """Guess the role of each column of a typed frame: a number, a category, or a reason to set it aside."""
 
 import re
-import shlex
 import unicodedata
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, Literal
@@ -11,8 +10,9 @@ import pandas as pd
 
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.frames import float_columns
-from subsetlab.datasets.numbers import parse_numbers
-from subsetlab.datasets.table import clean_name, is_nested, text_array
+from subsetlab.datasets.numbers import are_whole
+from subsetlab.datasets.stray_words import check_numbers, has_few_codes, split_numbers, stray_words
+from subsetlab.datasets.table import clean_name, is_nested
 from subsetlab.names import listed, suggestion
 
 Role = Literal["number", "category", "id", "date", "text", "nested", "empty", "dropped"]
@@ -20,6 +20,7 @@ Role = Literal["number", "category", "id", "date", "text", "nested", "empty", "d
 #: Text with more different values than this is a category only if they have ``_LEVEL_ROWS`` rows each on average.
 MAX_LEVELS = 200
 _LEVEL_ROWS = 5
+#: So many values are a category, if one of them repeats. So many numbers in a run are a counter.
 _FEW = 10
 #: A measurement that should have so many ties has none in one table of 10,000.
 _TELLING_TIES = np.log(10_000)
@@ -137,47 +138,11 @@ def refuse_nested(column: pd.Series) -> None:
         )
 
 
-def check_numbers(column: pd.Series, row_numbers: np.ndarray | None = None, is_feature: bool = False) -> None:
-    """Refuse a column of numbers that holds an infinity or a stray word. A column of words passes."""
-    strays = np.isinf(_floats(column)) if column.dtype.kind in "biuf" else _strays(column)
-    if not strays.any():
-        return
-    place = int(strays.argmax())
-    row = column.index[place] if row_numbers is None else row_numbers[place]
-    words = [clean_name(word) for word in column[strays].unique()[:_FEW]]
-    start = f"Row {row}, column {column.name!r}"
-    if re.search(r"[.,]", words[0]) and _are_numbers(words[:1]):
-        raise ValueError(
-            f"{start}: the file mixes decimal marks, as {words[0]!r} has another than most of its numbers. "
-            "Write them all with one mark, or pass --drop to leave the column out."
-        )
-    # Without the equals sign, a word such as -inf would be taken for a flag.
-    flags = [("--missing=" if word.startswith("-") else "--missing ") + shlex.quote(word) for word in words]
-    ways = [f"{' '.join(flags)} if it marks a missing value"]
-    if is_feature:
-        ways.append("--drop to leave the column out")
-    if is_feature and _has_few_codes(column):
-        ways.append("--keep to make it a category")
-    advice = f"Pass {', or '.join(ways)}."
-    if place == 0 and isinstance(row, int | np.integer) and row > 1:  # then it stands under a header
-        advice += f" If that row holds units, pass --skip {row}."
-    raise ValueError(f"{start}: {words[0]!r} is not a finite number. {advice}")
-
-
-def _are_numbers(cells: list[str]) -> bool:
-    """By either decimal mark."""
-    return any(not parse_numbers(text_array(cells), decimal, ())[1].any() for decimal in ".,")
-
-
-def _floats(column: pd.Series) -> np.ndarray:
-    return column.to_numpy(float, na_value=np.nan)
-
-
 def _kept_role(column: pd.Series, row_numbers: np.ndarray | None) -> Role:
     refuse_nested(column)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "category"
-    if not _has_few_codes(column):
+    if not has_few_codes(column):
         check_numbers(column, row_numbers)
     if column.dtype.kind in "biufM":
         return "number"
@@ -195,16 +160,16 @@ def _kept_role(column: pd.Series, row_numbers: np.ndarray | None) -> Role:
 def _guess(column: pd.Series) -> Role:
     name = str(column.name)
     if column.dtype.kind in "biuf":
-        return _guess_numbers(name, _floats(column))
+        return _guess_numbers(name, column.to_numpy(float, na_value=np.nan))
     if column.isna().all():
         return "empty"
     if is_nested(column):
         return "nested"
     if column.dtype.kind == "M":
         return "date"
-    if _ID_NAME.search(name) and _are_whole(_split_numbers(column)[0]):
+    if _ID_NAME.search(name) and are_whole(split_numbers(column)[0]):
         return "id"
-    if _strays(column).any():
+    if stray_words(column).any():
         return "number"
     if _are_dates(column):
         return "date"
@@ -216,12 +181,12 @@ def _guess(column: pd.Series) -> Role:
 
 
 def _guess_numbers(name: str, values: np.ndarray) -> Role:
-    if len(values) and 0 < float(values[0]) % 1 < 1:  # which settles most columns of a wide table at once
+    if len(values) and float(values[0]) % 1 > 0:  # a fraction settles most columns of a wide table at once
         return "number"
     numbers = values[~np.isnan(values)]
     if not len(numbers):
         return "empty"
-    if not _are_whole(numbers) or np.isinf(numbers).any():
+    if not are_whole(numbers) or np.isinf(numbers).any():
         return "number"
     if _ID_NAME.search(name):
         return "id"
@@ -249,10 +214,6 @@ def _expected_ties(rising: np.ndarray) -> float:
     return float(len(rising) * rows_per_number / 2)
 
 
-def _are_whole(values: np.ndarray) -> bool:
-    return bool(np.all(values == np.round(values)))
-
-
 def _first_cells(column: pd.Series) -> list[str]:
     return [str(cell) for cell in column.dropna().iloc[:20]]
 
@@ -266,47 +227,6 @@ def _are_dates(column: pd.Series) -> bool:
 
 def is_category(column: pd.Series) -> bool:
     n_levels, n_filled = column.nunique(), column.count()
-    return n_levels <= max(min(MAX_LEVELS, n_filled / 2), min(_FEW, n_filled - 1), n_filled / _LEVEL_ROWS)
-
-
-def _split_numbers(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """A text column's numbers, and a mask of its words, by the decimal mark that leaves the fewest words."""
-    codes, spellings = pd.factorize(column.astype("str").fillna(""))
-    readings = []
-    for decimal in ".,":
-        values, words = parse_numbers(text_array(spellings.tolist()), decimal, ())
-        values, words = values[codes], words[codes]
-        readings.append((values[np.isfinite(values)], words))
-    # A mark that leaves no word is not the table's mark, or the column would not be text.
-    return min(readings, key=lambda reading: reading[1].sum() or np.inf)
-
-
-def _has_few_codes(column: pd.Series) -> bool:
-    """Whether the numbers in a text column are few and whole, as the levels of a category would be."""
-    if column.dtype.kind in "biufM":
-        return False
-    numbers, _ = _split_numbers(column)
-    return _are_whole(numbers) and len(np.unique(numbers)) <= 2 * _FEW
-
-
-def _strays(column: pd.Series) -> np.ndarray:
-    """A mask of the words that have strayed among numbers. Where words are the column's nature, none has."""
-    nothing = np.zeros(len(column), dtype=bool)
-    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "M":
-        return nothing
-    numbers, words = _split_numbers(column)
-    kinds, n_values = column[words].astype("str").unique(), len(np.unique(numbers))
-    if len(kinds) > _FEW and _are_numbers(kinds.tolist()):
-        return words  # they are numbers, with another decimal mark than the table's
-    if words.sum() > len(numbers):  # a few words, such as "<LOD", can outnumber real measurements
-        are_measured = n_values > 2 * _FEW or not _are_whole(numbers)
-        return words if n_values >= 5 and len(kinds) <= (_FEW if are_measured else 2) else nothing
-    if not _are_whole(numbers):
-        return words
-    # Whole numbers may be levels beside a last one such as "3+", or codes beside others with letters.
-    are_levels = n_values <= _FEW and all(
-        re.fullmatch(r"\d+ ?(\+|or more)|[<>]=? ?\d+", kind) for kind in kinds
-    )
-    n_lettered = sum(any(map(str.isalpha, kind)) for kind in kinds)
-    are_codes = n_lettered > max(_FEW, len(numbers) / 10)
-    return nothing if are_levels or are_codes else words
+    are_few = n_levels <= _FEW and n_levels < n_filled
+    rows_a_level = 2 if n_levels <= MAX_LEVELS else _LEVEL_ROWS
+    return are_few or n_filled >= rows_a_level * n_levels

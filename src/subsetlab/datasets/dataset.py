@@ -47,9 +47,8 @@ class Dataset:
 
     def __post_init__(self) -> None:
         self.X = np.ascontiguousarray(self.X, dtype=float)
-        self.feature_names = [str(name) for name in self.feature_names] or [
-            f"x{column}" for column in range(self.X.shape[1])
-        ]
+        given = [str(name) for name in self.feature_names]
+        self.feature_names = given or [f"x{column}" for column in range(self.X.shape[1])]
         self.feature_sources = self.feature_sources or list(self.feature_names)
 
     def checksum(self) -> str:

@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from subsetlab.datasets.columns import MAX_LEVELS, check_numbers, find_columns, refuse_nested
+from subsetlab.datasets.columns import MAX_LEVELS, find_columns, refuse_nested
 from subsetlab.datasets.formats import read_table
 from subsetlab.datasets.formats.transposing import names_a_row
 from subsetlab.datasets.frames import parse_table
 from subsetlab.datasets.numbers import FLAGS
 from subsetlab.datasets.options import ReadOptions
+from subsetlab.datasets.stray_words import check_numbers
 from subsetlab.datasets.table import RawTable, as_text, clean_name, is_nested
 from subsetlab.names import listed
 
@@ -50,7 +51,7 @@ class Contents:
 
     def __post_init__(self) -> None:
         table = self.table
-        self.names, self.targets, self.ids = table.names, table.labels, table.ids
+        self.names, self.targets, self.ids = table.names, table.targets, table.ids
         self.notices = list(table.notices)
         self.dropped, self.labelled = table.dropped, table.labelled
         from_one = np.arange(1, table.n_rows + 1)

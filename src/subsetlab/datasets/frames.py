@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from subsetlab.datasets.numbers import decimal_mark, is_missing, missing_codes, parse_durations, parse_numbers
 from subsetlab.datasets.table import BLOCK_CELLS, RawTable, is_nested, nested_cells, text_array
-from subsetlab.names import listed
+from subsetlab.names import refuse_repeats
 
 # The decimal mark is judged from so many cells, in the first rows of the first columns.
 _SAMPLE_CELLS = 200_000
@@ -47,9 +47,7 @@ def parse_frame(frame: pd.DataFrame, missing: Sequence[str] = (), decimal: str |
     >>> parse_frame(raw).to_dict("list")
     {'charge': [1.5, nan], 'paid': [1.0, 0.0], 'plan': ['gold', nan]}
     """
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()].unique().tolist()
-        raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
+    refuse_repeats(frame.columns.tolist())
     width = frame.shape[1]
     plain = frame.reset_index(drop=True).set_axis(range(width), axis=1)
     columns, typed = {}, {}

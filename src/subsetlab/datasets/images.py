@@ -13,6 +13,8 @@ from scipy.io import loadmat
 
 from subsetlab.datasets.dataset import Dataset
 
+#: The weights of red, green and blue in grey, by ITU-R BT.601.
+_LUMA = [299, 587, 114]
 _OTHER_PIXELS = (
     "Columbia's COIL-100 zip has the right checksum, but the pixels reduced from it are not exactly the "
     "study's. Results on it may differ from the published ones."
@@ -64,9 +66,10 @@ def reduce_coil100(source: Path, destination: Path, checksum: str) -> None:
             match = re.fullmatch(r"coil-100/obj(\d+)__(\d+)\.png", name)
             if match:
                 with archive.open(name) as file:
-                    grey = np.asarray(Image.open(file).convert("RGB"), dtype=np.int64) @ [299, 587, 114]
-                blocks = grey.reshape(32, 4, 32, 4).sum(axis=(1, 3))
-                views[int(match[1]), int(match[2])] = ((blocks + 8000) // 16000).astype(np.uint8).ravel()
+                    grey = np.asarray(Image.open(file).convert("RGB"), dtype=np.int64) @ _LUMA
+                sums, total_weight = grey.reshape(32, 4, 32, 4).sum(axis=(1, 3)), 4 * 4 * sum(_LUMA)
+                rounded_means = (sums + total_weight // 2) // total_weight
+                views[int(match[1]), int(match[2])] = rounded_means.astype(np.uint8).ravel()
     if not views:
         raise ValueError(f"{source} holds no image named like coil-100/obj1__0.png.")
     keys = sorted(views)

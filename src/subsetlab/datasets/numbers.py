@@ -40,6 +40,10 @@ def is_missing(text: pa.Array, missing: Sequence[str]) -> np.ndarray:
     return pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(text)), words).to_numpy(zero_copy_only=False)
 
 
+def are_whole(values: np.ndarray) -> bool:
+    return bool(np.all(values == np.round(values)))
+
+
 def missing_codes(missing: Sequence[str]) -> list[float]:
     """The user's words for a gap that are numbers, such as -999. They count however a cell spells them."""
     return [float(word) for word in missing if re.fullmatch(r"[-+]?(\d+\.?\d*|inf)", word)]
@@ -61,7 +65,7 @@ def decimal_mark(columns: list[pa.Array], separator: str | None) -> str:
     # Such a cell does not matter in a column of words.
     n_numbers = point.reshape(len(columns), -1).sum(axis=1)
     n_filled = (~is_missing(text, ())).reshape(len(columns), -1).sum(axis=1)
-    doubtful &= np.repeat(2 * n_numbers >= n_filled, len(text) // len(columns))
+    doubtful &= np.repeat(n_numbers >= n_filled / 2, len(text) // len(columns))
     if doubtful.any():
         cell = text[int(doubtful.argmax())].as_py()
         raise ValueError(f"{cell!r} may have decimals or thousands. Pass --decimal . or --decimal , to say.")
@@ -119,7 +123,6 @@ def parse_durations(text: pa.Array, missing: Sequence[str]) -> np.ndarray | None
     if not _matches(cells, _DURATION).all() or _matches(cells, _TIME_OF_DAY).all():
         return None
     values = np.full(len(text), np.nan)
-    values[present] = [
-        np.polyval([float(part) for part in cell.split(":")], 60) for cell in cells.to_pylist()
-    ]
+    sexagesimal_digits = [list(map(float, cell.split(":"))) for cell in cells.to_pylist()]
+    values[present] = [np.polyval(digits, 60) for digits in sexagesimal_digits]
     return values

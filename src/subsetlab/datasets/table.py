@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +14,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from subsetlab.datasets.grid import Grid
-from subsetlab.names import listed
+from subsetlab.names import refuse_repeats
 
 MAX_CELLS = 250_000_000
 #: For the formats that are read cell by cell: workbooks, dense ARFF, and the files of SPSS, Stata and SAS.
@@ -76,7 +75,7 @@ class RawTable:
     #: Each row's number, as the user sees it in the file.
     row_numbers: np.ndarray | None = None
     #: The columns that the file itself declares to be the target.
-    labels: list[str] = field(default_factory=list)
+    targets: list[str] = field(default_factory=list)
     #: The columns that an ARFF file declares to be nominal.
     nominal: list[str] = field(default_factory=list)
     test_rows: np.ndarray | None = None
@@ -102,9 +101,7 @@ class RawTable:
             stored = sum(getattr(column, "npoints", len(column)) for column in self.columns)
         check_size(self.n_rows, len(self.names), stored)
         self.names = _with_blanks_named([clean_name(name) for name in self.names])
-        repeated = [name for name, count in Counter(self.names).items() if count > 1]
-        if repeated:
-            raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
+        refuse_repeats(self.names)
 
     @property
     def n_rows(self) -> int:

@@ -20,6 +20,8 @@ _EXTREME_SHARE = 0.01
 _PERIODS = 8
 #: This share of the rows, on each side of a tested stretch, does not train.
 _GAP = 0.02
+#: With this many groups for each row, the few rows that share one hardly flatter a model.
+_NEARLY_ALL = 0.95
 
 
 def sample(
@@ -107,7 +109,7 @@ class Folds:
                 "Leave out --time or --group."
             )
         #: Whether a model that tunes itself must leave out whole blocks, as single rows would give each other away.
-        self.are_related = sequence is not None or n_groups < 0.95 * len(groups)
+        self.are_related = sequence is not None or n_groups < _NEARLY_ALL * len(groups)
 
     @property
     def outer(self) -> list[Fold]:

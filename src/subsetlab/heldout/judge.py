@@ -73,16 +73,14 @@ class Judge:
             value = 1 - np.sum((truth.outputs - predictions) ** 2) / spread if spread else np.nan
             return Score(value, value, spread, _changes(truth.outputs, predictions))
         is_labels = truth.task == Task.MULTILABEL
-        flags, known = (
-            part.y if is_labels else part.y[:, None] == model.classes_ for part in (truth, training)
-        )
+        flags = truth.y if is_labels else truth.y[:, None] == model.classes_
+        known = training.y if is_labels else training.y[:, None] == model.classes_
         if isinstance(model, RidgeForestClassifier):
-            predictions = model.chances(X)
+            predictions = model.raw_probabilities(X)
             fit = 1 - np.sum((flags - predictions) ** 2) / np.sum((flags - known.mean(axis=0)) ** 2)
             ties = 1 - len(np.unique(predictions[:, -1].round(9))) / len(X)
-            return Score(
-                mean_auc(flags, predictions), fit / 2, changes=_changes(flags, predictions), ties=ties
-            )
+            value = mean_auc(flags, predictions)
+            return Score(value, fit / 2, changes=_changes(flags, predictions), ties=ties)
         predictions = _class_scores(model, X)
         value = mean_auc(flags, predictions)
         return Score(value, value, changes=_changes(flags, predictions))
@@ -100,10 +98,13 @@ def _screened(X: Any, target: Target) -> np.ndarray:
     most = model_columns(X.shape[0])
     if X.shape[1] <= most:
         return np.arange(X.shape[1])
-    squares = np.sum((X.T @ standardize(target.outputs)) ** 2, axis=1)
-    variances = moments(X)[1]
-    strengths = squares / np.where(variances > 0, variances, np.inf)
+    strengths = linear_strengths(X, moments(X)[1], standardize(target.outputs))
     return np.sort(np.argsort(-strengths, kind="stable")[:most])
+
+
+def linear_strengths(X: Any, variances: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+    """Each column's squared correlations with the standardised outputs, summed, up to a common factor."""
+    return np.sum((X.T @ outputs) ** 2, axis=1) / np.where(variances > 0, variances, np.inf)
 
 
 def _changes(truth: np.ndarray, predictions: np.ndarray) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special, stats
 
-from subsetlab.basics.preprocessing import dense, standardize, within_levels, without_gaps
+from subsetlab.basics.preprocessing import dense, dense_column, standardize, within_levels, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.relatives import FEWEST_GROUPS, agreement, group_codes, narrow_view
 
@@ -26,6 +26,8 @@ _ORDERED = 1e-3
 _REPEATING = 0.7
 #: So many levels show how much levels differ.
 FEWEST_LEVELS = 20
+#: By chance, so many pairs of rows with one value would differ in their targets. That none does is then no luck.
+_TELLING_PAIRS = 10
 _COMPONENTS = 10
 #: Most columns show a fraction in so many rows. Codes are told from amounts in at most so many.
 _FIRST_ROWS, _MOST_ROWS = 20, 50_000
@@ -37,7 +39,7 @@ def _pair_sums(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.array([np.bincount(codes, column) ** 2 - np.bincount(codes, column**2) for column in values.T])
 
 
-def _likeness(codes: np.ndarray, values: np.ndarray) -> float:
+def _between_squares(codes: np.ndarray, values: np.ndarray) -> float:
     """The sum of squares between the levels, less what chance gives."""
     return float(np.sum(_pair_sums(codes, values) / np.maximum(np.bincount(codes), 1)))
 
@@ -50,7 +52,7 @@ def likeness_p_value(codes: np.ndarray, values: np.ndarray) -> float:
     variances = 2 * _pair_sums(codes, values**2) / np.maximum(np.bincount(codes), 1) ** 2
     if variances.sum() < 1e-12:
         return 1.0
-    z_score = _likeness(codes, values) / np.sqrt(variances.sum())
+    z_score = _between_squares(codes, values) / np.sqrt(variances.sum())
     freedom = variances.sum() ** 2 / np.sum(variances**2)  # by Satterthwaite's rule
     return float(special.chdtrc(freedom, max(freedom + z_score * np.sqrt(2 * freedom), 0)))
 
@@ -68,13 +70,13 @@ def _repeating_columns(X: Any, fewest_values: int) -> Iterator[tuple[int, np.nda
     columns = np.arange(X.shape[1])
     if sparse.issparse(X):
         X = sparse.csc_array(X)
-        columns = columns[2 * np.diff(X.indptr) >= n_rows]
+        columns = columns[np.diff(X.indptr) >= n_rows / 2]
     width = max(1, _BLOCK_CELLS // n_rows)
     for part in np.split(columns, np.arange(width, len(columns), width)):
         cells = dense(X[:, part])
         ordered = np.sort(cells, axis=0)
         n_values = 1 + np.sum(np.diff(ordered, axis=0) > 0, axis=0)
-        is_dominated = 2 * np.sum(cells == ordered[n_rows // 2], axis=0) > n_rows
+        is_dominated = np.sum(cells == ordered[n_rows // 2], axis=0) > n_rows / 2
         repeats = (n_values >= fewest_values) & (n_values <= _REPEATING * n_rows) & ~is_dominated
         for place in np.flatnonzero(repeats):
             yield int(part[place]), cells[:, place]
@@ -147,7 +149,7 @@ def irregularity(codes: np.ndarray, outputs: np.ndarray, limit: float) -> float:
     degree = min(_HIGHEST_DEGREE, len(sizes) // _VALUES_A_DEGREE)
     curves = np.polynomial.legendre.legvander(middles, degree)[codes]
     residuals = outputs - curves @ np.linalg.lstsq(curves, outputs)[0]
-    if 2 * _likeness(codes, residuals) < _likeness(codes, outputs):
+    if _between_squares(codes, residuals) < _between_squares(codes, outputs) / 2:
         return 1.0
     # The order counts if the curve fits better than it would fit the levels in any order.
     by_curve = np.sum((outputs - residuals) ** 2)
@@ -165,7 +167,7 @@ def has_one_target(values: np.ndarray, target: Target) -> bool:
     if np.any(targets[1:][is_tie] != targets[:-1][is_tie]):
         return False
     by_chance = agreement(group_codes(values), target)[1]
-    return is_tie.sum() * (1 - by_chance) >= 10
+    return is_tie.sum() * (1 - by_chance) >= _TELLING_PAIRS
 
 
 def has_small_levels(values: np.ndarray) -> bool:
@@ -200,7 +202,7 @@ def case_columns(X: Any, target: Target) -> list[int]:
 
 def _are_cases(X: Any, column: int, target: Target) -> bool:
     """A few values may be a rule that sets the target. They are cases if their rows are alike in other columns too."""
-    codes = group_codes(dense(X[:, [column]]).ravel())
+    codes = group_codes(dense_column(X, column))
     if len(np.unique(codes)) >= FEWEST_GROUPS:
         return True
     others = narrow_view(without_gaps(X[:, np.arange(X.shape[1]) != column]))

@@ -14,18 +14,29 @@ from subsetlab.basics.preprocessing import dense, standardize
 from subsetlab.basics.samples import sample_rows
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import Folds
-from subsetlab.heldout.sequence import Sequence, find_sequence
+from subsetlab.heldout.sequence import RowSequence, find_sequence
 
 #: With fewer groups than this, or with a group of a larger share of the rows, too little is left to test on.
 FEWEST_GROUPS, _LARGEST_GROUP = 8, 0.25
-_VIEWED_COLUMNS = 256
+#: Rows are compared in at most so many columns or, if nine cells in ten are zero, in so many random projections.
+_VIEWED_COLUMNS, _PROJECTIONS = 256, 64
 #: Whether a pattern is there at all is decided on a sample of so many rows.
 _PROBES = 500
 #: A column with at least so many values is a measurement, and not a set of levels.
 _MANY_VALUES = 15
+#: Distances tell something only among so many rows, with so many measurements or else so many columns of levels.
+_FEWEST_ROWS, _FEWEST_MEASUREMENTS, _FEWEST_LEVEL_COLUMNS = 20, 3, 30
 _LARGEST_FAMILY = 100
 #: The next row lies at least so many times as far away as the last near copy.
 _LEAST_GAP = 1.3
+#: Two rows differ in a column if it takes this share of the step that each would take, if all took the same.
+_LEAST_STEP = 0.2
+#: Rows that differ in fewer columns than this, or in fewer than one of so many, line up by chance.
+_FEWEST_DIFFERING, _COLUMNS_A_DIFFERING = 3, 10
+#: One plus the cosine of an angle that is straight to within 2.6°. Those within 8° show how many chance gives.
+_STRAIGHT, _NEARLY_STRAIGHT = 0.001, 0.01
+#: Interpolation shows in at least so many rows and this share of them, so that no few lucky rows withhold a verdict.
+_FEWEST_INTERPOLATED, _LEAST_INTERPOLATED = 5, 0.02
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,7 @@ class Relatives:
     #: How many rows were found to be a copy or a near copy of another.
     copies: int = 0
     #: Only if neighbouring rows are alike.
-    sequence: Sequence | None = None
+    sequence: RowSequence | None = None
     #: The share of the rows that lie on the straight line between two others.
     interpolated: float = 0.0
     #: How many groups there are, if each has one target and they are too few to show anything. Otherwise 0.
@@ -68,18 +79,17 @@ def find_relatives(
     families, interpolated = patterns, 0.0
     if _has_few_values(view[first], np.bincount(patterns)):
         families = _copies_beyond_chance(view, patterns, target)
-    elif len(first) >= 20:
+    elif len(first) >= _FEWEST_ROWS:
+        first_targets = None if target is None else target.take(first)
         n_values = np.array([len(np.unique(column)) for column in view[first].T])
         is_measured = n_values >= _MANY_VALUES
         # A few levels cut any table into clusters, so levels count only where they are all there is, and many.
-        if is_measured.sum() >= 3:
+        if is_measured.sum() >= _FEWEST_MEASUREMENTS:
             measured = view[first][:, is_measured]
-            families = _near_copies(measured, target and target.take(first), most_linked)[patterns]
+            families = _near_copies(measured, first_targets, most_linked)[patterns]
             interpolated = _interpolated_share(measured)
-        elif len(n_values) >= 30:
-            families = _near_copies(view[first], target and target.take(first), most_linked, blur=len(first))[
-                patterns
-            ]
+        elif len(n_values) >= _FEWEST_LEVEL_COLUMNS:
+            families = _near_copies(view[first], first_targets, most_linked, blur=len(first))[patterns]
     joined = join(groups, _without_large(families, _LARGEST_GROUP))
     if not are_enough(joined):
         joined = groups
@@ -139,7 +149,9 @@ def narrow_view(X: Any) -> np.ndarray:
     if not sparse.issparse(X) and np.count_nonzero(X) > 0.1 * X.size:
         return X[:, np.linspace(0, X.shape[1] - 1, _VIEWED_COLUMNS).astype(int)]
     # Any few columns of a sparse table are mostly empty, so all of them are mixed at random.
-    return maxabs_scale(sparse.csr_array(X)) @ np.random.default_rng(0).standard_normal((X.shape[1], 64))
+    return maxabs_scale(sparse.csr_array(X)) @ np.random.default_rng(0).standard_normal(
+        (X.shape[1], _PROJECTIONS)
+    )
 
 
 def _has_few_values(patterns: np.ndarray, counts: np.ndarray) -> bool:
@@ -162,8 +174,10 @@ def _copies_beyond_chance(view: np.ndarray, patterns: np.ndarray, target: Target
     all_pairs = _equal_pairs(np.zeros(len(view)))
     expected = all_pairs * np.prod([_equal_pairs(column) / all_pairs for column in view.T])
     observed = _equal_pairs(patterns)
-    if target is not None and observed > 1.5 * expected + 3 * np.sqrt(expected):
+    is_beyond_chance = observed > 1.5 * expected + 3 * np.sqrt(expected)  # by half, and by 3 Poisson errors
+    if target is not None and is_beyond_chance:
         among_equal, among_all = agreement(patterns, target)
+        # If all surplus pairs were copies, agreement would rise by the last two factors. Most of that must show.
         if among_equal - among_all > 0.8 * (1 - expected / observed) * (1 - among_all):
             return _without_large(patterns, 0.05)
     return np.arange(len(view))
@@ -184,8 +198,9 @@ def _near_copies(X: np.ndarray, target: Target | None, most_linked: float, blur:
         distances, neighbors = (found[:, 1:] for found in index.kneighbors(ranks[rows]))
         gaps = np.diff(np.log(np.hypot(distances, blur)), axis=1)
         spacings = gaps * np.arange(1, reach + 1)
-        usual = max(np.median(spacings) / np.log(2), np.quantile(spacings, 0.75) / np.log(4))
-        is_gap = (spacings > usual * (np.log(reach) + 4)) & (gaps > np.log(_LEAST_GAP))
+        mean_spacing = max(np.median(spacings) / np.log(2), np.quantile(spacings, 0.75) / np.log(4))
+        # Any of a row's exponential spacings passes this limit with a chance of about exp(-4), or 2%.
+        is_gap = (spacings > mean_spacing * (np.log(reach) + 4)) & (gaps > np.log(_LEAST_GAP))
         sizes = np.where(is_gap.any(axis=1), 1 + np.argmax(spacings * is_gap, axis=1), 0)
         return sizes, distances, neighbors
 
@@ -215,11 +230,11 @@ def _interpolated_share(X: np.ndarray) -> float:
     directions = X[neighbors] - probes[:, None]
     directions /= np.linalg.norm(directions, axis=2, keepdims=True) + 1e-300
     cosines = directions @ directions.transpose(0, 2, 1)
-    # Rows that differ in only one or two columns line up by chance.
-    is_oblique = np.sum(np.abs(directions) > 0.2 / np.sqrt(X.shape[1]), axis=2) >= max(3, X.shape[1] // 10)
-    bends = 1 + np.min(cosines * is_oblique[:, :, None], axis=(1, 2))
-    straight = np.mean(bends < 0.001)
-    nearly_straight = np.mean(bends < 0.01) - straight
+    n_differing = np.sum(np.abs(directions) > _LEAST_STEP / np.sqrt(X.shape[1]), axis=2)
+    differs_widely = n_differing >= max(_FEWEST_DIFFERING, X.shape[1] // _COLUMNS_A_DIFFERING)
+    bends = 1 + np.min(cosines * differs_widely[:, :, None], axis=(1, 2))
+    straight = np.mean(bends < _STRAIGHT)
+    nearly_straight = np.mean(bends < _NEARLY_STRAIGHT) - straight
     on_one_curve = np.median(np.abs(cosines)) > 0.95
-    is_clear = straight * len(probes) >= 5 and straight > max(0.02, 2 * nearly_straight)
-    return float(straight) if is_clear and not on_one_curve else 0.0
+    is_common = straight * len(probes) >= _FEWEST_INTERPOLATED and straight > _LEAST_INTERPOLATED
+    return float(straight) if is_common and straight > 2 * nearly_straight and not on_one_curve else 0.0

@@ -1,6 +1,6 @@
 """The default model: a ridge regression and a forest, averaged.
 
-Alone, the first misses curves and the second wastes a smooth trend, and either would misjudge some tables.
+Alone, the first residuals curves and the second wastes a smooth trend, and either would misjudge some tables.
 """
 
 from typing import Self
@@ -27,7 +27,7 @@ class RidgeForest(RegressorMixin, BaseEstimator):
 
     Attributes
     ----------
-    misses_ : ndarray of shape (n_weighing_rows, n_outputs)
+    residuals_ : ndarray of shape (n_weighing_rows, n_outputs)
         The errors of those predictions, for the training rows ``weighing_rows_``.
     """
 
@@ -50,7 +50,7 @@ class RidgeForest(RegressorMixin, BaseEstimator):
         rows, forest = self._fit_forest(X, outputs) if parts is None else self._fit_forests(X, outputs, parts)
         gap, missed = forest - linear[rows], outputs[rows] - linear[rows]
         self._weight = np.clip(np.sum(gap * missed) / (np.sum(gap**2) or 1.0), 0, 1)
-        self.weighing_rows_, self.misses_ = rows, (missed - self._weight * gap) * self._spread
+        self.weighing_rows_, self.residuals_ = rows, (missed - self._weight * gap) * self._spread
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -70,19 +70,20 @@ class RidgeForest(RegressorMixin, BaseEstimator):
         """Returns the predictions for left-out rows, at the penalty where they are best."""
         path = RidgePath(X, outputs, PENALTIES * len(X))
         if parts is None:
-            freedom = path.freedom()
-            misses = path.misses(path.rotated, outputs) / np.maximum(freedom, 1e-12)
-            # With as many columns as rows, a tiny penalty leaves only rounding error in a miss.
-            misses[:, :, freedom.mean(axis=0) <= 1e-3] = np.inf
+            divisors = path.one_minus_leverage()
+            residuals = path.residuals(path.rotated, outputs) / np.maximum(divisors, 1e-12)
+            # With as many columns as rows, a tiny penalty leaves only rounding error in a residual.
+            residuals[:, :, divisors.mean(axis=0) <= 1e-3] = np.inf
         else:
-            misses = np.zeros((outputs.shape[1], len(X), len(PENALTIES)))
+            residuals = np.zeros((outputs.shape[1], len(X), len(PENALTIES)))
             for part in np.unique(parts):
                 left_out = parts == part
                 others = RidgePath(path.rotated[~left_out], outputs[~left_out], PENALTIES * np.sum(~left_out))
-                misses[:, left_out] = others.misses(others.rotate(path.rotated[left_out]), outputs[left_out])
-        best = np.einsum("orp,orp->p", misses, misses).argmin()
+                tested = others.rotate(path.rotated[left_out])
+                residuals[:, left_out] = others.residuals(tested, outputs[left_out])
+        best = np.einsum("orp,orp->p", residuals, residuals).argmin()
         self._coefficients = path.coefficients(best)
-        return outputs - misses[:, :, best].T
+        return outputs - residuals[:, :, best].T
 
     def _fit_forest(self, X: np.ndarray, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Returns some of the rows, and their out-of-bag predictions."""
@@ -101,10 +102,8 @@ class RidgeForest(RegressorMixin, BaseEstimator):
         self._forests = []
         for part in names:
             seen = parts != part
-            bag_size = min(_bag_size(len(X)), seen.sum())
-            forest = Forest.grow(
-                X[seen], outputs[seen], _TREES // len(names), bag_size, self.random_state + part
-            )
+            n_trees, bag_size = _TREES // len(names), min(_bag_size(len(X)), seen.sum())
+            forest = Forest.grow(X[seen], outputs[seen], n_trees, bag_size, self.random_state + part)
             predictions[~seen[rows]] = forest.predict(X[rows[~seen[rows]]])
             self._forests.append(forest)
         return rows, predictions
@@ -137,22 +136,22 @@ class RidgeForestClassifier(ClassifierMixin, BaseEstimator):
         self._model = RidgeForest(self.random_state).fit(X, indicators, parts)
         return self
 
-    def chances(self, X: np.ndarray) -> np.ndarray:
+    def raw_probabilities(self, X: np.ndarray) -> np.ndarray:
         """Of each class or label. They are not cut to lie between 0 and 1, which would make rows tie."""
         return self._model.predict(X)
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
-        scores = self.chances(X) - 0.5
+        scores = self.raw_probabilities(X) - 0.5
         return scores[:, 1] if scores.shape[1] == 2 and not self._multilabel else scores
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        chances = np.clip(self.chances(X), 1e-3, 1 - 1e-3)
-        return chances if self._multilabel else chances / chances.sum(axis=1, keepdims=True)
+        probabilities = np.clip(self.raw_probabilities(X), 1e-3, 1 - 1e-3)
+        return probabilities if self._multilabel else probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        chances = self.predict_proba(X)
+        probabilities = self.predict_proba(X)
         if self._multilabel:
-            return (chances > (self._shares if self.class_weight else 0.5)).astype(int)
+            return (probabilities > (self._shares if self.class_weight else 0.5)).astype(int)
         if self.class_weight:
-            chances /= self._shares
-        return self.classes_[chances.argmax(axis=1)]
+            probabilities /= self._shares
+        return self.classes_[probabilities.argmax(axis=1)]

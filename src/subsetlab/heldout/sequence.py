@@ -12,10 +12,12 @@ from subsetlab.basics.targets import Target
 _FEWEST_ROWS = 30
 #: Neighbours are alike if their squared difference is at most this share of that between rows further apart.
 _ALIKE_COLUMN, _ALIKE_TARGET = 0.6, 0.9
+#: A sorted column turns back in a smaller share of its steps, as where several sorted files were joined.
+_FRESH_STARTS = 0.05
 
 
 @dataclass(frozen=True)
-class Sequence:
+class RowSequence:
     #: A number for each row, which is close for neighbours.
     places: np.ndarray
     #: Whether the target wanders too, so that any column that wanders can tell its level by luck.
@@ -26,16 +28,15 @@ class Sequence:
 
 def find_sequence(
     X: np.ndarray, target: Target | None, groups: np.ndarray, order: np.ndarray
-) -> Sequence | None:
+) -> RowSequence | None:
     """The sequence, if rows that are neighbours in this order are alike, and not just by being in one group."""
     if len(order) < _FEWEST_ROWS:
         return None
     columns, groups = standardize(stats.rankdata(X[order], axis=0)), groups[order]
     places = np.argsort(order).astype(float)
     if target is None:
-        return (
-            Sequence(places, False, places) if _alike(columns, groups, _ALIKE_COLUMN).mean() > 0.5 else None
-        )
+        most_are_alike = _alike(columns, groups, _ALIKE_COLUMN).mean() > 0.5
+        return RowSequence(places, False, places) if most_are_alike else None
 
     outputs = standardize(stats.rankdata(target.outputs[order], axis=0))
     codes, n_classes = target.codes[order], len(np.unique(target.codes))
@@ -47,8 +48,9 @@ def find_sequence(
             return None
         if target.classes and (n_runs == n_classes or n_classes > 3):
             # Each fold needs a stretch of every class.
-            return Sequence(pd.Series(places).groupby(target.y).rank(pct=True).to_numpy(), False, places)
-        return Sequence(places, True, places)
+            within_class = pd.Series(places).groupby(target.y).rank(pct=True).to_numpy()
+            return RowSequence(within_class, False, places)
+        return RowSequence(places, True, places)
 
     keys = _sort_keys(columns)
     columns, outputs = (within_levels(keys, values) for values in (columns, outputs))
@@ -56,13 +58,13 @@ def find_sequence(
     wanders = alike.any() and _alike(outputs, groups, _ALIKE_TARGET).any()
     # A slow drift shows only over the whole table. So does a real effect of a column that the rows are sorted by.
     drifts = np.any(alike & ~_are_sorted(columns)) and _alike(outputs, groups, _ALIKE_TARGET, True).any()
-    return Sequence(places, True, places) if wanders or drifts else None
+    return RowSequence(places, True, places) if wanders or drifts else None
 
 
 def _are_sorted(columns: np.ndarray) -> np.ndarray:
     """Whether each rises, or falls, all the way but for a few fresh starts."""
     steps = np.diff(columns, axis=0)
-    return np.minimum(np.mean(steps > 0, axis=0), np.mean(steps < 0, axis=0)) < 0.05
+    return np.minimum(np.mean(steps > 0, axis=0), np.mean(steps < 0, axis=0)) < _FRESH_STARTS
 
 
 def _sort_keys(columns: np.ndarray) -> np.ndarray:
@@ -86,6 +88,7 @@ def _alike(columns: np.ndarray, groups: np.ndarray, share: float, overall: bool 
     if min(len(near), len(further)) < _FEWEST_ROWS / 3:
         return np.zeros(columns.shape[1], bool)
     far = 2 * columns.var(axis=0) if overall else further.mean(axis=0)
+    # Luck gives the luckiest column's log ratio about sqrt(2 log(2p)) standard errors. This allows 1.5 more.
     deviations = 1.5 + np.sqrt(2 * np.log(2 * columns.shape[1]))
     by_luck = np.exp(-deviations * np.sqrt(1.5 / len(near)))
     return (near.mean(axis=0) < min(share, by_luck) * far) & (far > 1e-9)

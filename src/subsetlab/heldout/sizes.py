@@ -53,7 +53,7 @@ def by_block(scores: pd.DataFrame, columns: str | list[str], value: str = "value
     return pooled + (table - pooled).mul(weights, axis=0)
 
 
-def enough(
+def choose_size(
     scores: pd.DataFrame, margin: float, is_wide: bool = False, further_deals: Iterable[pd.DataFrame] = ()
 ) -> tuple[int, int]:
     """The ``ranker`` and ``size`` to keep, from a row for each ``Score`` of each ``block``. Size 0 is the baseline.
@@ -75,23 +75,20 @@ def enough(
     size, ranker = leaders[_middle_size(curve.mean(), noise, margin, cost)]
 
     if shown := _smallest_shown(scores, values, margin):
-        smaller = curve.loc[:, curve.columns < shown[0]]
+        shown_size, shown_ranker = shown
+        smaller = curve.loc[:, curve.columns < shown_size]
         previous = without_columns if smaller.empty else smaller.iloc[:, -1]
         last_gain = values[shown] - previous
         error = np.fmax(last_gain.sem(), noise)
-        ends_clear_rise = last_gain.mean() - _STANDARD_ERRORS * error > margin * (
-            _WIDE_RISE if is_wide else 1
-        )
+        least_rise = margin * (_WIDE_RISE if is_wide else 1)
+        ends_clear_rise = last_gain.mean() - _STANDARD_ERRORS * error > least_rise
         is_precise = noise <= _PRECISE * margin
-        is_shorter = shown[0] <= size
+        is_shorter = shown_size <= size
         if (ends_clear_rise and (is_shorter or not is_wide)) or (is_precise and is_shorter):
-            return int(shown[1]), int(shown[0])
+            return int(shown_ranker), int(shown_size)
 
-    curves = [
-        by_block(deal, ["size", "ranker"])[leaders.tolist()] for deal in further_deals if not deal.empty
-    ]
-    if curves:
-        curves = [curve, *(one.droplevel("ranker", axis=1) for one in curves)]
+    if further := [by_block(deal, ["size", "ranker"]) for deal in further_deals if not deal.empty]:
+        curves = [one[leaders.tolist()].droplevel("ranker", axis=1) for one in (values, *further)]
         noise = max(float(np.mean([_noise(one) for one in curves])), margin)
         size, ranker = leaders[_middle_size(pd.concat(curves).mean(), noise, margin, cost)]
     return int(ranker), int(size)

@@ -69,7 +69,7 @@ def _best_ridge(X: np.ndarray, Y: np.ndarray) -> tuple[float, float, np.ndarray]
     path = RidgePath(X, Y, unit * PENALTIES)
     # One penalty at a time, as all the misses of hundreds of labels would fill the memory.
     errors = []
-    for place, freedom in enumerate(path.freedom().T):
+    for place, freedom in enumerate(path.one_minus_leverage().T):
         misses = path.rotated @ path.slopes(place)
         misses -= Y
         errors.append(np.sum(np.einsum("ij,ij->i", misses, misses) / freedom**2) / Y.size)

@@ -99,9 +99,8 @@ class ModelScore(SubsetLoss):
 def _seeded_model(estimator: Any, y: np.ndarray, seed: int) -> Any:
     if estimator is None:
         estimator = LogisticRegression(max_iter=1000) if y.ndim == 1 and read_as_classes(y) else Ridge()
-    found = (
-        resolve(estimator, {}, "estimator") if isinstance(estimator, str) and ":" in estimator else estimator
-    )
+    is_named = isinstance(estimator, str) and ":" in estimator
+    found = resolve(estimator, {}, "estimator") if is_named else estimator
     if not is_model(found):
         raise ValueError(
             f"estimator is a scikit-learn model, or names one as module:attribute; got {found!r}."

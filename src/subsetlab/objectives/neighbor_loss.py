@@ -9,6 +9,8 @@ from subsetlab.compiled.neighbors import nearest_neighbors
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.pca_loss import principal_scores
 
+_MAX_ROWS = 2000
+
 
 class NeighborLoss(SubsetLoss):
     """Neighbour loss, a non-linear form of PCA loss of our own; its short name is "neighbor_loss".
@@ -43,7 +45,7 @@ class NeighborLoss(SubsetLoss):
         self, X: Any, n_components: float = 0.95, n_neighbors: int = 10, random_state: Any = 0
     ) -> None:
         X = check_data(X)
-        self.X = X[sample_rows(len(X), 2000, draw_seed(random_state))]
+        self.X = X[sample_rows(len(X), _MAX_ROWS, draw_seed(random_state))]
         self.n_features, self.n_neighbors = X.shape[1], n_neighbors
         scores = principal_scores(self.X, n_components)
         self._scores = scores / np.linalg.norm(scores)

@@ -33,7 +33,8 @@ def check_search(algorithm: str, direction: str, init: str, evaluations: int | N
     check_name(algorithm, ["auto", *ALGORITHMS], "algorithm")
     check_name(direction, DIRECTIONS, "direction")
     check_name(init, INITS, "init")
-    if ALGORITHMS.get(algorithm, 1) is None and (evaluations is not None or direction != "minimize"):
+    runs_to_its_end = algorithm != "auto" and ALGORITHMS[algorithm] is None
+    if runs_to_its_end and (evaluations is not None or direction != "minimize"):
         raise ValueError(
             f"{algorithm!r} runs to its end: it needs evaluations=None and direction='minimize'."
         )

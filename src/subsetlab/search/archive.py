@@ -62,14 +62,14 @@ class Archive:
                     f"An objective must give one finite loss for each of {len(new)} masks: {losses}."
                 )
             sizes = masks[new].sum(axis=1).tolist()
-            for row, size, loss in zip(new, sizes, map(self._as_before, losses.tolist()), strict=True):
+            for row, size, loss in zip(new, sizes, map(self._merge_tie, losses.tolist()), strict=True):
                 self._losses[keys[row]] = loss
                 self.evaluations += 1
                 if loss < self.best_losses[size]:
                     self.offer(np.flatnonzero(masks[row]), loss)
         return np.array([self._losses.get(key, np.inf) for key in keys])
 
-    def _as_before(self, loss: float) -> float:
+    def _merge_tie(self, loss: float) -> float:
         """An earlier loss that differs only by rounding, or else this one. So no processor prefers a column's copy."""
         tie = _ROUNDING * max(abs(loss), self._reference)
         place = bisect.bisect_left(self._distinct_losses, loss - tie)
@@ -86,6 +86,5 @@ class Archive:
             self.cpu_seconds.append(time.process_time() - self._cpu_start)
 
     def log_generation(self, sizes: np.ndarray, losses: np.ndarray) -> None:
-        self.generations.append(
-            (self.evaluations, sizes.min(), float(np.median(sizes)), sizes.max(), float(np.median(losses)))
-        )
+        median_size, median_loss = float(np.median(sizes)), float(np.median(losses))
+        self.generations.append((self.evaluations, sizes.min(), median_size, sizes.max(), median_loss))

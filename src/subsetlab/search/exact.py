@@ -15,8 +15,9 @@ MAX_COLUMNS = 2000
 
 def exact_search(archive: Archive, loss: LeastSquaresLoss) -> None:
     """Find the best subset of every size. A branch is cut if all its columns together cannot win."""
-    too_many = sum(math.comb(loss.n_features, size) for size in range(1, min(archive.max_size, 33) + 1))
-    if too_many > MAX_SUBSETS or loss.n_features > MAX_COLUMNS:
+    largest = min(archive.max_size, 33)  # 2³³ subsets are past the limit already
+    n_subsets = sum(math.comb(loss.n_features, size) for size in range(1, largest + 1))
+    if n_subsets > MAX_SUBSETS or loss.n_features > MAX_COLUMNS:
         raise ValueError(
             f"An exact search covers at most {MAX_SUBSETS:.0e} subsets of {MAX_COLUMNS} columns; sizes up to "
             f"{archive.max_size} of {loss.n_features} columns are more. Lower max_features."

@@ -15,6 +15,8 @@ _PROGRESS = 1e-12
 _WORK = 4e10
 _WORK_PER_SCAN = 2e6
 _RESTARTS = 20
+# Gains that rest on a smaller residual are mostly rounding.
+_LEAST_RESIDUAL = 1e-7
 
 
 class LinearFit(Protocol):
@@ -106,6 +108,10 @@ def rank_one_search(archive: Archive, loss: LeastSquaresLoss, generator: np.rand
         swaps.settle()
 
 
+def _gains(squares: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    return np.where(residuals > _LEAST_RESIDUAL, squares / np.maximum(residuals, _LEAST_RESIDUAL), 0.0)
+
+
 class _Swaps:
     def __init__(self, archive: Archive, loss: LeastSquaresLoss, largest: int) -> None:
         self.archive, self.loss, self.largest = archive, loss, largest
@@ -148,12 +154,10 @@ class _Swaps:
         unique = whiten.T / np.linalg.norm(whiten, axis=0)[:, None]
         overlap, lost = unique @ basis, unique @ fit
         removal = np.einsum("ij,ij->i", lost, lost)
-        room = residual + overlap**2
         regained = norms + overlap * (2 * (lost @ cross.T) + overlap * removal[:, None])
-        # Gains that rest on a tiny residual are mostly rounding.
-        change = removal[:, None] - np.where(room > 1e-7, regained / np.maximum(room, 1e-7), 0.0)
+        change = removal[:, None] - _gains(regained, residual + overlap**2)
         change[:, columns] = np.inf
-        gains = np.where(residual > 1e-7, norms / np.maximum(residual, 1e-7), 0.0)
+        gains = _gains(norms, residual)
         self.archive.evaluations += (size + 1) * (loss.n_features - size) + size
 
         self._offer(columns, current)

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.preprocessing import dense, dense_column
 from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Folds
@@ -32,6 +32,8 @@ from subsetlab.select.table import Options, PreparedTable
 #: One column gives the target away if it explains this share of it. For two classes of equal size, that is
 #: the target with one row in twenty changed.
 _LEAK = {Task.CLASSES: 0.8, Task.MULTILABEL: 0.8, Task.NUMBER: 0.95}
+#: So small a share of the rows, tested by others of their ID, hardly moves a score.
+_NEGLIGIBLE = 0.02
 _UNDO = "If the rows are separate cases, pass --independent-rows."
 
 
@@ -73,7 +75,7 @@ def joins_more_rows(groups: np.ndarray, codes: np.ndarray, target: Target | None
 
 def grouping_columns(table: PreparedTable, options: Options) -> Iterator[tuple[str, np.ndarray, str]]:
     """Each column that may name groups of rows: its name, a code for each row, and why it is suspected."""
-    for name, column in table.labels.items():
+    for name, column in table.set_aside.items():
         if table.roles[str(name)] != "date":
             yield str(name), group_codes(column), "repeats"
     if table.target is None or options.unsupervised:
@@ -82,7 +84,7 @@ def grouping_columns(table: PreparedTable, options: Options) -> Iterator[tuple[s
     for column in case_columns(X, table.target):
         name = table.names[places[column]]
         if name not in options.keep:
-            codes = group_codes(dense(X[:, [column]]).ravel())
+            codes = group_codes(dense_column(X, column))
             yield name, codes, "has one target for each value, as a patient's name would"
 
 
@@ -94,18 +96,18 @@ def make_folds(
     if options.independent_rows:
         return Folds(groups, target, options.seed, times=table.times), Relatives(groups), []
     if table.times is not None:
-        found = find_relatives(
-            table.candidates.plain(), table.target, groups, [np.argsort(table.times, kind="stable")]
-        )
+        in_time = np.argsort(table.times, kind="stable")
+        found = find_relatives(table.candidates.plain(), table.target, groups, [in_time])
         return Folds(groups, target, options.seed, times=table.times), found, []
 
-    dates = {name: date_numbers(table.labels[name]) for name in table.labels if table.roles[name] == "date"}
-    orders = [np.argsort(times, kind="stable") for times in (*dates.values(), np.arange(len(table)))]
+    dates = [name for name in table.set_aside if table.roles[name] == "date"]
+    orders = [np.argsort(date_numbers(table.set_aside[name]), kind="stable") for name in dates]
+    orders.append(np.arange(len(table)))
     found = find_relatives(table.candidates.plain(), table.target, groups, orders)
     n_groups = len(np.unique(found.groups))
     if target is not None and n_groups < FEWEST_GROUPS and has_one_target(found.groups, target):
         found = replace(found, few_cases=n_groups)
-    notices = [f"To test on later rows only, pass {shell_flag('time', name)}." for name in list(dates)[:1]]
+    notices = [f"To test on later rows only, pass {shell_flag('time', name)}." for name in dates[:1]]
     if found.copies:
         notices.append(
             f"Rows that are copies or near copies of others ({found.copies:,} of {len(table):,}) are held out "
@@ -119,26 +121,26 @@ def make_folds(
     return found.folds(target, options.seed), found, notices
 
 
-def wild_targets(table: PreparedTable, rows: np.ndarray) -> Iterator[str]:
+def outlying_targets(table: PreparedTable, rows: np.ndarray) -> Iterator[str]:
     for row in rows:
         assert table.target is not None
         value = f"{table.target.y[row]:.12g}"
         yield (
-            f"Row {table.labels.index[row]} has the target {value}, so far from the others that it would decide "
+            f"Row {table.set_aside.index[row]} has the target {value}, so far from the others that it would decide "
             f"every score. Held-out scores leave it out. If it marks a gap, pass {shell_flag('missing', value)}."
         )
 
 
 def shared_ids(table: PreparedTable, groups: np.ndarray, ordering: list[str]) -> Iterator[str]:
     """IDs whose rows could not be kept together. ``ordering`` are the columns of groups and times."""
-    for name, column in table.labels.items():
+    for name, column in table.set_aside.items():
         # Distinct numbers that are too long for a float look equal.
         is_too_long = column.dtype.kind == "f" and column.max() > 2**53
         if table.roles[str(name)] != "id" or name in ordering or is_too_long:
             continue
         rows = pd.DataFrame({"id": group_codes(column), "group": groups})
         parted = len(rows.drop_duplicates()) - rows["id"].nunique()
-        if column.nunique() > 1 and parted > 0.02 * len(rows):
+        if column.nunique() > 1 and parted > _NEGLIGIBLE * len(rows):
             yield str(name)
 
 
@@ -146,7 +148,7 @@ def repeated_ids(table: PreparedTable, names: list[str]) -> Iterator[str]:
     """A warning for each of these ``shared_ids``."""
     assert table.target is not None
     for name in names:
-        column = table.labels[name]
+        column = table.set_aside[name]
         if has_one_target(group_codes(column), table.target):
             yield (
                 f"The ID {name!r} has one target for each of its {column.nunique():,} values, so whatever differs "
@@ -166,15 +168,11 @@ def running_numbers(table: PreparedTable, places: np.ndarray) -> dict[int, str]:
     first, last = dense(candidates.numbers[[0, -1]])
     rises = last - first >= FEWEST_GROUPS - 1
     for at in np.flatnonzero(rises & np.isin(candidates.number_places, places)):
-        values, place = np.ravel(dense(candidates.numbers[:, [at]])), candidates.number_places[at]
+        values, place = dense_column(candidates.numbers, at), candidates.number_places[at]
         steps = np.diff(values)
         steps = steps[steps != 0]
-        if (
-            len(steps) + 1 >= FEWEST_GROUPS
-            and np.all(steps > 0)
-            and np.median(steps) <= 2
-            and not np.any(values % 1)
-        ):
+        counts_up = len(steps) + 1 >= FEWEST_GROUPS and np.all(steps > 0) and np.median(steps) <= 2
+        if counts_up and not np.any(values % 1):
             name = table.names[place]
             found[place] = (
                 f"The column {name!r} may be a running number, not a measurement. If it marks rows that belong "
@@ -201,10 +199,9 @@ def leaks(table: PreparedTable, folds: Folds, places: list[int], seed: int) -> I
     coding = Coding(table.candidates.only(np.array(places, int)), table.target, folds.groups, seed)
     outputs, parts = table.target.outputs, folds.parts(np.arange(len(table)))
     for place in places:
-        model = RidgeForest(seed).fit(
-            dense(coding.X[:, np.flatnonzero(coding.places == place)]), outputs, parts
-        )
-        errors = np.mean(model.misses_**2, axis=0)
+        alone = dense(coding.X[:, np.flatnonzero(coding.places == place)])
+        model = RidgeForest(seed).fit(alone, outputs, parts)
+        errors = np.mean(model.residuals_**2, axis=0)
         # Of the same rows, as a few far ones can hold nearly all of the variance.
         variances = outputs[model.weighing_rows_].var(axis=0)
         if table.task != Task.MULTILABEL:

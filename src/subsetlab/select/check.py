@@ -27,6 +27,8 @@ _DRAWS = 8
 _STABLE = 0.7
 #: The one-sided 2.5% limit of the z statistic of changes, whose variance is up to 1.5 as two changes share a row.
 _FOLLOWS_CHANGES = 2.4
+#: Kept columns rebuild themselves. Beyond that, so small a share of the variation is noise.
+_NEXT_TO_NOTHING = 0.025
 
 
 @dataclass
@@ -88,9 +90,8 @@ class Check:
     @cached_property
     def measure(self) -> verdict.Measure:
         table, metric = self.choice.table, self.choice.options.metric
-        return verdict.Measure.of(
-            table.task, metric, usual_margin(table, metric, self._by_fold["none"].mean())
-        )
+        margin = usual_margin(table, metric, self._by_fold["none"].mean())
+        return verdict.Measure.of(table.task, metric, margin)
 
     def score(self, method: str = "selected") -> Estimate:
         """A method's mean held-out score, with its 95% interval."""
@@ -239,7 +240,7 @@ def quick_doubts(choice: Choice) -> list[str]:
     if trials.table.target is None:
         count = len(choice.order)
         scores = choice.curve(trials.sizes).drop([0, count], errors="ignore")
-        if len(scores) and np.all(scores - scores.index / count < 0.025):
+        if len(scores) and np.all(scores - scores.index / count < _NEXT_TO_NOTHING):
             return [
                 "The columns explain next to nothing of one another, so a few cannot stand in for the rest."
             ]

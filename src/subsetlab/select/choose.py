@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from subsetlab.basics.extremes import wild_rows
+from subsetlab.basics.extremes import outlying_rows
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import MAX_ROWS, Folds, sample
 from subsetlab.heldout.judge import Judge
@@ -91,12 +91,12 @@ def choose(table: PreparedTable, options: Options, on_step: Callable[[], None]) 
     seen = replace(table, target=None) if options.unsupervised else table
 
     groups, notices = cautions.named_groups(table, options)
-    rows, wild = _scored_rows(seen, options)
+    rows, outliers = _scored_rows(seen, options)
     if len(rows) < len(table):
         notices.append(
             f"Held-out scores come from a seeded sample of {len(rows):,} of the {len(table):,} rows."
         )
-    rows = np.setdiff1d(rows, wild)
+    rows = np.setdiff1d(rows, outliers)
     is_whole = len(rows) == len(table)
     scored = table if is_whole else table.take(rows)
     folds, relatives, fold_notices = cautions.make_folds(scored, groups[rows], options)
@@ -115,7 +115,7 @@ def choose(table: PreparedTable, options: Options, on_step: Callable[[], None]) 
     order = trials.kept_first(ranked(ranker, coding, seen.target), screened)
     on_step()
 
-    warnings = list(cautions.wild_targets(table, wild))
+    warnings = list(cautions.outlying_targets(table, outliers))
     shared_ids = []
     if table.target is not None and not options.independent_rows:
         shared_ids = list(cautions.shared_ids(scored, folds.groups, options.ordering))
@@ -140,10 +140,10 @@ def choose(table: PreparedTable, options: Options, on_step: Callable[[], None]) 
 
 
 def _scored_rows(table: PreparedTable, options: Options) -> tuple[np.ndarray, np.ndarray]:
-    """A sample of the rows, and the wild rows that no score should count."""
+    """A sample of the rows, and the outliers that no score should count."""
     plain = table.candidates.plain()
     rows = sample(plain, table.target, options.seed, tops_up=options.metric is None)
-    return rows, wild_rows(plain, table.target)
+    return rows, outlying_rows(plain, table.target)
 
 
 def _screening_notices(trials: Trials) -> list[str]:

@@ -11,6 +11,7 @@ from scipy import sparse
 from subsetlab.basics.preprocessing import dense, has_mixed_units, moments, standardize, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import deal
+from subsetlab.heldout.judge import linear_strengths
 
 #: With a target, a category of more values than this gets no 0/1 columns.
 _FEW_VALUES = 4
@@ -54,10 +55,6 @@ class Candidates:
         for start in range(0, len(self.number_places), width):
             yield self.number_places[start : start + width], self.numbers[:, start : start + width]
 
-    def filled(self) -> Any:
-        """The numbers with 0 for gaps."""
-        return without_gaps(self.numbers)
-
     def joined(self) -> Any:
         """The numbers, and then the categories' codes, both with NaN for gaps."""
         if not self.categories:
@@ -80,9 +77,8 @@ class Candidates:
             values = dense(self.numbers[:, [column]]).ravel()
             categories[int(self.number_places[column])] = pd.factorize(values, sort=True)[0] + 1
         others = np.setdiff1d(np.arange(len(self.number_places)), columns)
-        return Candidates(
-            self.numbers[:, others], self.number_places[others], dict(sorted(categories.items()))
-        )
+        categories = dict(sorted(categories.items()))
+        return Candidates(self.numbers[:, others], self.number_places[others], categories)
 
     def plain(self) -> Any:
         """Joined, with 0 for gaps: enough to tell which rows are alike."""
@@ -105,13 +101,13 @@ class Coding:
     """
 
     def __init__(self, training: Candidates, target: Target | None, groups: np.ndarray, seed: int) -> None:
-        gaps = _gaps(training.numbers)
+        gaps = find_gaps(training.numbers)
         self._gappy = np.flatnonzero(gaps.sum(axis=0))
         if not sparse.issparse(gaps):
             self._medians = pd.DataFrame(training.numbers[:, self._gappy]).median().fillna(0).to_numpy()
         self._flagged: dict[int, np.ndarray] = {}
         self._means: dict[int, np.ndarray] = {}
-        crossed = {}
+        out_of_fold = {}
         if target is not None and training.categories:
             outputs, parts = _few_outputs(target, seed), deal(groups, target, seed)
         for place, codes in training.categories.items():
@@ -122,8 +118,8 @@ class Coding:
                 self._flagged[place] = values[:_COMMON_VALUES]
             if len(values) > 2 and target is not None:
                 self._means[place] = _value_means(codes, outputs)
-                crossed[place] = _crossed_means(codes, outputs, parts)
-        self.X, self.places = self._join(training, crossed)
+                out_of_fold[place] = _out_of_fold_means(codes, outputs, parts)
+        self.X, self.places = self._join(training, out_of_fold)
         self._scales = None
         if target is None and not sparse.issparse(self.X):
             plain = not training.categories and not len(self._gappy)
@@ -142,7 +138,7 @@ class Coding:
 
     def _join(self, rows: Candidates, means: dict[int, np.ndarray]) -> tuple[Any, np.ndarray]:
         numbers = rows.numbers.copy()
-        gaps = _gaps(numbers)[:, self._gappy]
+        gaps = find_gaps(numbers)[:, self._gappy]
         if not sparse.issparse(numbers):
             numbers[:, self._gappy] = np.where(gaps, self._medians, numbers[:, self._gappy])
             self._fill_new_gaps(numbers)
@@ -185,23 +181,20 @@ def screening_order(candidates: Candidates, rows: np.ndarray, target: Target | N
     if target is None:
         strengths = np.random.default_rng(seed).random(len(candidates.number_places))
     elif sparse.issparse(candidates.numbers):
-        numbers = candidates.take(rows).filled()
-        strengths = _strengths(numbers, moments(numbers)[1], standardize(target.outputs[rows]))
+        numbers = without_gaps(candidates.numbers[rows])
+        strengths = linear_strengths(numbers, moments(numbers)[1], standardize(target.outputs[rows]))
     else:
         outputs, parts = standardize(target.outputs[rows]), []
         for _, block in candidates.blocks():
             deviations = centered(block[rows])
             variances = np.einsum("ij,ij->j", deviations, deviations) / len(rows)
-            straight = _strengths(deviations, variances, outputs)
+            straight = linear_strengths(deviations, variances, outputs)
             bent = np.abs(deviations)
-            parts.append(np.maximum(straight, _strengths(bent, variances - bent.mean(axis=0) ** 2, outputs)))
+            in_a_u = linear_strengths(bent, variances - bent.mean(axis=0) ** 2, outputs)
+            parts.append(np.maximum(straight, in_a_u))
         strengths = np.concatenate(parts)
     by_strength = candidates.number_places[np.argsort(-strengths, kind="stable")]
     return np.concatenate([np.array(list(candidates.categories), int), by_strength])
-
-
-def _strengths(numbers: Any, variances: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-    return np.sum((numbers.T @ outputs) ** 2, axis=1) / np.where(variances > 0, variances, np.inf)
 
 
 def centered(numbers: np.ndarray) -> np.ndarray:
@@ -213,12 +206,11 @@ def centered(numbers: np.ndarray) -> np.ndarray:
     return filled
 
 
-def _gaps(numbers: Any) -> Any:
+def find_gaps(numbers: Any) -> Any:
     if not sparse.issparse(numbers):
         return np.isnan(numbers)
-    gaps = sparse.csr_array(
-        (np.isnan(numbers.data), numbers.indices, numbers.indptr), numbers.shape, copy=True
-    )
+    gaps = sparse.csr_array(numbers, copy=True)
+    gaps.data = np.isnan(gaps.data)
     gaps.eliminate_zeros()
     return gaps
 
@@ -242,7 +234,7 @@ def _look_up(means: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return means[np.minimum(codes, len(means) - 1)]
 
 
-def _crossed_means(codes: np.ndarray, outputs: np.ndarray, parts: np.ndarray) -> np.ndarray:
+def _out_of_fold_means(codes: np.ndarray, outputs: np.ndarray, parts: np.ndarray) -> np.ndarray:
     means = np.zeros(outputs.shape)
     for part in np.unique(parts):
         inside = parts == part

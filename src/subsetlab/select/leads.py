@@ -58,9 +58,8 @@ def _guessing_variance(target: Target, groups: np.ndarray) -> float:
     positives = by_group.sum().to_numpy()
     negatives = by_group.size().to_numpy()[:, None] - positives
     is_pure = (positives == 0) | (negatives == 0)
-    positives, negatives = (
-        np.where(is_pure, counts > 0, counts).sum(axis=0) for counts in (positives, negatives)
-    )
+    positives = np.where(is_pure, positives > 0, positives).sum(axis=0)
+    negatives = np.where(is_pure, negatives > 0, negatives).sum(axis=0)
     pairs = positives * negatives
     variances = (positives + negatives + 1)[pairs > 0] / (12 * pairs[pairs > 0])
     return float(variances.mean() / len(variances)) if len(variances) else 0.0

@@ -59,21 +59,18 @@ class Needs:
             return f"No column's standing is given. {self.withheld}"
         counts = [(len(self.needed), "column{}"), (len(self.sets), "set{} of columns")]
         found = [f"{count:,} {words.format('s' if count > 1 else '')}" for count, words in counts if count]
+        rate = f"{100 * self.fdr:g}%"
         if not found:
-            return (
-                f"No column is shown to be needed, if at most {100 * self.fdr:g}% of such picks may be false."
-            )
+            return f"No column is shown to be needed, if at most {rate} of such picks may be false."
         return (
             f"{' and '.join(found)} {'is' if len(self.picks) == 1 else 'are'} shown to be needed. "
-            f"On average, at most {100 * self.fdr:g}% of such picks should be false."
+            f"On average, at most {rate} of such picks should be false."
         )
 
 
 def find_needs(table: PreparedTable, relatives: Relatives, options: Options) -> Needs:
-    count = table.candidates.count
-    columns = pd.DataFrame(
-        {"standing": NO_EVIDENCE, "set": pd.array([None] * count, "Int64"), "q_value": 1.0}
-    )
+    no_sets = pd.array([None] * table.candidates.count, "Int64")
+    columns = pd.DataFrame({"standing": NO_EVIDENCE, "set": no_sets, "q_value": 1.0})
     nothing = Needs(options.fdr, columns.assign(standing=WITHHELD, q_value=np.nan))
     if options.unsupervised or table.task not in (Task.CLASSES, Task.NUMBER):
         return replace(nothing, withheld=_NO_TARGET)

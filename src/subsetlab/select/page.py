@@ -229,10 +229,8 @@ def _sizes(check: Check) -> list[dict[str, Any]]:
 def _code(selector: TableSelector, file: str | None, loading: dict[str, Any]) -> str:
     """Lines that choose the same columns. Whatever the user typed stands in them as a literal."""
     defaults = TableSelector().get_params()
-    given = {
-        name: value for name, value in selector.get_params(deep=False).items() if value != defaults[name]
-    }
-    parameters = ", ".join(f"{name}={value!r}" for name, value in given.items())
+    given = selector.get_params(deep=False)
+    parameters = ", ".join(f"{name}={value!r}" for name, value in given.items() if value != defaults[name])
     lines = ["from subsetlab.select import TableSelector", ""]
     if file:
         arguments = ", ".join([repr(file), *(f"{name}={value!r}" for name, value in loading.items())])

@@ -22,7 +22,7 @@ def read_with_roles(
     if table.target is None or options.unsupervised:
         return table
     candidates = table.candidates
-    set_aside = table.labels.drop(columns=[options.group], errors="ignore")
+    set_aside = table.set_aside.drop(columns=[options.group], errors="ignore")
     dates = [name for name in set_aside if table.roles[name] == "date" or name == options.time]
     covariates = read_covariates(set_aside, dates)
     labels = [*candidates.categories.values(), *covariates.categories.values()]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from subsetlab.basics.preprocessing import dense, moments
+from subsetlab.basics.preprocessing import dense, moments, without_gaps
 from subsetlab.heldout.ridge_forest import PENALTIES
 from subsetlab.select.coding import Candidates, centered
 
@@ -60,7 +60,8 @@ def _unit_columns(candidates: Candidates) -> tuple[Any, np.ndarray]:
     Also returns the candidate of each. A dense number is centred here, so that a gap can take the mean.
     """
     places = [candidates.number_places]
-    numbers = candidates.filled() if sparse.issparse(candidates.numbers) else centered(candidates.numbers)
+    numbers = candidates.numbers
+    numbers = without_gaps(numbers) if sparse.issparse(numbers) else centered(numbers)
     squares = numbers.shape[0] * moments(numbers)[1]
     blocks = [numbers * np.where(squares > 0, squares, np.inf) ** -0.5]
     for place, codes in candidates.categories.items():

@@ -20,6 +20,8 @@ CHOICE = "selection.json"
 #: Earlier versions wrote front.csv, which must go when their selection is replaced.
 _OUTPUTS = ("reduced.csv", "ranking.csv", "front.csv", "columns.csv", "report.html", CHOICE)
 _MARKER = ".subsetlab"
+#: The apostrophe that keeps a name from running as a formula.
+_ESCAPE = re.compile(r"^'(?=[-+=@])")
 #: The reading flags that say where the cells are. The others say what they mean, which copying does not need.
 _LAYOUT = ("header", "skip", "transpose", "drop", "encoding", "sheet")
 #: Copying takes about 40 bytes a cell, and the zeros of a sparse table are cells too.
@@ -70,11 +72,8 @@ class StoredChoice:
             )
         table = pd.read_csv(tables[0], dtype=str, keep_default_na=False)
         header = pd.read_csv(folder / "reduced.csv", nrows=0).columns
-        chosen, columns = (
-            [re.sub(r"^'(?=[-+=@])", "", name) for name in names]
-            for names in (table["column"][table["kept"] == "True"], header)
-        )
-        return cls(chosen, columns)
+        chosen = table["column"][table["kept"] == "True"]
+        return cls([_ESCAPE.sub("", name) for name in chosen], [_ESCAPE.sub("", name) for name in header])
 
 
 def numbered_columns(names: list[str]) -> int:
@@ -133,9 +132,10 @@ def apply_file(folder: Path, file: Path, out: Path | None, reading: dict[str, An
 
     A file of the same kind is read with the selection's own flags, unless ``reading`` has others.
     """
-    folder, file, out = folder.expanduser(), file.expanduser(), out and out.expanduser()
+    folder, file = folder.expanduser(), file.expanduser()
     choice = StoredChoice.read(folder)
     if out is not None:
+        out = out.expanduser()
         _check_output(out, folder, file, choice)
     stored = choice.reading if file.suffix.lower() == choice.suffix else {}
     reused = {name: stored[name] for name in _LAYOUT if name in stored and name not in reading}

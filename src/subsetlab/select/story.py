@@ -79,10 +79,10 @@ class Story:
         if n_needed == len(self.kept):
             return "Every kept column is shown to be needed."
         start = f"Of the {len(self.kept):,} kept columns,"
-        needed = f"{_or_none(n_needed)} {_is(n_needed)} shown to be needed"
-        if not n_in_sets:
-            return f"{start} {needed}."
-        return f"{start} {needed}, and {in_sets}." if n_needed else f"{start} {in_sets}."
+        needed = f"{n_needed:,} {_is(n_needed)} shown to be needed"
+        if not n_needed:
+            return f"{start} {in_sets if n_in_sets else 'none is shown to be needed'}."
+        return f"{start} {needed}, and {in_sets}." if n_in_sets else f"{start} {needed}."
 
     def _needed_but_dropped(self) -> str:
         names = self._with(self.dropped, NEEDED, BY_GAPS)
@@ -152,13 +152,11 @@ class Story:
 
     def _kept_note(self) -> str:
         names = self._with(self.kept, NOT_SHOWN, NO_EVIDENCE)
-        if not names:
-            return ""
         asked = [name for name in names if name in self.choice.options.keep]
         others = [name for name in names if name not in asked]
-        sentences = (
-            [f"Not shown to be needed, but kept as you asked: {listed(asked, _NAMED)}."] if asked else []
-        )
+        sentences = []
+        if asked:
+            sentences.append(f"Not shown to be needed, but kept as you asked: {listed(asked, _NAMED)}.")
         if others:
             reason = "for ranking high" if self.dropped else "with all the others"
             sentences.append(
@@ -180,12 +178,8 @@ class Story:
         return text
 
     def _dropped_sets_note(self) -> str:
-        sets = self._dropped_sets
-        reason = (
-            "Other columns ranked higher"
-            if self.choice.options.size
-            else "A set may add less than the margin"
-        )
+        sets, is_size_given = self._dropped_sets, self.choice.options.size is not None
+        reason = "Other columns ranked higher" if is_size_given else "A set may add less than the margin"
         return (
             f"No column of {_numbered(sets)} is kept, although at least one {'of each ' * (len(sets) > 1)}is needed. "
             f"{reason}. To keep all of {_them(len(sets))}, {self._adding(self._dropped_members(sets))}."
@@ -254,7 +248,3 @@ def _is(count: int) -> str:
 
 def _them(count: int) -> str:
     return "them" if count > 1 else "it"
-
-
-def _or_none(count: int) -> str:
-    return f"{count:,}" if count else "none"

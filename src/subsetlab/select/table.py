@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length
 
-from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.preprocessing import dense, dense_column
 from subsetlab.basics.targets import Target, refuse_survival
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import Role, guess_roles, refuse_nested, role_notices
@@ -19,8 +19,8 @@ from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
 from subsetlab.datasets.frames import parse_frame
 from subsetlab.heldout.relatives import FEWEST_GROUPS, group_codes
-from subsetlab.names import listed, suggestion
-from subsetlab.select.coding import Candidates
+from subsetlab.names import listed, refuse_repeats, suggestion
+from subsetlab.select.coding import Candidates, find_gaps
 from subsetlab.select.covariates import Covariates
 from subsetlab.select.tasks import read_target
 
@@ -76,7 +76,7 @@ class PreparedTable:
     names: list[str]
     candidates: Candidates
     #: The columns that were set aside as IDs, text or dates. Its index names the rows as the user knows them.
-    labels: pd.DataFrame
+    set_aside: pd.DataFrame
     target: Target | None
     target_names: list[str]
     #: A code for each row's group, or None if no groups were given.
@@ -87,7 +87,7 @@ class PreparedTable:
     covariates: Covariates = field(default_factory=Covariates)
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.set_aside)
 
     @property
     def task(self) -> Task:
@@ -100,8 +100,8 @@ class PreparedTable:
         return replace(
             self,
             candidates=self.candidates.take(rows),
-            labels=self.labels.iloc[rows],
-            target=self.target and self.target.take(rows),
+            set_aside=self.set_aside.iloc[rows],
+            target=None if self.target is None else self.target.take(rows),
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
             covariates=Covariates(),
@@ -172,7 +172,7 @@ def prepare_table(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bo
         roles=roles,
         names=names,
         candidates=candidates,
-        labels=others[[name for name, role in roles.items() if role in ("id", "text", "date")]].iloc[rows],
+        set_aside=others[[name for name in roles if roles[name] in ("id", "text", "date")]].iloc[rows],
         target=target,
         target_names=[] if targets is None else [str(name) for name in targets],
         groups=None if groups is None else group_codes(groups)[rows],
@@ -195,8 +195,7 @@ def _read_frame(
     X: pd.DataFrame, options: Options, is_typed: bool
 ) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
     names = [str(label) for label in X.columns]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
+    refuse_repeats(names)
     options.check_names(names)
     raw = X.set_axis(names, axis=1)
     ids = [name for name in (*options.ids, *options.ordering) if name not in options.keep]
@@ -243,7 +242,7 @@ def _read_matrix(X: Any, options: Options) -> tuple[dict[str, Role], Candidates,
     roles |= dict.fromkeys(options.keep, "number")
     others = pd.DataFrame(index=range(X.shape[0]))
     for name in ids:
-        others[name] = np.ravel(dense(X[:, [names.index(name)]]))
+        others[name] = dense_column(X, names.index(name))
     usable = np.flatnonzero([role == "number" for role in roles.values()])
     return roles, Candidates(X[:, usable], np.arange(len(usable)), {}), others
 
@@ -274,10 +273,7 @@ def _without_huge_numbers(candidates: Candidates) -> tuple[Candidates, np.ndarra
 
 def _gap_notices(candidates: Candidates, names: list[str]) -> list[str]:
     numbers = candidates.numbers
-    if sparse.issparse(numbers):
-        gaps = np.bincount(numbers.indices[np.isnan(numbers.data)], minlength=numbers.shape[1])
-    else:
-        gaps = np.isnan(numbers).sum(axis=0)
+    gaps = find_gaps(numbers).sum(axis=0)
     if not gaps.any():
         return []
     gappy = listed([names[place] for place in candidates.number_places[gaps > 0]])

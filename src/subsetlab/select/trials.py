@@ -11,7 +11,7 @@ from subsetlab.basics.preprocessing import moments
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.judge import Judge, Score
-from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, enough, is_short_and_wide, ladder
+from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, choose_size, is_short_and_wide, ladder
 from subsetlab.select.coding import Coding, screening_order
 from subsetlab.select.stand_ins import rebuilt
 from subsetlab.select.table import Options, PreparedTable
@@ -46,9 +46,8 @@ class FoldFit:
             scores = [Score(np.nan, np.nan) for _ in self.tests]
         elif target is None:
             weights = self._weights(columns, len(places))
-            variations = [
-                rebuilt(self.coding.X, X, columns, weights).sum(axis=1) for X, _ in self.tests.values()
-            ]
+            by_column = [rebuilt(self.coding.X, X, columns, weights) for X, _ in self.tests.values()]
+            variations = [one.sum(axis=1) for one in by_column]
             shares = [explained / total if total else np.nan for explained, total in variations]
             scores = [Score(share, share) for share in shares]
         else:
@@ -160,9 +159,8 @@ class Trials:
 
     @property
     def is_wide(self) -> bool:
-        return self.table.target is not None and is_short_and_wide(
-            len(self.table), self.table.candidates.count
-        )
+        table = self.table
+        return table.target is not None and is_short_and_wide(len(table), table.candidates.count)
 
     def further_deals(self) -> Iterator[pd.DataFrame]:
         """For a short and wide table, the scores with its rows dealt into other folds."""
@@ -182,12 +180,12 @@ class Trials:
         if margin is None:
             without_columns = scores["value"][scores["size"] == 0].mean()
             margin = usual_margin(self.table, self.options.metric, without_columns)
-        return enough(scores, margin, self.is_wide, further_deals)
+        return choose_size(scores, margin, self.is_wide, further_deals)
 
 
 def ranked(ranker: Any, coding: Coding, target: Target | None) -> np.ndarray:
     """The places of the coded candidates, best first."""
-    return coding.order(ranker.fit(coding.X, target and target.y).order_)
+    return coding.order(ranker.fit(coding.X, None if target is None else target.y).order_)
 
 
 def usual_margin(table: PreparedTable, metric: Any, without_columns: float) -> float:

@@ -141,9 +141,8 @@ def repeats(fold_sizes: list[int], size: int) -> str:
 
 def offer(fold_sizes: list[int], size: int) -> str:
     text = f"For the best short list, pass --features {size}"
-    return (
-        f"{text}, though that number is far from settled." if _unsettled([size, *fold_sizes]) else f"{text}."
-    )
+    is_unsettled = _unsettled([size, *fold_sizes])
+    return f"{text}, though that number is far from settled." if is_unsettled else f"{text}."
 
 
 def unstable(share: float, shakiest: list[str]) -> str:

@@ -12,11 +12,7 @@ from subsetlab.selectors.greedy.ranks import GreedyRanks
 
 
 def recommend(
-    task: str,
-    n_features_to_select: int | None = None,
-    *,
-    hurry: bool = False,
-    random_state: Any = 0,
+    task: str, n_features_to_select: int | None = None, *, hurry: bool = False, random_state: Any = 0
 ) -> Selector:
     """The selector that the benchmark supports for a task, ready to fit. It keeps sparse input sparse.
 

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
@@ -83,13 +84,11 @@ class Selector(SelectorMixin, BaseEstimator):
     support_: np.ndarray
 
     def _asked_size(self) -> int | None:
-        size = self.n_features_to_select
+        size, n_features = self.n_features_to_select, self.n_features_in_
         if size is not None:
             check_scalar(size, "n_features_to_select", Integral, min_val=1)
-            if size > self.n_features_in_:
-                raise ValueError(
-                    f"n_features_to_select={size}, but X has only n_features={self.n_features_in_}."
-                )
+            if size > n_features:
+                raise ValueError(f"n_features_to_select={size}, but X has only n_features={n_features}.")
         return size
 
     def _get_support_mask(self) -> np.ndarray:
@@ -107,8 +106,13 @@ class Selector(SelectorMixin, BaseEstimator):
 class Ranker(Selector):
     """A selector that orders the columns. A subclass writes ``_score`` or ``_order``.
 
-    Both see only the columns that vary; constant ones are put last. If the order does not depend on the size
-    asked for, declare ``nested = True``, and a study fits once for all sizes instead of once for each.
+    ``_score(X, y, size)`` returns a number for each column, and higher is better. A method whose picks depend on each
+    other writes ``_order(X, y, size)`` instead, which returns the index of every column once, best first. Only its
+    first ``size`` entries are kept, so the rest may follow in any order.
+
+    Both see only the columns that vary; constant ones are put last. ``y`` is None unless the class declares
+    ``uses_labels = True``. If the order does not depend on the size asked for, declare ``nested = True``, and a
+    study fits once for all sizes instead of once for each.
 
     Parameters
     ----------
@@ -137,6 +141,12 @@ class Ranker(Selector):
     [1, 2, 0]
     >>> selector.transform(X).tolist()
     [[0, 5], [9, 2], [4, 3]]
+    >>> class LastFirst(Ranker):
+    ...     def _order(self, X, y, size):
+    ...         return np.arange(X.shape[1])[::-1]
+    ...
+    >>> LastFirst().fit(X).order_.tolist()
+    [2, 1, 0]
     """
 
     def __init__(self, n_features_to_select: int | None = None) -> None:
@@ -179,6 +189,11 @@ class Ranker(Selector):
         spread = np.full((len(self._varies), *values.shape[1:]), fill, dtype=values.dtype)
         spread[self._varies] = values
         return spread
+
+
+def merge(*orders: Any) -> np.ndarray:
+    """One order after the other, without repeats."""
+    return pd.unique(np.concatenate(orders).astype(int))
 
 
 def stepwise_order(

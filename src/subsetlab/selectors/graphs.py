@@ -59,9 +59,8 @@ def spectral_embedding(graph: sparse.csr_array, count: int, X: np.ndarray) -> np
     indicators = sparse.csr_array((unit, (np.arange(len(X)), part_of)))
     means = indicators.T @ (roots[:, None] * (X - degrees @ X / degrees.sum()))
     trivial = indicators.T @ roots / np.linalg.norm(roots)
-    basis = np.linalg.qr(
-        np.column_stack([trivial, np.linalg.svd(means, full_matrices=False)[0], np.eye(n_parts, count)])
-    )[0]
+    principal = np.linalg.svd(means, full_matrices=False)[0]
+    basis = np.linalg.qr(np.column_stack([trivial, principal, np.eye(n_parts, count)]))[0]
     vectors = list((indicators @ basis[:, 1 : count + 1]).T)
 
     wanted, found = count - len(vectors), []
@@ -70,9 +69,8 @@ def spectral_embedding(graph: sparse.csr_array, count: int, X: np.ndarray) -> np
         rows = np.flatnonzero(part_of == part)
         block, some = normalized[rows][:, rows], min(wanted + 1, len(rows))
         values, solutions = _largest_eigenpairs(block, some)
-        found += [
-            (value, rows, solution) for value, solution in zip(values[:-1], solutions.T[:-1], strict=True)
-        ]
+        non_trivial = zip(values[:-1], solutions.T[:-1], strict=True)
+        found += [(value, rows, solution) for value, solution in non_trivial]
     for _, rows, solution in sorted(found, key=lambda entry: -entry[0])[:wanted]:
         vectors.append(np.bincount(rows, solution, len(X)))
     return np.column_stack(vectors) / roots[:, None]

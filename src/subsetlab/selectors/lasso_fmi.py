@@ -45,12 +45,9 @@ def label_information(X: np.ndarray, Y: np.ndarray, kind: str = "fuzzy") -> np.n
     """Stage 2: each two-bin column's information with each 0/1 label, summed over the labels."""
     check_name(kind, RANKINGS[:3], "kind of information")
     counts = pair_counts(binarize(X), Y)
-    values = (
-        shannon_information(counts)
-        if kind == "shannon"
-        else fuzzy_information(counts, kind == "fuzzy_excess")
-    )
-    return values.sum(axis=1)
+    if kind == "shannon":
+        return shannon_information(counts).sum(axis=1)
+    return fuzzy_information(counts, excess=kind == "fuzzy_excess").sum(axis=1)
 
 
 class LassoFMI(Ranker):

@@ -13,7 +13,7 @@ from subsetlab.basics.samples import draw_seed
 from subsetlab.objectives import Factory, find_objective, make_objective, needs_labels
 from subsetlab.search import best_algorithm, check_search, search
 from subsetlab.search.fronts import DIRECTIONS, front_sizes, knee
-from subsetlab.selectors.base import Selector, fit_input
+from subsetlab.selectors.base import Selector, fit_input, varying_columns
 
 
 class ParetoSelector(Selector):
@@ -131,10 +131,11 @@ class ParetoSelector(Selector):
         if wanted and wanted > max_size:
             raise ValueError(f"n_features_to_select={wanted} is above max_features={self.max_features}.")
         # Constant columns are searched only if the size asked for cannot be reached without them.
-        searched = np.ptp(X, axis=0) > 0
+        searched = varying_columns(X)
         if not searched.any():
             raise ValueError(f"All {X.shape[1]} columns are constant over the {len(X)} rows.")
-        searched[np.flatnonzero(~searched)[: max((wanted or 0) - searched.sum(), 0)]] = True
+        n_lacking = max((wanted or 0) - searched.sum(), 0)
+        searched[np.flatnonzero(~searched)[:n_lacking]] = True
         X = X if searched.all() else X[:, searched]
 
         seed = draw_seed(self.random_state)

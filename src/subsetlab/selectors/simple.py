@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from subsetlab.basics.preprocessing import center
 from subsetlab.basics.targets import label_matrix
 from subsetlab.basics.ties import TIE, merge_ties
-from subsetlab.selectors.base import Ranker, descending
+from subsetlab.selectors.base import Ranker, descending, merge
 
 
 class RandomSubset(Ranker):
@@ -85,15 +85,14 @@ class PivotedQR(Ranker):
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
         X = center(X)
-        # Of equal columns the first wins by this hair, and not another by rounding.
+        # Of equal columns the first wins by this tiny factor, and not another by rounding.
         X *= 1 - 1e-12 * np.arange(X.shape[1])
         lengths = np.linalg.norm(X, axis=0)
         triangle, order = qr(X, mode="r", pivoting=True, overwrite_a=True)
         # Past the rank of the table only rounding is left of a column, so those follow by their length.
         pivots = order[: min(X.shape)]
         picks = pivots[np.abs(triangle.diagonal()) > TIE * lengths[pivots]]
-        rest = descending(merge_ties(lengths))
-        return np.concatenate([picks, rest[~np.isin(rest, picks)]])
+        return merge(picks, descending(merge_ties(lengths)))
 
 
 class DocumentFrequency(Ranker):

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from subsetlab.basics.extremes import wild_rows
+from subsetlab.basics.extremes import outlying_rows
 from subsetlab.basics.samples import draw_seed
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import Folds, sample
 from subsetlab.heldout.judge import Judge, Score
 from subsetlab.heldout.relatives import find_relatives
-from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, enough, is_short_and_wide, ladder
+from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, choose_size, is_short_and_wide, ladder
 from subsetlab.selectors.base import Ranker, fit_input, varying_columns
 
 
@@ -40,7 +40,7 @@ class SizeFinder(Ranker):
 
 
 def _held_out_size(ranker: Ranker, X: Any, target: Target, seed: int) -> int:
-    rows = np.setdiff1d(sample(X, target, seed), wild_rows(X, target))
+    rows = np.setdiff1d(sample(X, target, seed), outlying_rows(X, target))
     X, target, alone = X[rows], target.take(rows), np.arange(len(rows))
     relatives = find_relatives(X, target, alone, [alone])
     scores = _scores(ranker, X, target, relatives.folds(target, seed), seed)
@@ -49,7 +49,7 @@ def _held_out_size(ranker: Ranker, X: Any, target: Target, seed: int) -> int:
     is_wide = is_short_and_wide(*X.shape)
     seeds = range(seed + 1, seed + 1 + FURTHER_DEALS) if is_wide and relatives.sequence is None else []
     further_deals = (_scores(ranker, X, target, relatives.folds(target, other), seed) for other in seeds)
-    return enough(scores, MARGIN, is_wide, further_deals)[1]
+    return choose_size(scores, MARGIN, is_wide, further_deals)[1]
 
 
 def _scores(ranker: Ranker, X: Any, target: Target, folds: Folds, seed: int) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """UtSNEFS: unsupervised selection by a sparse linear t-SNE on geodesic distances."""
 
 import warnings
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -37,13 +38,9 @@ def correlation_groups(X: np.ndarray, theta: float) -> sparse.csr_array:
 def _divergence(X: np.ndarray, graph_kind: str, k: int, perplexity: float) -> Divergence:
     perplexity = min(perplexity, max((len(X) - 1) / 3, 1.0))
     if graph_kind == "euclidean":
-        joint = joint_probabilities(lambda rows: squared_distances(X, rows), len(X), perplexity)
-    else:
-        graph = connected_graph(X, graph_kind, k)
-        every = np.arange(len(X))
-        joint = joint_probabilities(
-            lambda rows: dijkstra(graph, indices=every[rows]) ** 2, len(X), perplexity
-        )
+        return Divergence(joint_probabilities(partial(squared_distances, X), len(X), perplexity))
+    graph, every = connected_graph(X, graph_kind, k), np.arange(len(X))
+    joint = joint_probabilities(lambda rows: dijkstra(graph, indices=every[rows]) ** 2, len(X), perplexity)
     return Divergence(joint)
 
 
@@ -205,12 +202,11 @@ class UtSNEFS(Ranker):
     def _check(self, X: np.ndarray) -> None:
         check_width(self, X)
         check_name(self.graph, ("trees", "neighbors", "euclidean"), "graph")
-        for name, kind, least in (
-            *((name, Integral, 1) for name in ("n_components", "k", "max_iter")),
-            *((name, Real, 0) for name in ("alpha", "beta", "theta", "tol")),
-            ("perplexity", Real, 1),
-            ("max_rows", Integral, 10),
-        ):
-            check_scalar(getattr(self, name), name, kind, min_val=least)
+        for name in ("n_components", "k", "max_iter"):
+            check_scalar(getattr(self, name), name, Integral, min_val=1)
+        for name in ("alpha", "beta", "theta", "tol"):
+            check_scalar(getattr(self, name), name, Real, min_val=0)
+        check_scalar(self.perplexity, "perplexity", Real, min_val=1)
+        check_scalar(self.max_rows, "max_rows", Integral, min_val=10)
         if len(X) <= self.k:
             raise ValueError(f"A graph with k={self.k} needs more rows than n_samples={len(X)}.")

@@ -8,7 +8,6 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -19,6 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from subsetlab.datasets.formats.arff_header import Attribute, Line, read_header, tokenize, unquoted
 from subsetlab.datasets.formats.delimited import COMPRESSIONS, open_lines
 from subsetlab.datasets.numbers import PLAIN_NUMBER, plain_numbers
 from subsetlab.datasets.options import ReadOptions
@@ -33,40 +33,8 @@ from subsetlab.datasets.table import (
 )
 from subsetlab.names import listed
 
-# A quoted value, a comment, a brace, a bare word, an empty value between commas, or a quote left open.
-_TOKEN = re.compile(
-    r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,'"%{}]+|(?:^|(?<=,))(?=\s*,)|['"]"""
-)
 _NEEDS_TOKENS = re.compile(r"""['"%{}\s]""")
-# A bare ? is a gap. The value ? keeps its quotes, so that the two stay apart, also in a copy of the cells.
-_QUESTION_MARK = "'?'"
 _PART = re.compile(r"(?i)[-_.](train|test|sparse|dense|fold)\d*$")
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-_JAVA_DATE_CODES = {
-    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"},
-    **{"HH": "%H", "H": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p", "Z": "%z"},
-}
-
-Line = tuple[int, str]
-
-
-@dataclass
-class _Attribute:
-    name: str
-    kind: str  # numeric, nominal, string or date
-    levels: list[str] = field(default_factory=list)
-    date_format: str = "ISO8601"
-
-    @property
-    def is_flag(self) -> bool:
-        return sorted(self.levels) in (["0", "1"], ["-1", "1"])
-
-    @property
-    def omitted(self) -> str:
-        """What a sparse row means by leaving the attribute out."""
-        if self.kind == "numeric":
-            return "0"
-        return self.levels[0] if self.levels else "?"
 
 
 def label_file(path: Path) -> Path | None:
@@ -90,7 +58,7 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
     with open_lines(path, options) as file:
         stripped = enumerate(map(str.strip, file), start=1)
         lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
-        relation, attributes = _read_header(lines, path)
+        relation, attributes = read_header(lines, path)
         first = list(itertools.islice(lines, 1))
         read_rows = _read_sparse if first and first[0][1].startswith("{") else _read_dense
         columns, row_numbers = read_rows(itertools.chain(first, lines), attributes)
@@ -108,76 +76,19 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
             typed[place] = pd.Categorical.from_codes(codes.to_numpy(), attribute.levels)
             nominal.append(attribute.name)
         else:
-            typed |= _dates(place, column, attribute.date_format)
+            with suppress(ValueError):  # a pattern that is beyond us leaves the column as text
+                typed[place] = _dates(column, attribute.date_format)
     names = [attribute.name for attribute in attributes]
     labels = _labels(path, relation, attributes)
-    return RawTable(names, columns, row_numbers, labels=labels, nominal=nominal, typed=typed)
-
-
-def _tokens(number: int, line: str) -> list[str]:
-    """Commas and spaces both part values. Quotes stay on, so that a quoted brace is no brace."""
-    tokens = _TOKEN.findall(line)
-    if "'" in tokens or '"' in tokens:
-        raise ValueError(f"Row {number} opens a quote that is never closed.")
-    return tokens[:-1] if tokens and tokens[-1].startswith("%") else tokens
-
-
-def _unquoted(token: str) -> str:
-    if not token.startswith(("'", '"')):
-        return token
-    if token[1:-1] == "?":
-        return _QUESTION_MARK
-    if "\\" not in token:
-        return token[1:-1]
-    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
-
-
-def _read_header(lines: Iterator[Line], path: Path) -> tuple[str, list[_Attribute]]:
-    relation, attributes = "", []
-    for number, line in lines:
-        keyword = re.split(r"[\s%'\"]", line, maxsplit=1)[0].lower()
-        if keyword == "@relation":
-            relation = line[len(keyword) :].strip().strip("'\"")
-        elif keyword == "@attribute":
-            attributes.append(_attribute(number, _tokens(number, line)[1:]))
-        elif keyword == "@data" and attributes:
-            return relation, attributes
-        else:
-            raise ValueError(f"Cannot read {path.name!r}: row {number} should start with @attribute.")
-    raise ValueError(f"Cannot read {path.name!r}: it has no @data line.")
-
-
-def _attribute(number: int, tokens: list[str]) -> _Attribute:
-    if len(tokens) < 2:
-        raise ValueError(f"Row {number} should give an attribute's name and type.")
-    name, kind = clean_name(_unquoted(tokens[0])), tokens[1].lower()
-    if kind == "{" and tokens[-1] == "}":
-        values = (_QUESTION_MARK if token == "?" else _unquoted(token) for token in tokens[2:-1] if token)
-        levels = dict.fromkeys(values)
-        return _Attribute(name, "nominal", list(levels))
-    if re.match(r"(numeric|real|integer)\b", kind):  # Weka reads all three as floats, and ignores a range
-        return _Attribute(name, "numeric")
-    if kind == "date" and len(tokens) > 2:
-        return _Attribute(name, "date", date_format=_date_format(_unquoted(tokens[2])))
-    if kind in ("string", "date"):
-        return _Attribute(name, kind)
-    raise ValueError(
-        f"Row {number}: the type of {name!r} must be numeric, string, date or {{a list of values}}; got {kind!r}."
-    )
-
-
-def _date_format(java_pattern: str) -> str:
-    """Java's pattern as Python's. Runs of one letter are codes, and quoted text is literal."""
-    parts = re.finditer(r"'[^']*'|(.)\1*", java_pattern)
-    return "".join(_JAVA_DATE_CODES.get(part[0], part[0].strip("'")) for part in parts)
+    return RawTable(names, columns, row_numbers, targets=labels, nominal=nominal, typed=typed)
 
 
 def _dense_row(number: int, line: str, width: int) -> list[str]:
     if _NEEDS_TOKENS.search(line):
-        tokens = _tokens(number, line)
+        tokens = tokenize(number, line)
         if tokens[-3:-2] == ["{"] and tokens[-1] == "}":  # the row's weight
             del tokens[-3:]
-        cells = [_unquoted(token) for token in tokens]
+        cells = [unquoted(token) for token in tokens]
         if line.endswith(","):
             cells.append("")
     else:
@@ -189,21 +100,20 @@ def _dense_row(number: int, line: str, width: int) -> list[str]:
 
 def _sparse_row(number: int, line: str, width: int) -> dict[int, str]:
     inside = line[1:-1]
-    if line.endswith("}") and not any(mark in inside for mark in "'\"%{}"):  # many times quicker than tokens
-        pairs = inside.replace(",", " ").split()
-    else:
-        tokens = _tokens(number, line)
-        pairs = (
-            [_unquoted(token) for token in tokens[1 : tokens.index("}")] if token] if "}" in tokens else [""]
-        )
-    with suppress(ValueError):
+    is_plain = line.endswith("}") and not any(mark in inside for mark in "'\"%{}")
+    tokens = [] if is_plain else tokenize(number, line)
+    with suppress(ValueError):  # no closing brace, an index that is no number, or one without a value
+        if is_plain:  # many times quicker than tokens
+            pairs = inside.replace(",", " ").split()
+        else:
+            pairs = [unquoted(token) for token in tokens[1 : tokens.index("}")] if token]
         stated = dict(zip(map(int, pairs[::2]), pairs[1::2], strict=True))
         if min(stated, default=0) >= 0 and max(stated, default=0) < width:
             return stated
     raise ValueError(f"Row {number} should hold {{index value, ...}}, with indices from 0 to {width - 1}.")
 
 
-def _read_dense(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[list[Column], np.ndarray]:
+def _read_dense(lines: Iterable[Line], attributes: list[Attribute]) -> tuple[list[Column], np.ndarray]:
     width, row_numbers = len(attributes), array("q")
 
     def rows() -> Iterator[list[str]]:
@@ -218,7 +128,7 @@ def _read_dense(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[li
     return grid_of(rows(), width, is_slow=True).text(), np.array(row_numbers)
 
 
-def _read_sparse(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[list[Column], np.ndarray]:
+def _read_sparse(lines: Iterable[Line], attributes: list[Attribute]) -> tuple[list[Column], np.ndarray]:
     """Attributes whose omitted value is the number 0 stay sparse. The others are held as text."""
     width = len(attributes)
     texts: dict[int, list[str]] = {
@@ -252,7 +162,7 @@ def _read_sparse(lines: Iterable[Line], attributes: list[_Attribute]) -> tuple[l
     return columns, np.array(row_numbers)
 
 
-def _sparse_value(number: int, attribute: _Attribute, cell: str) -> float:
+def _sparse_value(number: int, attribute: Attribute, cell: str) -> float:
     if cell in ("?", ""):
         return np.nan
     try:
@@ -261,14 +171,14 @@ def _sparse_value(number: int, attribute: _Attribute, cell: str) -> float:
         raise ValueError(f"Row {number}, column {attribute.name!r}: {cell!r} is not a number.") from None
 
 
-def _undeclared(number: int, attribute: _Attribute, cell: str) -> ValueError:
+def _undeclared(number: int, attribute: Attribute, cell: str) -> ValueError:
     return ValueError(
         f"Row {number}, column {attribute.name!r}: {cell!r} is not among the values that the header "
         f"declares, {listed(attribute.levels)}."
     )
 
 
-def _check_levels(attribute: _Attribute, cells: pa.Array, row_numbers: np.ndarray) -> None:
+def _check_levels(attribute: Attribute, cells: pa.Array, row_numbers: np.ndarray) -> None:
     declared = pc.is_in(cells, text_array([*attribute.levels, "?", ""]))
     place = pc.index(declared, False).as_py()
     if place >= 0:
@@ -283,16 +193,12 @@ def _numbers(cells: pa.Array) -> np.ndarray:
     return plain_numbers(pc.if_else(is_number, cells, "nan"))
 
 
-def _dates(place: int, cells: pa.Array, date_format: str) -> dict[int, np.ndarray]:
-    """Nothing if the pattern is beyond us, which leaves the column as text."""
+def _dates(cells: pa.Array, date_format: str) -> np.ndarray:
     text = cells.to_pandas().replace(["?", ""], None)
-    try:
-        return {place: pd.to_datetime(text, format=date_format, utc=True).dt.tz_localize(None).to_numpy()}
-    except ValueError:
-        return {}
+    return pd.to_datetime(text, format=date_format, utc=True).dt.tz_localize(None).to_numpy()
 
 
-def _labels(path: Path, relation: str, attributes: list[_Attribute]) -> list[str]:
+def _labels(path: Path, relation: str, attributes: list[Attribute]) -> list[str]:
     names = [attribute.name for attribute in attributes]
     xml = label_file(path)
     if xml:

@@ -131,11 +131,11 @@ def table_of_arrays(parts: Mapping[str, Any], names: Mapping[str, str], transpos
                 f"The {len(given):,} feature_names do not fit {X.shape[1]:,} columns, and are not used."
             )
     columns: list[Column] = sparse_columns(X) if sparse.issparse(X) else list(np.asfortranarray(X).T)
-    labels = []
+    targets = []
     if target is not None:
         stem = names.get("target", "y")
-        labels = [stem] if target.shape[1] == 1 else [f"{stem}{place}" for place in range(target.shape[1])]
+        targets = [stem] if target.shape[1] == 1 else [f"{stem}{place}" for place in range(target.shape[1])]
         columns += [
             values if values.dtype.kind in "biuf" else text_array(map(str, values)) for values in target.T
         ]
-    return RawTable(feature_names + labels, columns, labels=labels, test_rows=test_rows, notices=notices)
+    return RawTable(feature_names + targets, columns, targets=targets, test_rows=test_rows, notices=notices)

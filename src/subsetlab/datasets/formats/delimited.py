@@ -15,7 +15,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from subsetlab.datasets.formats.layout import NUMBER, SAMPLE, Block, Row, table_from_rows
+from subsetlab.datasets.formats.header import NUMBER, Row
+from subsetlab.datasets.formats.layout import SAMPLE, Block, table_from_rows
 from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.table import RawTable, check_size
 from subsetlab.names import listed
@@ -97,7 +98,7 @@ def _guess_separator(lines: list[str]) -> str:
     spaced = _split(map(_single_spaced, lines), " ")
     n_with_numbers = sum(any(map(NUMBER.fullmatch, row)) for row in spaced)
     leaves_separators = any(cell.endswith(best) for row in spaced[-5:] for cell in row)
-    if _n_even(spaced) > n_even[best] and 2 * n_with_numbers > len(spaced) and not leaves_separators:
+    if _n_even(spaced) > n_even[best] and n_with_numbers > len(spaced) / 2 and not leaves_separators:
         return " "
     return best if n_even[best] else ","
 

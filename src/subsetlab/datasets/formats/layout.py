@@ -1,9 +1,8 @@
-"""Find the table among the rows of a text file or a sheet: its header, and the rows that are data."""
+"""Make a table of the rows of a text file or a sheet, without its comments, descriptions and totals."""
 
 import itertools
 import re
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -11,6 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from subsetlab.datasets.formats.header import (
+    COMMENT_MARKS,
+    NUMBER,
+    Row,
+    column_names,
+    filled_length,
+    find_header,
+)
 from subsetlab.datasets.formats.transposing import transposing_hint
 from subsetlab.datasets.grid import Grid
 from subsetlab.datasets.numbers import MISSING, parse_numbers
@@ -18,14 +25,12 @@ from subsetlab.datasets.options import ReadOptions, as_tuple, spell_rows
 from subsetlab.datasets.table import BLOCK_CELLS, RawTable, grid_of
 from subsetlab.names import listed
 
-#: A row's number, as the user sees it, and its cells.
-Row = tuple[int, list[str]]
 #: How many rows a guess looks at.
 SAMPLE = 60
-NUMBER = re.compile(r"\s*[-+]?(\d+([.,]\d+|\.)?|\.\d+)([eE][-+]?\d+)?\s*")
+#: A column is categorical if each of its values has so many rows on average.
+_ROWS_A_VALUE = 3
 _MOST_DESCRIPTIONS = 5
 _MOST_MISFITS = 20
-_COMMENT_MARKS = ("#", "!")
 _TOTAL = re.compile(r"(?i)\s*((grand |sub-?)?totals?|sum):?\s*")
 
 
@@ -53,11 +58,8 @@ class Block:
 def table_from_rows(numbered: Iterable[Row | Block], options: ReadOptions, is_sheet: bool) -> RawTable:
     """The table under the header. A sheet's rows may end early."""
     header = options.header
-    rows = (
-        row
-        for row in numbered
-        if isinstance(row, Block) or (row[0] >= (header or 0) and filled_length(row[1]))
-    )
+    first = header or 0
+    rows = (row for row in numbered if isinstance(row, Block) or (row[0] >= first and filled_length(row[1])))
     sample, beyond = _sample(rows)
     if header and (not sample or sample[0][0] != header):
         raise ValueError(f"Row {header} is empty or past the end, so it cannot hold the column names.")
@@ -69,9 +71,9 @@ def table_from_rows(numbered: Iterable[Row | Block], options: ReadOptions, is_sh
         heading: Row = (0, [])
     else:
         if header is None:
-            sample = sample[_find_header(sample, is_sheet, notices) :]
+            sample = sample[find_header(sample, is_sheet, notices) :]
         heading = sample.pop(0)
-        names = _names(heading[1], sample, is_sheet)
+        names = column_names(heading[1], sample, is_sheet)
 
     body = _Body(heading[1], len(names), is_sheet, options, notices)
     grid = grid_of(body.cells(itertools.chain(sample, beyond, rows)), len(names))
@@ -125,9 +127,10 @@ class _Body:
 
     def _data(self, rows: Iterable[Row]) -> Iterator[list[str]]:
         for number, cells in rows:
+            is_comment = len(cells) == 1 and self.width > 1 and cells[0].startswith(COMMENT_MARKS)
             if cells == self.heading and not all(map(NUMBER.fullmatch, cells)):
                 self.notices.append(f"Row {number} repeats the column names, and is skipped.")
-            elif len(cells) == 1 < self.width and cells[0].startswith(_COMMENT_MARKS) and not self.is_sheet:
+            elif is_comment and not self.is_sheet:
                 self._comments.append(number)
             elif filled_length(cells) > self.width or (len(cells) < self.width and not self.is_sheet):
                 self._misfits[number] = len(cells)
@@ -137,9 +140,8 @@ class _Body:
                 if len(cells) != self.width:
                     cells = cells[: self.width] + [""] * (self.width - len(cells))
                 if self.is_sheet:
-                    self.typed.extend(
-                        float(cell) if isinstance(cell, TypedNumber) else np.nan for cell in cells
-                    )
+                    numbers = (float(cell) if isinstance(cell, TypedNumber) else np.nan for cell in cells)
+                    self.typed.extend(numbers)
                 self.row_numbers.append(number)
                 yield cells
 
@@ -157,109 +159,6 @@ class _Body:
 def _skip_flag(rows: Iterable[int], options: ReadOptions) -> str:
     """The flag that skips these rows, and those that are skipped already."""
     return "--skip " + ",".join([*map(str, as_tuple(options.skip)), spell_rows(rows)]).replace(" ", "")
-
-
-def filled_length(cells: list[str]) -> int:
-    """Without the empty cells at the end."""
-    length = len(cells)
-    while length and not cells[length - 1].strip():
-        length -= 1
-    return length
-
-
-def _usual_width(rows: list[Row]) -> int:
-    lengths = Counter(filled_length(cells) for _, cells in rows)
-    return max(lengths, key=lambda length: (lengths[length], length), default=0)
-
-
-def _names(heading: list[str], below: list[Row], is_sheet: bool) -> list[str]:
-    """The header's cells, with a blank for each column that has no name."""
-    width = _usual_width(below)
-    if _lacks_row_names(heading, below) and not is_sheet:
-        return ["", *heading]
-    names = heading[: filled_length(heading)]
-    if is_sheet or len(heading) >= width:
-        names += [""] * (width - len(names))
-    return names
-
-
-def _lacks_row_names(heading: list[str], below: list[Row]) -> bool:
-    """R writes a name at the start of each row, and no header for them."""
-    starts = {cells[0] for _, cells in below}
-    return len(heading) == filled_length(heading) == _usual_width(below) - 1 and len(starts) == len(below)
-
-
-def _find_header(sample: list[Row], is_sheet: bool, notices: list[str]) -> int:
-    """The place of the first row that spans the table. Rows above it are a title."""
-    width = _usual_width(sample)
-    for place, (number, cells) in enumerate(sample):
-        below = sample[place + 1 :]
-        if not _spans_table(cells, width, below) or _is_in_preamble(sample, place, width):
-            continue
-        names = _names(cells, below, is_sheet)
-        if _is_data(names, [row for _, row in below if row != cells]):
-            raise ValueError(
-                f"Row {number} looks like data, not like column names. Pass --header 0 if the file has no "
-                f"names, or --header {sample[max(place - 1, 0)][0]} if that row holds them."
-            )
-        if place:
-            notices.append(f"The column names are in row {number}; the text above it is skipped.")
-        if all(NUMBER.fullmatch(name) for name in names if name.strip()):
-            notices.append(
-                f"The numbers in row {number} are taken as names. If they are data, pass --header 0."
-            )
-        return place
-    raise ValueError("No row of column names was found. Pass --header ROW, or --header 0 if there is none.")
-
-
-def _spans_table(cells: list[str], width: int, below: list[Row]) -> bool:
-    length, n_filled = filled_length(cells), sum(bool(cell.strip()) for cell in cells)
-    if re.match(r"#\s+\S", cells[0]) and length != width:  # a comment
-        return False
-    if length == n_filled == width - 1 > 2:  # one name is lacking, which a title above the header also does
-        return bool(below) and any(map(NUMBER.fullmatch, below[0][1]))
-    return length >= width and 2 * n_filled >= width and n_filled >= min(2, width - 1)
-
-
-def _is_in_preamble(sample: list[Row], place: int, width: int) -> bool:
-    """Whether a row is one of several marked as comments, under which stand names and then numbers."""
-    is_marked = [cells[0].startswith(_COMMENT_MARKS) for _, cells in sample]
-    if not is_marked[place] or all(is_marked[place:-1]):
-        return False
-    end = is_marked.index(False, place)
-    names, first = sample[end][1], sample[end + 1][1]
-    are_names = len(set(names)) >= width and not any(map(NUMBER.fullmatch, names))
-    return sum(is_marked[:end]) > 1 and are_names and any(map(NUMBER.fullmatch, first))
-
-
-def _value(cell: str) -> float:
-    return float(cell.replace(",", "."))
-
-
-def _is_data(names: list[str], below: list[list[str]]) -> bool:
-    """Whether the row that should name the columns is just like the rows below it."""
-    numbers, n_unusual, n_words, n_recurring = [], 0, 0, 0
-    for place, name in enumerate(names):
-        if name.strip().lower() in MISSING:
-            continue
-        cells = [
-            row[place] for row in below if place < len(row) and row[place].strip().lower() not in MISSING
-        ]
-        values = [_value(cell) for cell in cells if NUMBER.fullmatch(cell)]
-        if NUMBER.fullmatch(name):
-            numbers.append(_value(name))
-            n_unusual += not values or not min(values) <= numbers[-1] <= max(values)
-        elif 2 * len(values) > len(cells):  # a word above numbers is a name
-            return False
-        else:
-            n_words += 1
-            n_recurring += name in cells
-    if len(numbers) <= n_words:
-        return 2 * n_recurring > n_words or 2 * n_unusual < len(numbers)
-    # Wavelengths, years or 0, 1, 2 can be names. They run one way, evenly or far from the values below them.
-    steps = np.diff(numbers)
-    run_one_way = len(numbers) > 2 and (np.all(steps > 0) or np.all(steps < 0))
-    return not (run_one_way and (np.allclose(steps, steps[0]) or 2 * n_unusual > len(numbers)))
 
 
 def _check_descriptions(table: RawTable, header: int, options: ReadOptions) -> None:
@@ -289,8 +188,9 @@ def _are_descriptions(columns: list[list[str]], n_rows: int) -> bool:
     n_new = np.zeros(n_rows)
     for column in columns:
         below = list(filter(None, column[n_rows:]))
-        are_numbers = 2 * sum(map(_has_only_figures, below)) > len(below)
-        if not below or not (are_numbers or 3 * len(set(below)) <= len(below)):
+        is_numeric = sum(map(_has_only_figures, below)) > len(below) / 2
+        is_categorical = len(below) >= _ROWS_A_VALUE * len(set(below))
+        if not below or not (is_numeric or is_categorical):
             continue
         if any(_has_only_figures(cell) or cell in below for cell in column[:n_rows]):
             return False
@@ -330,6 +230,6 @@ def _adds_up(columns: list[pa.Array]) -> bool:
             values, _ = parse_numbers(column, decimal, ())
             if np.isfinite(values[-1]) and values[-1] != 0:
                 agree.append(np.isclose(values[:-1][np.isfinite(values[:-1])].sum(), values[-1], rtol=1e-3))
-        if 2 * sum(agree) > len(agree):
+        if sum(agree) > len(agree) / 2:
             return True
     return False

@@ -37,9 +37,8 @@ def read_matlab(path: Path, options: ReadOptions) -> RawTable:
 
 def _headers(path: Path) -> dict[str, Header]:
     if matlab.matfile_version(path)[0] != 1:  # version 4 has no compression, so its size is the file's
-        return {
-            name: Header(shape, 0, 0 if kind == "sparse" else None) for name, shape, kind in whosmat(path)
-        }
+        listing = whosmat(path)
+        return {name: Header(shape, 0, 0 if kind == "sparse" else None) for name, shape, kind in listing}
     return {name: header for name, header in _variables(path) if not name.startswith("__")}
 
 
@@ -52,9 +51,8 @@ def _variables(path: Path) -> Iterator[tuple[str, Header]]:
             kind, length = struct.unpack(f"{order}2I", tag)
             start = file.read(min(length, _START_BYTES))
             file.seek(length - len(start), 1)
-            start = (
-                zlib.decompressobj().decompress(start, _START_BYTES) if kind == _COMPRESSED else tag + start
-            )
+            is_compressed = kind == _COMPRESSED
+            start = zlib.decompressobj().decompress(start, _START_BYTES) if is_compressed else tag + start
             _, n_bytes, _, _, flags, n_stored = struct.unpack(f"{order}6I", start[:24])
             if flags & 0xFF != _OPAQUE:  # a string, a table or another object
                 name, shape, _ = whosmat(BytesIO(preamble + start))[0]

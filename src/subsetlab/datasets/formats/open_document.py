@@ -57,9 +57,8 @@ class _MergeFinder:
             self._next_row += int(attributes.get("table:number-rows-repeated", 1))
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             n_rows = int(attributes.get("table:number-rows-spanned", 1))
-            columns = range(
-                self._column, self._column + int(attributes.get("table:number-columns-repeated", 1))
-            )
+            n_repeats = int(attributes.get("table:number-columns-repeated", 1))
+            columns = range(self._column, self._column + n_repeats)
             if n_rows > 1:
                 self.merges += [((self._row, column), (self._row + n_rows - 1, column)) for column in columns]
             self._column = columns.stop

@@ -40,10 +40,8 @@ def read_statistical(path: Path, options: ReadOptions) -> RawTable:
         if _is_labelled(column, labels, options.labelled):
             codes = _codes(column)
             unlabelled = {code: _spell(code) for code in codes if code not in labels}
-            if unlabelled:
-                notices.append(
-                    f"In {name!r}, these codes have no label: {listed(list(unlabelled.values()))}."
-                )
+            if spelt := list(unlabelled.values()):
+                notices.append(f"In {name!r}, these codes have no label: {listed(spelt)}.")
             column = column.map(_told_apart(labels) | unlabelled)
             typed[place] = pd.Categorical(column)
             labelled.append(clean_name(name))

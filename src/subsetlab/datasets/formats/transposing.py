@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from subsetlab.datasets.numbers import parse_numbers
+from subsetlab.datasets.numbers import are_whole, parse_numbers
 from subsetlab.datasets.table import Column, RawTable, as_text, check_size, clean_name, text_array
 from subsetlab.names import listed
 
@@ -24,8 +24,9 @@ _ANNOTATION_NAME = re.compile(
     r"|m/?z|rt|retention[\W_]*time|entrez[\W_]*(gene)?[\W_]*(id)?"
 )
 # Annotations are looked for in so many columns at either side, and judged by so many rows.
-_EDGE_COLUMNS = 30
-_SAMPLE_ROWS = 200
+_EDGE_COLUMNS, _SAMPLE_ROWS = 30, 200
+#: Samples are numbered if this share of the names holds a digit. A column so many times their size is none of them.
+_NUMBERED_SHARE, _SIZE_RATIO = 0.75, 5
 
 
 def _first_column_names_rows(table: RawTable) -> bool:
@@ -35,7 +36,7 @@ def _first_column_names_rows(table: RawTable) -> bool:
     if not isinstance(table.first, pa.Array):
         return False
     values, words = _numbers(table.first)
-    are_codes = np.all(values == np.round(values)) and len(np.unique(values)) == len(values)
+    are_codes = are_whole(values) and len(np.unique(values)) == len(values)
     return bool(words.mean() > 0.5 or are_codes)
 
 
@@ -124,18 +125,18 @@ def _check_samples(table: RawTable) -> list[str]:
     columns = table.take([*places[:_EDGE_COLUMNS], *places[-_EDGE_COLUMNS:]], _SAMPLE_ROWS)
     names = np.array([table.names[place] for place in columns], dtype=object)
     readings = [_numbers(column) for column in columns.values()]
-    word_shares = np.array(
-        [words.sum() / max(np.sum(words | ~np.isnan(values)), 1) for values, words in readings]
-    )
-    is_annotation = word_shares > np.quantile(word_shares, 0.25, method="lower") + 0.5
+    n_filled = [max(np.sum(words | ~np.isnan(values)), 1) for values, words in readings]
+    word_shares = np.array([words.sum() for _, words in readings]) / n_filled
+    share_in_samples = np.quantile(word_shares, 0.25, method="lower")
+    is_annotation = word_shares > share_in_samples + 0.5
     is_annotation |= [bool(_ANNOTATION_NAME.fullmatch(name)) for name in names]
 
     # Where samples are numbered, a column without a number is in doubt, and its values may settle it.
     is_numbered = np.array([bool(re.search(r"\d", name)) for name in names])
-    is_doubtful = ~is_numbered & ~is_annotation & (is_numbered.mean() >= 0.75)
+    is_doubtful = ~is_numbered & ~is_annotation & (is_numbered.mean() >= _NUMBERED_SHARE)
     if is_doubtful.any():
         sizes = np.array([np.abs(np.nan_to_num(values, posinf=0, neginf=0)).mean() for values, _ in readings])
-        is_annotation |= is_doubtful & (sizes > 5 * sizes[is_numbered].max())
+        is_annotation |= is_doubtful & (sizes > _SIZE_RATIO * sizes[is_numbered].max())
     annotations, doubtful = names[is_annotation].tolist(), names[is_doubtful].tolist()
     if annotations:
         raise ValueError(

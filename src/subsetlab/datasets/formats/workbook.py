@@ -14,7 +14,8 @@ from typing import Any
 import python_calamine
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from subsetlab.datasets.formats.layout import SAMPLE, TypedNumber, filled_length, table_from_rows
+from subsetlab.datasets.formats.header import filled_length
+from subsetlab.datasets.formats.layout import SAMPLE, TypedNumber, table_from_rows
 from subsetlab.datasets.formats.open_document import Merge, merged_cells, with_duration
 from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.table import RawTable, check_size

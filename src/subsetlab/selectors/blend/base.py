@@ -13,9 +13,9 @@ from subsetlab.basics.ranks import rank_columns
 from subsetlab.basics.samples import draw_seed, sample_by_group
 from subsetlab.basics.targets import Target
 from subsetlab.basics.ties import merge_ties
-from subsetlab.selectors.base import descending
+from subsetlab.selectors.base import descending, merge
 from subsetlab.selectors.blend.pairs import interacting_pairs
-from subsetlab.selectors.blend.targets import groups_of, tamed_target
+from subsetlab.selectors.blend.targets import groups_of, winsorized_target
 from subsetlab.selectors.greedy.forward_loss import ForwardLoss
 from subsetlab.selectors.greedy.order import greedy_order
 from subsetlab.selectors.sizing import SizeFinder
@@ -63,15 +63,16 @@ class Blend(SizeFinder):
         check_scalar(self.n_trees, "n_trees", Integral, min_val=1)
         check_scalar(self.max_rows, "max_rows", Integral, min_val=10)
         generator = np.random.default_rng(draw_seed(self.random_state))
-        target, extremes = tamed_target(X, self._target(y))
+        target, extremes = winsorized_target(X, self._target(y))
         if X.shape[0] > MAX_ROWS:
-            rows, _ = content_order(X, _target_codes(target))
+            rows, _ = content_order(X, target.codes)
             rows = rows[sample_by_group(groups_of(target)[rows], MAX_ROWS, generator, extremes[rows])]
             X, target, extremes = X[rows], target.take(rows), extremes[rows]
 
-        # Arranged by the ranks, so that a column's unit does not change the random draws either.
+        # Arranged by the ranks, so that a column's unit does not change the random draws either. The target
+        # counts by its codes, as the last digits of a standardised number depend on the order of its rows.
         ranks = rank_columns(X)
-        rows, columns = content_order(ranks, _target_codes(target))
+        rows, columns = content_order(ranks, target.codes)
         X, ranks = X[np.ix_(rows, columns)], ranks[np.ix_(rows, columns)]
         target, extremes = target.take(rows), extremes[rows]
 
@@ -80,17 +81,6 @@ class Blend(SizeFinder):
         pairs = interacting_pairs(ranks, _largest_classes(outputs, target), generator)
         table = BlendInput(X, ranks, target, extremes, pairs, _screen(ForwardLoss(ranks, outputs)))
         return columns[merge(self._blend(table, size, generator), table.screened)]
-
-
-def merge(*orders: Any) -> np.ndarray:
-    """One order after the other, without repeats."""
-    joined = np.concatenate(orders).astype(int)
-    return joined[np.sort(np.unique(joined, return_index=True)[1])]
-
-
-def _target_codes(target: Target) -> np.ndarray:
-    """Whole numbers, as the last digits of a standardised number depend on the order of its rows."""
-    return np.unique(target.y, return_inverse=True)[1]
 
 
 def _largest_classes(outputs: np.ndarray, target: Target) -> np.ndarray:

@@ -10,7 +10,8 @@ from subsetlab.basics.preprocessing import dense, standardize
 from subsetlab.basics.ranks import rank_columns
 from subsetlab.basics.targets import Target
 from subsetlab.basics.ties import first_best
-from subsetlab.selectors.blend.base import TREE_COLUMNS, Blend, BlendInput, merge
+from subsetlab.selectors.base import merge
+from subsetlab.selectors.blend.base import TREE_COLUMNS, Blend, BlendInput
 from subsetlab.selectors.blend.elimination import elimination_order
 
 # Trees that stop at nodes of this many rows give less of their importance to noise.

@@ -56,30 +56,30 @@ def elimination_order(
     """
     n_trees = int(n_trees * np.clip(_FEW_ROWS / X.shape[0], 1, 8))
     columns = np.ascontiguousarray(dense(X).T, dtype=np.float32)
-    order, alive = np.arange(len(columns)), len(columns)
+    order, n_left = np.arange(len(columns)), len(columns)
     groups, values = groups_of(target), values_of(target)
     scores = np.zeros(len(columns))
-    while alive > 2:
-        living = order[:alive].copy()
+    while n_left > 2:
+        left = order[:n_left].copy()
         rows = sample_by_group(groups, max_rows, generator, spared)
-        # Halfway to balance: a rare class is heard, but its few rows do not decide every split.
+        # Halfway to balance: a rare class counts, but its few rows do not decide every split.
         weights = np.bincount(groups[rows])[groups[rows]] ** -0.5
-        tries = max(2, int(np.sqrt(alive)))
+        max_features = max(2, int(np.sqrt(n_left)))
         if target.is_one_number:
-            tries = max(tries, min(alive // 3, 60))
+            max_features = max(max_features, min(n_left // 3, 60))
         importances = tree_importances(
-            np.ascontiguousarray(columns[living][:, rows]),
+            np.ascontiguousarray(columns[left][:, rows]),
             groups[rows],
             values[rows],
             weights / weights.mean(),
             n_trees,
-            tries,
+            max_features,
             max(smallest_node, smallest_node * len(rows) // 500),
             generator,
         )
-        scores[living] = _shares(importances) + memory * _shares(scores[living])
-        order[:alive] = living[descending(scores[living])]
-        alive = int(alive * _surviving_share(alive))
+        scores[left] = _shares(importances) + memory * _shares(scores[left])
+        order[:n_left] = left[descending(scores[left])]
+        n_left = int(n_left * _surviving_share(n_left))
     return order
 
 
@@ -87,8 +87,8 @@ def _shares(values: np.ndarray) -> np.ndarray:
     return values / (values.sum() or 1.0)
 
 
-def _surviving_share(alive: int) -> float:
+def _surviving_share(n_left: int) -> float:
     """The steps grow finer towards the end, where they are cheap and decide the picks."""
-    if alive < 30:
+    if n_left < 30:
         return 0.75
-    return 0.6 if alive < 100 else 0.4
+    return 0.6 if n_left < 100 else 0.4

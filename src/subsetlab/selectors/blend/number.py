@@ -9,11 +9,12 @@ from sklearn.utils import check_scalar
 from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.samples import sample_by_group
 from subsetlab.basics.targets import Target
-from subsetlab.selectors.blend.base import LINEAR_STEPS, TREE_COLUMNS, Blend, BlendInput, merge
+from subsetlab.selectors.base import merge
+from subsetlab.selectors.blend.base import LINEAR_STEPS, TREE_COLUMNS, Blend, BlendInput
 from subsetlab.selectors.blend.elimination import elimination_order
 from subsetlab.selectors.blend.forward_search import ForwardSearch
 from subsetlab.selectors.blend.rare_columns import unproven_rare_columns
-from subsetlab.selectors.blend.targets import groups_of, tamed_columns
+from subsetlab.selectors.blend.targets import groups_of, winsorized_columns
 from subsetlab.selectors.greedy.forward_loss import least_squares_loss
 from subsetlab.selectors.greedy.order import greedy_order
 
@@ -99,7 +100,9 @@ class BlendNumber(Blend):
         check_scalar(self.n_steps, "n_steps", Integral, min_val=0)
         check_scalar(self.neighbor_share, "neighbor_share", Real, min_val=0, max_val=1)
         target, extremes = table.target, table.extremes
-        by_trees = self._by_trees(table, generator)
+        seen = table.screened[:TREE_COLUMNS]
+        ranks = table.ranks[:, seen]
+        by_trees = seen[elimination_order(ranks, target, self.n_trees, self.max_rows, generator, extremes)]
         pool = merge(by_trees[:_SEARCHED_SURVIVORS], table.screened[:LINEAR_STEPS])
         is_unproven = unproven_rare_columns(dense(table.ranks[:, pool]), target.y, table.X.shape[1])
         if not is_unproven.all():
@@ -108,14 +111,7 @@ class BlendNumber(Blend):
         places = {column: place for place, column in enumerate(pool.tolist())}
         pairs = [[places[column] for column in pair] for pair in table.pairs]
         rows = sample_by_group(groups_of(target), self.max_rows, generator, extremes)
-        columns = tamed_columns(dense(table.X[:, pool]))
+        columns = winsorized_columns(dense(table.X[:, pool]))
         search = ForwardSearch.start(columns, target.y, rows, self.neighbor_share)
         picks = search.run(min(size, self.n_steps), pairs)
         return merge(pool[picks], by_trees)
-
-    def _by_trees(self, table: BlendInput, generator: np.random.Generator) -> np.ndarray:
-        seen = table.screened[:TREE_COLUMNS]
-        ranks = table.ranks[:, seen]
-        return seen[
-            elimination_order(ranks, table.target, self.n_trees, self.max_rows, generator, table.extremes)
-        ]

@@ -21,7 +21,7 @@ def values_of(target: Target) -> np.ndarray:
     return target.y if target.is_one_number else np.ones(len(target.y))
 
 
-def tamed_target(X: Any, target: Target) -> tuple[Target, np.ndarray]:
+def winsorized_target(X: Any, target: Target) -> tuple[Target, np.ndarray]:
     """A number is standardised, and its far outliers pulled in, but no further than those that ``X`` explains.
 
     Also returns the mask of those explained rows, whose rare large effect a sample must not lose.
@@ -40,7 +40,7 @@ def tamed_target(X: Any, target: Target) -> tuple[Target, np.ndarray]:
     return replace(target, y=standardize(y[:, None]).ravel()), extremes
 
 
-def tamed_columns(X: np.ndarray) -> np.ndarray:
+def winsorized_columns(X: np.ndarray) -> np.ndarray:
     """Standardised columns whose far outliers were first pulled in. Gaussian data loses almost nothing.
 
     A column that is constant but for its outliers is left as it is, since they are all that it has.

@@ -28,6 +28,8 @@ LEAST_UNIQUE, LOOK_ALIKES = 0.05, 30
 #: In the test, other columns get a wider prior than in the search, so that shrinkage leaves little to make up.
 _WIDER = 2
 _ROWS_A_RIVAL = 12
+#: A Bayes factor below 3 is "not worth more than a bare mention" (Kass and Raftery, 1995).
+_WORTH_A_MENTION = np.log(3)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Evidence:
     #: Of a test of whether the part of their effect that no other columns imitate still follows the target.
     p_value: float
     #: The posterior probability of each other column, highest first. The column -1 stands for none.
-    chances: pd.Series
+    posteriors: pd.Series
     #: The columns that were held against them in the test.
     adjusted: list[Effect]
 
@@ -59,7 +61,7 @@ class Examiner:
     def replacements(self, members: list[int]) -> Replacements:
         return self._trial(members)[0]
 
-    def chances(self, members: list[int]) -> pd.Series:
+    def posteriors(self, members: list[int]) -> pd.Series:
         """For each column, highest first, the posterior probability that it should stand in the members' place."""
         return self._trial(members)[1]
 
@@ -67,22 +69,21 @@ class Examiner:
         removed = tuple(member for member in members if member in self.modelled)
         if removed not in self._trials:  # only the last is kept, as each holds a model
             tried = self.search.replacements(list(removed), _WIDE_RIVALS if self._is_wide else 0)
-            self._trials = {removed: (tried, self._chances(tried, list(removed)))}
+            self._trials = {removed: (tried, self._posteriors(tried, list(removed)))}
         return self._trials[removed]
 
-    def _chances(self, tried: Replacements, removed: list[int]) -> pd.Series:
+    def _posteriors(self, tried: Replacements, removed: list[int]) -> pd.Series:
         evidence, costs, columns = tried.evidence, tried.costs, tried.columns
         if self._is_wide:
-            of_pairs = self._pairs(tried, removed)
-            evidence, costs, columns = map(
-                np.concatenate, zip((evidence, costs, columns), of_pairs, strict=True)
-            )
+            pair_evidence, pair_costs, credited = self._pairs(tried, removed)
+            evidence, costs = np.append(evidence, pair_evidence), np.append(costs, pair_costs)
+            columns = np.append(columns, credited)
         model, effect = tried.model, tried.fit.weights @ tried.fit.left
         usual, robust = variances(effect, model.whitening @ model.residuals - effect, model)
         # The evidence counts for less where the rows that give it are noisier than others, or depend on each other.
         log_odds = evidence / max(1, robust / usual) - costs
-        chances = special.softmax(log_odds / (_WIDE_CAUTION if self._is_wide else 1))
-        return pd.Series(chances).groupby(columns).sum().sort_values(ascending=False, kind="stable")
+        posteriors = special.softmax(log_odds / (_WIDE_CAUTION if self._is_wide else 1))
+        return pd.Series(posteriors).groupby(columns).sum().sort_values(ascending=False, kind="stable")
 
     def _pairs(self, tried: Replacements, removed: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The evidence and the cost of each two rivals as the substitute, and the one of them that gets the credit.
@@ -104,12 +105,11 @@ class Examiner:
 
     def weigh(self, members: list[int]) -> Evidence:
         tried = self.replacements(members)
-        chances = self.chances(members).drop(members, errors="ignore")
-        chances = chances * (_WIDE_DOUBT if self._is_wide else 1)
+        posteriors = self.posteriors(members).drop(members, errors="ignore")
+        posteriors = posteriors * (_WIDE_DOUBT if self._is_wide else 1)
         n_rivals = min(RIVALS, int(self.terms.outcome.n_rows / _ROWS_A_RIVAL) + 1)
-        rivals = [rival for rival in tried.rivals[: n_rivals + len(members)] if rival not in members][
-            :n_rivals
-        ]
+        closest = tried.rivals[: n_rivals + len(members)]
+        rivals = [rival for rival in closest if rival not in members][:n_rivals]
         removed = [member for member in members if member in self.modelled]
         imitations = lines_of(rivals)
         for rival in rivals[:2]:
@@ -118,7 +118,7 @@ class Examiner:
                 copies = substituted(copies, column, rival, self.terms)
             imitations += copies
         p_value = self._p_value(tried, removed, rivals, imitations)
-        return Evidence(members, float(chances.sum()), p_value, chances, tried.others + imitations)
+        return Evidence(members, float(posteriors.sum()), p_value, posteriors, tried.others + imitations)
 
     def _p_value(
         self, tried: Replacements, removed: list[int], rivals: list[int], imitations: list[Effect]
@@ -132,12 +132,11 @@ class Examiner:
         own_terms, fitted, weights, covariance = tried.fit
         unique = model.unexplained(own_terms)
         # Each row is judged by the weights that the other rows give, or noise would confirm itself.
-        misses = without.whitening @ without.residuals - weights @ fitted
-        effect = weights @ unique - misses * np.sum(unique * (covariance @ fitted), axis=0)
+        errors = without.whitening @ without.residuals - weights @ fitted
+        effect = weights @ unique - errors * np.sum(unique * (covariance @ fitted), axis=0)
         residuals = without.whitening @ model.residuals
-        p_value = stats.norm.sf(
-            np.sum(effect * residuals) / np.sqrt(max(variances(effect, residuals, model)))
-        )
+        standard_error = np.sqrt(max(variances(effect, residuals, model)))
+        p_value = stats.norm.sf(np.sum(effect * residuals) / standard_error)
 
         is_rebuilt = np.sum((weights @ unique) ** 2) < LEAST_UNIQUE * np.sum((weights @ own_terms) ** 2)
         return min(1.0, p_value * LOOK_ALIKES) if is_rebuilt else p_value
@@ -167,4 +166,4 @@ class Examiner:
         own = [effect for effect in self.search.effects if column in effect.columns] or lines_of([column])
         (of_gaps,) = model.evidence([gaps])
         (of_values,) = model.plus(_WIDER * gaps).evidence([self.terms.of(own)])
-        return bool(of_values < min(of_gaps, np.log(3)))
+        return bool(of_values < min(of_gaps, _WORTH_A_MENTION))

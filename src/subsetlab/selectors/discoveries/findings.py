@@ -10,9 +10,7 @@ from subsetlab.heldout.relatives import find_relatives
 from subsetlab.selectors.discoveries.evidence import Examiner
 from subsetlab.selectors.discoveries.picks import Pick, make_picks
 from subsetlab.selectors.discoveries.regression import Tests, regression_tests
-from subsetlab.selectors.discoveries.rows import (
-    Rows,
-)
+from subsetlab.selectors.discoveries.rows import Rows
 from subsetlab.selectors.discoveries.screen import screen
 from subsetlab.selectors.discoveries.search import Search
 from subsetlab.selectors.discoveries.terms import Outcome, Terms
@@ -83,7 +81,7 @@ def examine(rows: Rows, request: Request, left_out: list[int]) -> Findings:
 
 def _regression(rows: Rows, search: Search, noise_share: float) -> Tests | None:
     outcome = Outcome(rows.target, rows.groups, noise_share)
-    if rows.target.classes and outcome.likeness:  # a logistic model takes its rows as separate cases
+    if rows.target.classes and outcome.correlation:  # a logistic model takes its rows as separate cases
         if outcome.is_averaged:
             rows = rows.take(np.unique(rows.groups, return_index=True)[1])
         elif outcome.design_effect > _SLIGHT_DESIGN_EFFECT:
@@ -109,7 +107,7 @@ def _search(rows: Rows, n_columns: int) -> tuple[Search, np.ndarray, np.ndarray,
     outcome = Outcome(rows.target, rows.groups)
     terms, kept, marginal = screen(X, rows.is_category, outcome)
     search, noise_share = Search(terms, n_columns), 1.0
-    if outcome.likeness and not outcome.is_averaged and search.effects:
+    if outcome.correlation and not outcome.is_averaged and search.effects:
         # What the model leaves may be more alike within a group than the target is.
         noise_share = outcome.within_groups(search.model.residuals) / outcome.within_groups(outcome.outputs)
         revised = Outcome(rows.target, rows.groups, noise_share)

@@ -55,17 +55,17 @@ def _logistic(design: np.ndarray, classes: np.ndarray) -> Regression:
     weights = np.zeros((len(classes) - 1, len(design)))
     weights[:, -1] = np.log(classes[1:].sum(axis=1) / classes[0].sum())
 
-    def log_chances(weights: np.ndarray) -> np.ndarray:
+    def log_probabilities(weights: np.ndarray) -> np.ndarray:
         return special.log_softmax(np.vstack([np.zeros(design.shape[1]), weights @ design]), axis=0)
 
     def objective(weights: np.ndarray) -> float:
-        return np.sum(classes * log_chances(weights)) - _PENALTY * np.sum(weights**2) / 2
+        return np.sum(classes * log_probabilities(weights)) - _PENALTY * np.sum(weights**2) / 2
 
     for _ in range(_NEWTON_STEPS):
-        chances = np.exp(log_chances(weights))[1:]
-        information = _information(design, chances)
+        fitted = np.exp(log_probabilities(weights))[1:]
+        information = _information(design, fitted)
         covariance = _covariance(information)
-        gradient = (classes[1:] - chances) @ design.T - _PENALTY * weights
+        gradient = (classes[1:] - fitted) @ design.T - _PENALTY * weights
         step = np.reshape(covariance @ gradient.ravel(), weights.shape)
         if np.sum(step * gradient) < _CONVERGED:
             break
@@ -76,15 +76,15 @@ def _logistic(design: np.ndarray, classes: np.ndarray) -> Regression:
     return Regression(weights, information, covariance)
 
 
-def _information(design: np.ndarray, chances: np.ndarray) -> np.ndarray:
+def _information(design: np.ndarray, fitted: np.ndarray) -> np.ndarray:
     """With a block of terms for each class. The rows are taken in parts, which bounds the memory."""
     n_terms = len(design)
-    information = np.zeros((len(chances), n_terms, len(chances), n_terms))
-    for first, second in combinations_with_replacement(range(len(chances)), 2):
-        spreads = np.sqrt(chances[first] * (1 - chances[first] if first == second else chances[second]))
+    information = np.zeros((len(fitted), n_terms, len(fitted), n_terms))
+    for first, second in combinations_with_replacement(range(len(fitted)), 2):
+        spreads = np.sqrt(fitted[first] * (1 - fitted[first] if first == second else fitted[second]))
         block = np.zeros((n_terms, n_terms))
         for start in range(0, len(spreads), _CHUNK_ROWS):
             weighted = design[:, start : start + _CHUNK_ROWS] * spreads[start : start + _CHUNK_ROWS]
             block += weighted @ weighted.T
         information[first, :, second] = information[second, :, first] = block if first == second else -block
-    return information.reshape(len(chances) * n_terms, -1)
+    return information.reshape(len(fitted) * n_terms, -1)

@@ -77,9 +77,9 @@ class Model:
 
     def _log_bayes_factors(self, grams: np.ndarray, scores: np.ndarray) -> np.ndarray:
         precision = np.eye(grams.shape[1]) + grams / self._penalty
-        size = np.linalg.slogdet(precision)[1]
-        fit = size - np.linalg.slogdet(precision - scores @ scores.mT / self._penalty)[1]
-        return ((self.outcome.n_rows - 1) * fit - self._penalty * size) / 2
+        log_determinant = np.linalg.slogdet(precision)[1]
+        fit = log_determinant - np.linalg.slogdet(precision - scores @ scores.mT / self._penalty)[1]
+        return ((self.outcome.n_rows - 1) * fit - self._penalty * log_determinant) / 2
 
     def _grams(self, batch: np.ndarray, names: list[Hashable]) -> np.ndarray:
         """For each block of terms T in the batch, T inverse(V) T'."""
@@ -139,7 +139,7 @@ def variances(effect: np.ndarray, residuals: np.ndarray, model: Model) -> tuple[
 def link_terms(model: Model) -> np.ndarray:
     """Bends of what a model predicts.
 
-    A chance levels off at 0 and 1, and so can an amount. Other columns would look needed if they made up for that.
+    A probability levels off at 0 and 1, and so can an amount. Other columns would look needed if they made up for that.
     """
     outcome = model.outcome
     index = outcome.outputs - model.residuals
@@ -147,8 +147,8 @@ def link_terms(model: Model) -> np.ndarray:
         bends = 0.2 * waves(stats.rankdata(index[0]), np.arange(1, 5))
     else:
         slopes = outcome.classes @ outcome.plain.T / index.shape[1]
-        chances = outcome.classes.mean(axis=1)[:, None] + slopes @ index
-        bends = 2 * np.vstack([special.softmax(sharpness * chances, axis=0)[1:] for sharpness in (3, 6, 12)])
+        fitted = outcome.classes.mean(axis=1)[:, None] + slopes @ index
+        bends = 2 * np.vstack([special.softmax(sharpness * fitted, axis=0)[1:] for sharpness in (3, 6, 12)])
     bends = outcome.decorrelate(bends)
     return bends - bends @ np.linalg.pinv(index) @ index
 

@@ -9,12 +9,7 @@ from subsetlab.basics.preprocessing import dense, standardize, within_levels, wi
 from subsetlab.basics.targets import Target
 from subsetlab.selectors.discoveries.findings import Findings, Request, examine
 from subsetlab.selectors.discoveries.picks import USUAL_RATE, disjoint
-from subsetlab.selectors.discoveries.rows import (
-    Rows,
-    arranged,
-    grouped_by_cases,
-    with_relatives,
-)
+from subsetlab.selectors.discoveries.rows import Rows, arranged, grouped_by_cases, with_relatives
 from subsetlab.selectors.discoveries.times import may_confound
 
 #: Classes may be grades if their order holds this share of what the related columns tell about them.

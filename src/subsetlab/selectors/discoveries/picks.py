@@ -52,10 +52,8 @@ def make_picks(examiner: Examiner, regression_q_values: np.ndarray, fdr: float) 
         if pick.q_value > rate and not is_in_set and (grown := _grown(examiner, evidence, singles, rate)):
             sets = _joined(sets, grown)
 
-    by_regression = [
-        Pick([column], q_value) for column, q_value in enumerate(regression_q_values) if q_value < 1
-    ]
-    return disjoint([*sets, *picks, *by_regression])
+    tested = [Pick([column], q_value) for column, q_value in enumerate(regression_q_values) if q_value < 1]
+    return disjoint([*sets, *picks, *tested])
 
 
 def disjoint(picks: list[Pick]) -> list[Pick]:
@@ -76,9 +74,9 @@ def _with_near_copies(examiner: Examiner, singles: set[int], sure: set[int]) -> 
     for column in sorted({*examiner.modelled} - sure):
         members = [column]
         if column not in singles:
-            chances = examiner.chances([column])
+            posteriors = examiner.posteriors([column])
             copies = set(examiner.replacements([column]).copies) - taken
-            members += [copy for copy in chances.index[chances >= _RULED_OUT] if copy in copies]
+            members += [copy for copy in posteriors.index[posteriors >= _RULED_OUT] if copy in copies]
         taken.update(members)
         weighed.append(examiner.weigh(members))
     return weighed
@@ -120,11 +118,11 @@ def _next_members(
     examiner: Examiner, evidence: Evidence, singles: Collection[int], rate: float, count: int
 ) -> list[int]:
     allowed_doubt = rate / _GROWN_DOUBT
-    chances = evidence.chances.drop([-1, *singles], errors="ignore")
-    lasting_doubt = evidence.doubt - chances.sum()
+    posteriors = evidence.posteriors.drop([-1, *singles], errors="ignore")
+    lasting_doubt = evidence.doubt - posteriors.sum()
     if lasting_doubt <= allowed_doubt < evidence.doubt:  # the likeliest substitutes settle it
-        doubts_before = evidence.doubt - chances.cumsum() + chances
-        return chances.index[doubts_before > allowed_doubt].tolist()
+        doubts_before = evidence.doubt - posteriors.cumsum() + posteriors
+        return posteriors.index[doubts_before > allowed_doubt].tolist()
     shares = examiner.covering(evidence).drop([*singles, *evidence.members], errors="ignore")
     if lasting_doubt > allowed_doubt:  # the model does well without them, so only its own columns can be why
         shares = shares[shares.index.isin(examiner.modelled)]
@@ -135,10 +133,9 @@ def _pruned(examiner: Examiner, evidence: Evidence, rate: float) -> Evidence:
     """Without the members that the set can spare. A near copy that may be the needed column stays."""
     if len(evidence.members) > _PRUNED:
         return evidence
-    chances = examiner.chances(evidence.members)
-    copies = [
-        copy for copy in examiner.replacements(evidence.members).copies if chances.get(copy, 0) >= _RULED_OUT
-    ]
+    posteriors = examiner.posteriors(evidence.members)
+    copies = examiner.replacements(evidence.members).copies
+    copies = [copy for copy in copies if posteriors.get(copy, 0) >= _RULED_OUT]
     for member in evidence.members[-2::-1]:
         rest = [other for other in evidence.members if other != member]
         if member not in copies and len(rest) > 1 and not set(rest).isdisjoint(examiner.modelled):

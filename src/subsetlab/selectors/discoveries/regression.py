@@ -62,9 +62,8 @@ def regression_tests(
     n_levels = [len(np.unique(dense(X[:, [column]]))) for column in np.flatnonzero(is_category)]
     n_terms = number_terms * np.sum(~is_category) + np.minimum(n_levels, MOST_LEVELS).sum()
     n_weights = n_terms * len(outcome.outputs)
-    if n_terms > outcome.n_rows / _ROWS_A_TERM or n_weights > min(
-        outcome.n_rows / _ROWS_A_WEIGHT, MOST_TERMS
-    ):
+    most_weights = min(outcome.n_rows / _ROWS_A_WEIGHT, MOST_TERMS)
+    if n_terms > outcome.n_rows / _ROWS_A_TERM or n_weights > most_weights:
         return None
 
     design, marginal = _design(dense(X), is_category, outcome, effects, number_terms)
@@ -154,9 +153,8 @@ class _Wald(NamedTuple):
 
     def weights(self, directions: np.ndarray) -> np.ndarray:
         """The best that lie along these directions. Their product with the ``scores`` is Wald's statistic."""
-        return directions @ np.linalg.solve(
-            directions.T @ self.precision @ directions, directions.T @ self.scores
-        )
+        precision = directions.T @ self.precision @ directions
+        return directions @ np.linalg.solve(precision, directions.T @ self.scores)
 
 
 def _block_p_value(fit: Regression, is_tested: np.ndarray) -> float:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from subsetlab.basics.content_order import content_order
-from subsetlab.basics.preprocessing import dense, without_gaps
+from subsetlab.basics.preprocessing import dense_column, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import MAX_ROWS, sample
 from subsetlab.heldout.levels import FEWEST_LEVELS, case_columns, has_small_levels
@@ -62,7 +62,7 @@ class Rows:
         return replace(self.with_columns([self.groups], is_category=True), groups=np.arange(len(self)))
 
     def column(self, column: int) -> np.ndarray:
-        return dense(self.X[:, [column]]).ravel()
+        return dense_column(self.X, column)
 
     def sample(self, seed: int) -> "Rows":
         """About as many rows as the search can take."""

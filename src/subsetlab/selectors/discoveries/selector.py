@@ -11,7 +11,7 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
-from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.preprocessing import dense_column
 from subsetlab.basics.samples import draw_seed
 from subsetlab.basics.targets import Target, holds_classes, refuse_survival
 from subsetlab.basics.tasks import Task
@@ -126,11 +126,10 @@ class Discoveries(Selector):
         codes = np.arange(n_rows) if groups is None else group_codes(groups)
 
         with threadpool_limits(1):  # so that sums are rounded alike on every run
-            labels = [dense(X[:, [column]]).ravel() for column in np.flatnonzero(is_category)]
+            labels = [dense_column(X, column) for column in np.flatnonzero(is_category)]
             is_category[find_codes(X, target, labels if groups is None else [codes, *labels])] = True
-            rows = Rows(
-                X, is_category, target, codes, times=[np.arange(n_rows)]
-            ).with_few_groups_as_category()
+            rows = Rows(X, is_category, target, codes, times=[np.arange(n_rows)])
+            rows = rows.with_few_groups_as_category()
             findings = find_needed(rows, Request(self.fdr, draw_seed(self.random_state), n_columns), dates=[])
 
         # A pick that holds a further column, such as the groups, says nothing of these.
@@ -160,9 +159,9 @@ class Discoveries(Selector):
             task = Task.CLASSES if holds_classes(given if hasattr(given, "dtype") else y) else Task.NUMBER
         if task not in (Task.CLASSES, Task.NUMBER):
             raise ValueError(f"Discoveries needs classes or a number as its target; got task={self.task!r}.")
-        return (
-            Target.of_classes(pd.factorize(y, sort=True)[0]) if task == Task.CLASSES else Target.of_number(y)
-        )
+        if task == Task.NUMBER:
+            return Target.of_number(y)
+        return Target.of_classes(pd.factorize(y, sort=True)[0])
 
     def _is_category(self) -> np.ndarray:
         places, given = np.arange(self.n_features_in_), np.asarray(self.categorical)

@@ -89,13 +89,13 @@ class Outcome:
         # All variation between groups counts as noise, as a few columns could fit a few groups by luck.
         between = 1 - within
         #: The correlation of the noise in two rows of one group.
-        self.likeness = min(0.99, between / (between + noise_share * within)) if n_within else 0.0
+        self.correlation = min(0.99, between / (between + noise_share * within)) if n_within else 0.0
         #: Whether a group has all but one target, as copies do, and so counts as one row: its mean.
         self.is_averaged = n_within > 0 and within < _ONE_TARGET
         #: How many independent rows these are worth.
         self.n_rows = len(sizes) if self.is_averaged else n_rows
-        self._within_scale = 0.0 if self.is_averaged else (1 - self.likeness) ** -0.5
-        self._weights = 1 / (1 + (sizes[self.groups] - 1) * (1.0 if self.is_averaged else self.likeness))
+        self._within_scale = 0.0 if self.is_averaged else (1 - self.correlation) ** -0.5
+        self._weights = 1 / (1 + (sizes[self.groups] - 1) * (1.0 if self.is_averaged else self.correlation))
         #: By this factor the groups raise the variance of a mean.
         self.design_effect = 1 / self._weights.mean()
         outputs = self.decorrelate(self.plain.copy())
@@ -111,7 +111,7 @@ class Outcome:
     def decorrelate(self, terms: np.ndarray) -> np.ndarray:
         """Centre in place, and rescale as generalised least squares does for a random intercept of each group."""
         terms -= (terms @ self._weights / self._weights.sum())[:, None]
-        if self.likeness:
+        if self.correlation:
             means = self._group_means(terms)
             terms *= self._within_scale
             terms += (np.sqrt(self._weights) - self._within_scale) * means

@@ -15,6 +15,8 @@ from subsetlab.selectors.greedy.forward_loss import least_squares_loss
 from subsetlab.selectors.greedy.order import greedy_order
 
 _JUDGING_ROWS = 3000
+#: How far the third order favours rare labels, and columns of low variance. A power of 0 would not at all.
+_RARE_LABEL_POWER, _LOW_VARIANCE_POWER = 0.4, 0.3
 
 
 def candidate_orders(X: Any, Y: np.ndarray, size: int) -> list[np.ndarray]:
@@ -25,17 +27,13 @@ def candidate_orders(X: Any, Y: np.ndarray, size: int) -> list[np.ndarray]:
     of low variance, which add little noise to a distance.
     """
     by_row = Y / np.sqrt(np.maximum(Y.sum(axis=1, keepdims=True), 1))
-    by_label = by_row / np.maximum(by_row.std(axis=0), 1e-9) ** 0.4
+    by_label = by_row / np.maximum(by_row.std(axis=0), 1e-9) ** _RARE_LABEL_POWER
     variances = column_variances(X)
+    weights = (variances / variances.mean()) ** -_LOW_VARIANCE_POWER
     return [
         greedy_order(least_squares_loss(X, Y), size),
         greedy_order(least_squares_loss(X, by_row), size, positive=True),
-        greedy_order(
-            least_squares_loss(X, by_label),
-            size,
-            positive=True,
-            weights=(variances / variances.mean()) ** -0.3,
-        ),
+        greedy_order(least_squares_loss(X, by_label), size, positive=True, weights=weights),
     ]
 
 

@@ -90,13 +90,10 @@ class GreedyNeighbors(Ranker):
         self.random_state = random_state
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        for name, kind, least in (
-            ("n_neighbors", Integral, 0),
-            ("max_rows", Integral, 2),
-            ("whitening", Real, 0),
-            ("ridge", Real, 0),
-        ):
-            check_scalar(getattr(self, name), name, kind, min_val=least)
+        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=0)
+        check_scalar(self.max_rows, "max_rows", Integral, min_val=2)
+        check_scalar(self.whitening, "whitening", Real, min_val=0)
+        check_scalar(self.ridge, "ridge", Real, min_val=0)
         X = X[sample_rows(len(X), self.max_rows, draw_seed(self.random_state))]
         X = scaled(X, self.standardize)
         target = _neighborhood_scores(X, self.n_components, min(self.n_neighbors, len(X) // 20))

@@ -7,7 +7,7 @@ import numpy as np
 
 from subsetlab.basics.ties import merge_ties
 from subsetlab.search.rank_one import LinearFit, forward_steps
-from subsetlab.selectors.base import descending
+from subsetlab.selectors.base import descending, merge
 
 # Each pick keeps a number for every column. On a very wide table the picks stop at this many numbers (400 MB).
 _MAX_FACTOR_CELLS = 50_000_000
@@ -43,5 +43,4 @@ def greedy_order(loss: LinearFit, size: int, **options: Any) -> np.ndarray:
             order.append(pick)
             gains = step_gains
             free &= np.abs(loss.gram_rows(pick)) < 1 - 1e-9
-    rest = descending(np.where(free, merge_ties(gains), -2.0))
-    return np.concatenate([order, rest[~np.isin(rest, order)]])
+    return merge(order, descending(np.where(free, merge_ties(gains), -np.inf)))

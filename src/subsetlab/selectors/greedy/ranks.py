@@ -66,11 +66,7 @@ class GreedyRanks(Ranker):
     keeps_sparse = True
 
     def __init__(
-        self,
-        n_features_to_select: int | None = None,
-        *,
-        n_components: int = 30,
-        random_state: Any = 0,
+        self, n_features_to_select: int | None = None, *, n_components: int = 30, random_state: Any = 0
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.n_components = n_components

@@ -69,9 +69,7 @@ class MFNMI(Ranker):
         sets = np.zeros((firsts[-1], words), np.uint64)
         for first, (order, spans, _) in zip(firsts, parts, strict=False):
             fill_sets(sets[first:], order, spans)
-        which = np.array(
-            [first + members for first, (_, _, members) in zip(firsts, parts, strict=False)], np.uint32
-        )
+        which = (firsts[:-1, None] + [members for _, _, members in parts]).astype(np.uint32)
         sizes = np.concatenate([spans[:, 1] - spans[:, 0] for _, spans, _ in parts])
         log_sizes = np.log(sizes)[which].mean(axis=1)
         free = np.ones(X.shape[1], bool)
@@ -90,7 +88,6 @@ class MFNMI(Ranker):
 
 def _distinct(order: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The distinct spans of sorted positions, and which of them each row has."""
-    _, first, members = np.unique(
-        spans[:, 0] * (len(order) + 1) + spans[:, 1], return_index=True, return_inverse=True
-    )
+    codes = spans[:, 0] * (len(order) + 1) + spans[:, 1]
+    _, first, members = np.unique(codes, return_index=True, return_inverse=True)
     return order, spans[first], members[np.argsort(order)]

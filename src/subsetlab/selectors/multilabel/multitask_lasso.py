@@ -75,5 +75,5 @@ class MultiTaskLassoPath(Ranker):
             entered[new], strength[new] = stage, norms[new]
             if np.isfinite(entered).sum() >= size:
                 break
-        pull = np.linalg.norm(cross - gram @ coefficients, axis=1)
-        return np.lexsort((-merge_ties(pull), -merge_ties(strength), entered))
+        gradients = np.linalg.norm(cross - gram @ coefficients, axis=1)
+        return np.lexsort((-merge_ties(gradients), -merge_ties(strength), entered))

@@ -40,13 +40,11 @@ class PMU(Ranker):
 
         def interaction(third: np.ndarray) -> np.ndarray:
             """I(f;l;third) = I(f;l) - I(f;l | third), for every f and l. Only the rarer side is counted."""
-            rows = third if 2 * third.sum() <= len(third) else ~third
+            rows = third if third.sum() <= len(third) / 2 else ~third
             inside, conditional = pair_counts(features[rows], labels[rows]), 0.0
             for part in (inside, counts - inside):
-                by_feature, by_label = (
-                    part[[0, 2], :, :1] + part[[1, 3], :, :1],
-                    part[[0, 1], :1] + part[[2, 3], :1],
-                )
+                by_feature = part[[0, 2], :, :1] + part[[1, 3], :, :1]
+                by_label = part[[0, 1], :1] + part[[2, 3], :1]
                 margins = terms[by_feature].sum(axis=0) + terms[by_label].sum(axis=0)
                 conditional = conditional + margins - terms[part].sum(axis=0) - terms[part[:, 0, 0].sum()]
             return information - conditional

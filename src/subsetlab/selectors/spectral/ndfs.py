@@ -105,9 +105,9 @@ class NDFS(Ranker):
             fit = np.sum((fitted - indicators) ** 2) + beta * norms.sum()
             self.objective_.append(np.vdot(indicators, indicators - smoothed) + self.alpha * fit)
             # The gradient's negative terms over its positive ones, which keeps F non-negative.
-            pull = orthogonality * indicators + smoothed + self.alpha * np.maximum(fitted, 0)
-            push = orthogonality * indicators @ (indicators.T @ indicators) + indicators
-            push += self.alpha * (indicators + np.maximum(-fitted, 0))
-            indicators = normalize(np.maximum(indicators * pull / push, 1e-12), axis=0)
+            negative = orthogonality * indicators + smoothed + self.alpha * np.maximum(fitted, 0)
+            positive = orthogonality * indicators @ (indicators.T @ indicators) + indicators
+            positive += self.alpha * (indicators + np.maximum(-fitted, 0))
+            indicators = normalize(np.maximum(indicators * negative / positive, 1e-12), axis=0)
         self.n_iter_ = len(self.objective_)
         return merge_ties(norms)

@@ -121,9 +121,8 @@ class UDFS(Ranker):
         self.objective_: list[float] = []
         for _ in until_settled(self.objective_, self.max_iter, self.tol):
             system = scatter + np.diag(self.gamma / (2 * norms))
-            directions = linalg.eigh(
-                system, subset_by_index=(0, count - 1), overwrite_a=True, check_finite=False
-            )[1]
+            lowest = (0, count - 1)
+            _, directions = linalg.eigh(system, subset_by_index=lowest, overwrite_a=True, check_finite=False)
             norms = row_norms(directions)
             self.objective_.append(np.vdot(directions, scatter @ directions) + self.gamma * norms.sum())
         self.n_iter_ = len(self.objective_)

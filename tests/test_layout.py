@@ -1,12 +1,20 @@
-"""The book imports only documented names, so that a copy survives an upgrade. The package declares its imports."""
+"""What the import contracts cannot say about the layout of the package and of the book's code.
+
+The book imports only documented names, so that a copy survives an upgrade.
+"""
 
 import ast
+import configparser
+import graphlib
 import importlib
+import pkgutil
 import re
+import symtable
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
+import grimp
 import pytest
 
 from subsetlab.basics.sources import PACKAGE, imports
@@ -16,6 +24,7 @@ from subsetlab.study.project import Project
 PROJECT = Project.packaged()
 REFERENCE = (PROJECT.book / "manual" / "api.md").read_text("utf-8")
 NOTEBOOKS = sorted(PROJECT.book.glob("notebooks/*.ipynb"))
+EXTENSIONS = PROJECT.book / "extensions"
 
 
 def code_of(path):
@@ -79,3 +88,56 @@ def test_every_library_that_the_package_imports_is_declared():
     providers = packages_distributions()
     libraries = imported - {"subsetlab", *sys.stdlib_module_names}
     assert [name for name in libraries if not declared.intersection(map(plain, providers[name]))] == []
+
+
+@pytest.fixture(scope="module")
+def graph():
+    """Of the package and the book's topics, with the imports inside functions."""
+    topics = [path.parent.name for path in EXTENSIONS.glob("*/__init__.py")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(EXTENSIONS)
+        return grimp.build_graph("subsetlab", *topics, cache_dir=None)
+
+
+def test_no_modules_import_each_other_in_a_circle(graph):
+    imported = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    graphlib.TopologicalSorter(imported).prepare()  # which raises an error that lists the circle
+
+
+def test_no_module_makes_up_its_attributes():
+    """A module's ``__getattr__`` would hide an import from the contracts and from the fingerprints."""
+    paths = [*PACKAGE.rglob("*.py"), *EXTENSIONS.rglob("*.py")]
+    assert [path for path in paths if "__getattr__" in names_at_top(path)] == []
+
+
+def names_at_top(path):
+    return symtable.symtable(path.read_text("utf-8"), path.name, "exec").get_identifiers()
+
+
+def test_every_room_stands_on_one_side_of_the_wall_and_no_import_is_exempt():
+    contracts = configparser.ConfigParser()
+    contracts.read(PROJECT.root / ".importlinter")
+    wall = contracts["importlinter:contract:wall"]
+    named = f"{wall['source_modules']} {wall['forbidden_modules']}".split()
+    rooms = [f"subsetlab.{room.name}" for room in pkgutil.iter_modules([PACKAGE])]
+    assert sorted(name for name in named if name.startswith("subsetlab.")) == sorted(rooms)
+    assert [key for section in contracts.values() for key in section if "ignore" in key] == []
+
+
+def test_all_of_the_books_code_lies_in_topics():
+    folders = {path.parent for path in EXTENSIONS.rglob("*.py")}
+    assert EXTENSIONS not in folders
+    assert [folder for folder in folders if not (folder / "__init__.py").exists()] == []
+
+
+def test_what_makes_stored_numbers_imports_nothing_that_reads_or_judges_them(graph):
+    """Or else an edit to a figure or to a claim would make runs stale."""
+
+    def parts(*names):
+        ours = (module for module in graph.modules if not module.startswith("subsetlab"))
+        return {module for module in ours if set(module.split(".")[1:2]) & set(names)}
+
+    experiments, readers = parts("experiment"), parts("results", "claims")
+    assert {"benchmark.experiment", "needed.experiment.entrants"} <= experiments and "bias.claims" in readers
+    reached = {module: graph.find_upstream_modules(module) & readers for module in experiments}
+    assert {module: found for module, found in reached.items() if found} == {}

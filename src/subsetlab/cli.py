@@ -4,6 +4,7 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from subsetlab.basics.interrupts import plain_interrupts
@@ -164,12 +165,22 @@ _ACTIONS = {
 }
 
 
+def _check_installed(command: str) -> None:
+    """The manual's slim install has neither the program that executes notebooks nor the one that renders them."""
+    if command not in ("select", "apply") and not (find_spec("papermill") and find_spec("jupyter_book")):
+        raise RuntimeError(
+            f"`subsetlab {command}` needs the full install. Install subsetlab again without --no-deps, "
+            "such as with `pip install .` in its clone."
+        )
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     shorten_imports()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a column's name can be in any script
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = parser().parse_args(argv)
     try:
+        _check_installed(arguments.command)
         with plain_interrupts():
             _ACTIONS[arguments.command](arguments)
     except (ValueError, OSError, RuntimeError) as error:

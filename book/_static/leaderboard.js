@@ -1,4 +1,4 @@
-// The leaderboard. Its markup and data come from extensions/leaderboard.py, and its summaries are those of League.
+// The leaderboard. Its markup and data come from extensions/benchmark/results/leaderboard.py, and its summaries are those of League.
 (() => {
   const ALL = "";
   const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -90,12 +90,24 @@
     return rows.sort((first, second) => share(second) - share(first) || second.meanLead - first.meanLead);
   }
 
+  // A partial entry's row among all methods on the chosen tables that it entered, or null if it entered none.
+  function partialRow(entry, choice, recipe) {
+    if (choice.size !== ALL && sizeIndex(entry, choice) < 0) return null;
+    const families = chosenFamilies(entry, choice);
+    if (!families.length) return null;
+    const ranked = standings(entry, choice, families, recipe).filter((row) => !row.baseline);
+    const index = ranked.findIndex((row) => row.address === entry.entrant.address);
+    return { ...ranked[index], tables: { value: families.flat().length }, rank: { value: `${index + 1} of ${ranked.length}` } };
+  }
+
   // The table
 
   const fixed = (decimals) => (value) => Number(value.toFixed(decimals)).toFixed(decimals).replace("-", "−");
   const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(1);
   const times = (value) => `${Number(value.toPrecision(2))}×`;
   const COLUMNS = {
+    rank: { title: "would rank", format: String },
+    tables: { title: "tables", format: String },
     share: { title: "duels won (%)", format: fixed(0) },
     loss: { title: "points lost", format: signed },
     kept: { title: "features kept (%)", format: fixed(1) },
@@ -130,17 +142,31 @@
     return node;
   }
 
-  function fillTable(table, rows) {
+  function fillTable(table, rows, firstTitle) {
     const keys = Object.keys(COLUMNS).filter((key) => key in rows[0]);
-    const titles = ["method", ...keys.map((key) => COLUMNS[key].title)];
+    const titles = [firstTitle, ...keys.map((key) => COLUMNS[key].title)];
     const head = element("tr", {}, ...titles.map((title) => element("th", { scope: "col" }, title)));
-    const placed = rows.filter((row) => "share" in row && !row.baseline);
+    const placed = rows.filter((row) => "share" in row && !row.baseline && !row.rank);
     const lines = rows.map((row) => {
       const place = placed.includes(row) ? `${placed.indexOf(row) + 1}.\u00a0` : "";
       const name = element("th", { scope: "row" }, place, element("a", { href: row.address }, row.name));
       return element("tr", { class: row.baseline ? "baseline" : "" }, name, ...keys.map((key) => cell(key, row[key])));
     });
     table.replaceChildren(element("thead", {}, head), element("tbody", {}, ...lines));
+  }
+
+  function fillPartial(figure, entries, choice, recipe) {
+    figure.hidden = !entries.length;
+    const rows = entries.map((entry) => partialRow(entry, choice, recipe));
+    const table = figure.querySelector("table");
+    if (rows.some(Boolean)) fillTable(table, rows.filter(Boolean), "partial entry");
+    else table.replaceChildren();
+    const sentences = entries.map((entry, index) => {
+      const absent = rows[index] ? "" : " This choice holds none of that.";
+      return `${entry.entrant.name} has entered ${entry.entered}.${absent}`;
+    });
+    sentences.push("A partial entry takes no place in the standings. Its numbers are among all methods on just what it entered.");
+    figure.querySelector("figcaption p").textContent = sentences.join(" ");
   }
 
   // The plots
@@ -258,10 +284,26 @@
     board.querySelector(".board-results").hidden = !families.length;
     if (!families.length) return;
     const rows = standings(division, choice, families, data.recipe);
-    fillTable(board.querySelector("table"), rows);
+    fillTable(board.querySelector("table"), rows, "method");
     board.querySelector("figcaption p").textContent = caption(division);
+    const apart = board.querySelector(".board-partial"); // only a book with partial entries has it
+    if (apart) fillPartial(apart, division.partial, choice, data.recipe);
     const [quality, costs] = division.ownSize ? ["loss", ["kept", "time", "stability"]] : ["share", ["time", "stability"]];
     board.querySelector(".board-plots").replaceChildren(...costs.map((cost) => plot(rows, cost, quality)));
+  }
+
+  // Opens the view in which a method stands, and goes to its row.
+  function showMethod(board, data, { task, role, address }) {
+    const lists = board.querySelector("form").elements;
+    lists.task.value = task;
+    render(board, data); // the tables on offer depend on the task
+    lists.role.value = role;
+    lists.role.dataset.picked = "yes";
+    for (const name of ["kind", "width", "judge", "size"]) lists[name].value = ALL;
+    render(board, data);
+    const link = [...board.querySelectorAll("tbody a")].find((other) => other.getAttribute("href") === address);
+    link.focus();
+    link.scrollIntoView({ block: "center" });
   }
 
   function unpack(packed) {
@@ -277,6 +319,9 @@
       event.target.dataset.picked = "yes";
       render(board, data);
     });
+    for (const button of board.querySelectorAll(".board-pointer button")) {
+      button.addEventListener("click", () => showMethod(board, data, button.dataset));
+    }
     render(board, data);
     board.hidden = false;
     document.querySelector(".board-absent").hidden = true;

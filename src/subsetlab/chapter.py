@@ -15,6 +15,7 @@ from subsetlab.basics.estimates import (
 )
 from subsetlab.basics.printing import Text, number
 from subsetlab.basics.stability import stability
+from subsetlab.league.coverage import BASELINES
 from subsetlab.league.duels import MARGIN, TIE, Duel
 from subsetlab.league.figures import PATTERNS, draw_standings, league_figure, league_scope
 from subsetlab.league.intervals import MIN_FAMILIES, interval_recipe
@@ -22,7 +23,7 @@ from subsetlab.league.means import JUDGES, table_means
 from subsetlab.league.own_size import OwnSizeLeague
 from subsetlab.league.placing import show_placing
 from subsetlab.league.robustness import Robustness, robustness
-from subsetlab.league.standings import BASELINES, UNFINISHED, League
+from subsetlab.league.standings import UNFINISHED, League
 from subsetlab.league.stored import benchmark_league, benchmark_means, benchmark_roles, own_size_league
 from subsetlab.report.claims import (
     FAILS,
@@ -39,7 +40,7 @@ from subsetlab.report.claims import (
 from subsetlab.report.display import Link, show_figure, show_table, show_text
 from subsetlab.report.figures import WIDTH, composition, curves, dots, legend, panels, pixel_map
 from subsetlab.report.leads import Lead, lead_over, leads
-from subsetlab.report.records import Record, method_records, simplest_first
+from subsetlab.report.records import COMPLEXITIES, Record, method_records
 from subsetlab.report.significance import across_datasets, friedman
 from subsetlab.report.statistics import differences, paired, summarize
 from subsetlab.report.style import BLACK, BLUE, GREY, KINDS, RED, label, set_style, style
@@ -57,7 +58,7 @@ __all__ = [
     "paired", "differences", "lead_over", "Lead", "leads", "read_interval", "across_datasets",
     "friedman", "stability",
     "show_figure", "curves", "dots", "composition", "pixel_map", "panels", "legend", "log_axis",
-    "set_style", "style", "label", "Record", "method_records", "simplest_first",
+    "set_style", "style", "label", "Record", "method_records",
     "show_table", "Link", "show_text", "number", "words", "Text",
     "benchmark_league", "own_size_league", "benchmark_roles", "benchmark_means", "table_means",
     "League", "Duel", "OwnSizeLeague", "robustness", "Robustness",
@@ -65,7 +66,7 @@ __all__ = [
     "Claim", "claim_verdict", "show_claims", "Finding", "show_finding", "list_findings",
     "AHEAD", "BEHIND", "LEVEL", "UNDECIDED", "HOLDS", "PARTLY", "FAILS",
     "IMAGES", "YAHOO", "KINDS", "WIDTH", "BLACK", "BLUE", "GREY", "RED",
-    "JUDGES", "MARGIN", "TIE", "MIN_FAMILIES", "BASELINES", "PATTERNS", "UNFINISHED",
+    "COMPLEXITIES", "JUDGES", "MARGIN", "TIE", "MIN_FAMILIES", "BASELINES", "PATTERNS", "UNFINISHED",
 ]  # fmt: skip
 
 #: The second paper's four image sets, and the third paper's six sets of web pages.

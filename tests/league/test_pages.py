@@ -16,7 +16,7 @@ from subsetlab.datasets import TABLES
 from subsetlab.study.project import Project
 
 PROJECT = Project.packaged()
-SHOWN = """() => [...document.querySelectorAll('.board tbody tr')].map(row => ({
+SHOWN = """region => [...document.querySelectorAll(`[aria-label="${region}"] tbody tr`)].map(row => ({
     name: row.querySelector('a').textContent,
     ...Object.fromEntries([...row.querySelectorAll('td')].map(cell => [cell.dataset.key, cell.textContent])),
 }))"""
@@ -27,7 +27,7 @@ def book():
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(PROJECT.book / "extensions")
         patch.syspath_prepend(PROJECT.root)
-        names = ("divisions", "leaderboard", "entries", "performance")
+        names = ("divisions", "leaderboard", "entries", "performance", "leagues")
         yield SimpleNamespace(
             **{name: importlib.import_module(f"benchmark.results.{name}") for name in names}
         )
@@ -57,8 +57,8 @@ def invented_run(generator, dataset, width, selector):
 
 
 @pytest.fixture(scope="module")
-def invented():
-    """Results with large families, narrow tables, a disaster, missing runs, and no development tables."""
+def invented_scores():
+    """Results with large families, narrow tables, a disaster, failed runs, and no development tables."""
     generator = np.random.default_rng(0)
     names = [
         name for name, table in TABLES.items() if (table.task, table.role) == ("classes", "confirmation")
@@ -67,12 +67,23 @@ def invented():
     cells = []
     for number, name in enumerate(names):
         for selector in selectors:
-            if number % 9 != 1 or selector not in ("rivals:MRMR", "rivals:RFECV"):
-                cells += invented_run(generator, name, [15, 80, 900][number % 3], selector)
+            run = list(invented_run(generator, name, [15, 80, 900][number % 3], selector))
+            if number % 9 == 1 and selector in ("rivals:MRMR", "rivals:RFECV"):
+                run = [{key: row[key] for key in ("dataset", "selector", "size")} for row in run]
+            cells += run
     scores = pd.DataFrame(cells).assign(
         task="classes", group="confirmation", setting="default", limit_seconds=60
     )
     scores.loc[scores["selector"].eq("rivals:Anova").idxmax(), ["linear_auc", "boosting_auc", "score"]] = -1e5
+    return scores
+
+
+@pytest.fixture(scope="module")
+def invented(invented_scores):
+    return as_results(invented_scores)
+
+
+def as_results(scores):
     return SimpleNamespace(
         table=lambda name, **where: rows(scores, **where),
         records=lambda **where: [{"parameters": {"selector_params": {}}}],
@@ -118,7 +129,7 @@ def choose(page, task, role, **choice):
     for name, value in ({"task": task, "role": role} | everything | choice).items():
         if page.input_value(f"#board-{name}") != str(value):
             page.select_option(f"#board-{name}", value=str(value))
-    return {row.pop("name"): row for row in page.evaluate(SHOWN)}
+    return {row.pop("name"): row for row in page.evaluate(SHOWN, "Standings")}
 
 
 def numbers(text):
@@ -195,7 +206,7 @@ def test_every_stored_league_has_the_numbers_and_intervals_of_league(board, stor
         assert board.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_families_narrow_tables_and_missing_runs_count_as_in_league(book, open_board, invented):
+def test_families_narrow_tables_and_failed_runs_count_as_in_league(book, open_board, invented):
     fixed, own = divisions = book.divisions.read_divisions(invented)
     page = open_board(divisions)
     assert fixed.league.families.nunique() < len(fixed.tables)
@@ -211,13 +222,77 @@ def test_families_narrow_tables_and_missing_runs_count_as_in_league(book, open_b
     assert "No table matches" in page.inner_text("[role=status]") and page.locator("table").is_hidden()
 
 
+@pytest.fixture(scope="module")
+def with_partial(book, invented_scores):
+    """Two copies of methods, each better than all others on the first three tables, and one of them at size 3 only."""
+    tables = list(invented_scores["dataset"].unique()[:3])
+    fixed = rows(invented_scores, dataset=tables, selector="jmi", size=3).assign(selector="fisher")
+    own = rows(invented_scores, dataset=tables, selector="rivals:Boruta").assign(selector="rivals:LassoCV")
+    added = pd.concat([fixed, own]).assign(linear_auc=0.99, boosting_auc=0.99, score=0.99, cpu_seconds=500)
+    results = as_results(pd.concat([invented_scores, added], ignore_index=True))
+    return results, book.divisions.read_divisions(results)
+
+
+def test_a_partial_entry_changes_no_view_and_stands_apart(book, open_board, invented, with_partial):
+    before, after = open_board(book.divisions.read_divisions(invented)), open_board(with_partial[1])
+    fixed = with_partial[1][0]
+    views = [{}, {"size": 3}, {"size": 20}, {"judge": JUDGES["linear"]}, {"width": "under 50 features"}]
+    for view in [*views, *({"kind": kind} for kind in fixed.tables["kind"].unique())]:
+        assert choose(after, "classes", "confirmation", **view) == choose(
+            before, "classes", "confirmation", **view
+        )
+    assert choose(after, "classes, own size", "confirmation") == choose(
+        before, "classes, own size", "confirmation"
+    )
+    (row,) = after.evaluate(SHOWN, "Partial entries")
+    assert (row["name"], row["rank"], row["tables"]) == ("cross-validated Lasso", "1 of 3", "3")
+
+    after.get_by_role("button", name="Show Fisher score").click()
+    assert after.evaluate("document.activeElement.textContent") == "Fisher score"
+    (row,) = after.evaluate(SHOWN, "Partial entries")
+    assert (row["rank"], row["tables"], row["share"], row["unfinished"]) == ("1 of 4", "3", "100", "0")
+    assert "3 of the 40 confirmation tables" in after.inner_text(".board-partial figcaption")
+    assert after.evaluate("document.documentElement.scrollWidth") <= 360
+    choose(after, "classes", "confirmation", size=20)
+    assert after.evaluate(SHOWN, "Partial entries") == []
+    assert "holds none of that" in after.inner_text(".board-partial figcaption")
+
+
+def test_a_partial_entry_only_adds_lines_to_the_page_of_methods(book, invented, with_partial):
+    results, divisions = with_partial
+    before = book.entries.entries_markdown(book.divisions.read_divisions(invented), invented)
+    after = book.entries.entries_markdown(divisions, results)
+    own_sections = r"\(method-(fisher|lassocv)\)=\n.*?(?=\(method-)"
+    assert re.sub(r"\n- .*partial entries.*", "", re.sub(own_sections, "", after, flags=re.S)) == before
+    entry = after.partition("## Fisher score")[2].partition("\n## ")[0]
+    assert "3 of the 40 confirmation tables" in entry and "at the size 3 only" in entry
+    assert "would rank 1 of 4" in entry and "wins 100 per cent" in entry and "not finish" not in entry
+
+
+def test_a_method_without_a_record_is_advised_last_and_its_entry_says_what_to_add(book, invented_scores):
+    name = "sklearn.feature_selection:SelectKBest"
+    copies = [
+        rows(invented_scores, selector="jmi").assign(selector=other) for other in (name, "fisher", "mddm")
+    ]
+    kept = rows(invented_scores, selector=["random", "all", "jmi"])
+    results = as_results(
+        pd.concat([kept, *copies, copies[0].assign(selector="laplacian")], ignore_index=True)
+    )
+    divisions = book.divisions.read_divisions(results)
+    assert book.leagues.not_behind(divisions[0].league) == ["laplacian", "fisher", "jmi", name]
+    page = book.entries.entries_markdown(divisions, results)
+    entry = page.partition("## sklearn.feature\\_selection:SelectKBest")[2]
+    assert f'Add the table `["{name}"]`' in entry
+    assert "from sklearn.feature_selection import SelectKBest\nkept = SelectKBest(k=10)" in entry
+
+
 def test_the_board_follows_the_keyboard(board, stored):
     before = choose(board, stored[0].name, stored[0].role)
     board.get_by_label("Task").focus()
     for key in ["Tab"] * 4 + ["ArrowDown"]:
         board.keyboard.press(key)
     assert board.evaluate("document.activeElement.name") == "judge"
-    assert board.evaluate(SHOWN) != [{"name": name} | row for name, row in before.items()]
+    assert board.evaluate(SHOWN, "Standings") != [{"name": name} | row for name, row in before.items()]
 
 
 def test_without_scripts_no_dead_control_is_shown(book, open_board, invented):
@@ -227,7 +302,7 @@ def test_without_scripts_no_dead_control_is_shown(book, open_board, invented):
 
 def test_an_entry_says_where_a_method_wins_and_loses_and_no_more(book, invented):
     divisions = book.divisions.read_divisions(invented)
-    jmi = book.performance.records(divisions[0])["jmi"]
+    jmi = book.performance.reports(divisions[0])["jmi"]
     wins, losses = re.search(
         r"It wins most of its duels (.*?)\. It loses most of its duels (.*?)\.", jmi
     ).groups()

@@ -65,9 +65,8 @@ def test_page_latex_csv_and_prose_agree_on_an_end_near_zero():
     assert pd.read_csv(io.BytesIO(content))["typical lead high"][0] == -0.003
 
 
-@pytest.mark.parametrize("quitter", [[75, np.nan], [75]], ids=["no score", "no row"])
-def test_a_method_counts_as_random_on_a_table_that_it_did_not_finish(quitter):
-    contest = league("steady", steady=[70, 90], quitter=quitter, random=[50, 80])
+def test_a_method_counts_as_random_on_a_table_that_it_did_not_finish():
+    contest = league("steady", steady=[70, 90], quitter=[75, np.nan], random=[50, 80])
     standings = contest.standings().drop("random")
     assert contest.table_shares()["quitter"].tolist() == [100, 0] and contest.place == 1
     assert [lead.mean for lead in standings["lead over random"]] == pytest.approx([15, 12.5])

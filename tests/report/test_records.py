@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import subsetlab
-from subsetlab.chapter import label, method_records, simplest_first, style
+from subsetlab.chapter import label, method_records, style
 from subsetlab.selectors import SELECTORS
 from subsetlab.study.project import Project
 from subsetlab.study.studies import read_study
@@ -51,12 +51,6 @@ def test_a_studys_records_add_to_the_packaged_ones_and_win(write):
     assert style("span")[:2] == ("the range", "#123456") and "span" not in method_records()
     assert (label("jmi"), label("rivals:MRMR")) == ("my JMI", "mRMR")
     assert method_records()["mine.methods:Spread"].citations == ["first", "second-2020", "third"]
-
-
-def test_a_new_method_follows_those_of_its_step_and_one_without_a_record_comes_last(write):
-    write(SPREAD)
-    expected = ["variance", "laplacian", "mine.methods:Spread", "pivoted_qr", "blend_number", "a:Unknown"]
-    assert simplest_first(reversed(expected)) == expected
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from subsetlab.league.standings import BASELINES, League
+from subsetlab.league.coverage import BASELINES
+from subsetlab.league.standings import League
 from subsetlab.report.figures import panels
 from subsetlab.report.style import BLACK, BLUE, GREY, label
 
@@ -66,7 +67,8 @@ def league_figure(league: League, measure: str, time: bool = True, marked: Colle
         axes[1].scatter(ratios, range(len(methods)), color=colors, marker="s")
         reach = max(ratios.max(), 1 / ratios.min(), 10)
         tick = 10 ** np.ceil(np.log10(reach))
-        axes[1].set(xscale="log", xlabel="time, relative\nto the median", xlim=(tick**-1.4, tick**1.4))
+        limit = tick**1.4  # leaves room for the outer ticks' labels
+        axes[1].set(xscale="log", xlabel="time, relative\nto the median", xlim=(1 / limit, limit))
         axes[1].set_xticks([1 / tick, 1, tick])
         axes[1].xaxis.set_major_formatter(ticker.FormatStrFormatter("%g×"))
         axes[1].xaxis.set_minor_locator(ticker.NullLocator())

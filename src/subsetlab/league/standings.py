@@ -1,34 +1,28 @@
 """A league of methods on many tables, in which each family of tables is one observation."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Self, TypeVar
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from subsetlab.basics.estimates import Estimate, estimate
 from subsetlab.league import intervals
+from subsetlab.league.coverage import BASELINES
 from subsetlab.league.duels import Duel, duel, outcomes
 from subsetlab.league.means import JUDGES
+from subsetlab.league.scores import TableScores
 from subsetlab.names import check_name
 from subsetlab.report.significance import across_datasets
 from subsetlab.report.tables import estimates
 
-BASELINES = ("random", "all")
 #: For a caption, what ``League`` does about a table that a method did not finish.
 UNFINISHED = (
     "On a table that it did not finish, a method gets the score of random subsets, a stability of 0, and the "
     "whole time limit."
 )
-# Faster fits count with this time, which is about what the clock resolves.
-_SHORTEST_SECONDS = 0.001
-_Result = TypeVar("_Result")
 
 
-@dataclass(frozen=True)
-class League:
+class League(TableScores):
     """How methods stand among each other.
 
     On each table, every method duels with every other one but the baselines "random" and "all". The higher
@@ -38,9 +32,10 @@ class League:
     Tables of one family are not independent. So every summary first averages within each family and then counts
     each family once, in the estimate as in its interval.
 
-    Every summary is over the same tables. Where a method has no score on a table, because it failed, ran out of
-    time or was not run, it gets the scores of random subsets, the stability of chance, and the whole time limit.
-    A league without random subsets keeps to the tables that all its methods finished.
+    Every summary is over the same tables. Where a method has a row without a score, because it failed or ran out
+    of time, it gets the scores of random subsets, the stability of chance, and the whole time limit. A method that
+    has no row for some table or size was never asked to run there. It changes no number of the league, and is
+    found under ``partial_entries``. A league without random subsets keeps to the tables that all its methods finished.
 
     Parameters
     ----------
@@ -48,7 +43,10 @@ class League:
         One row for each ``dataset`` and ``selector``, and perhaps each ``size``, as ``benchmark_means`` gives
         them. Without a column ``family``, each table is a family of its own.
     focus : str, default=None
-        The selector that the others are compared with, in the methods that speak of the focus.
+        The selector that the others are compared with, in the methods that speak of the focus. The league keeps to
+        the tables and sizes that it and the baselines entered.
+    tables : collection of str, default=None
+        The tables that count. If None, those that more than half of the usual number of methods entered.
 
     Examples
     --------
@@ -60,140 +58,10 @@ class League:
     'behind'
     """
 
-    means: pd.DataFrame
-    focus: str | None = None
-
-    def on(self, datasets: Iterable[str]) -> Self:
-        """The league on some of its tables."""
-        return self._keeping(self.means["dataset"].isin(list(datasets)))
-
-    def at(self, sizes: list[int]) -> Self:
-        """The league at some of its sizes, on the tables that are wide enough for one of them."""
-        for size in sizes:
-            check_name(str(size), [str(known) for known in self.sizes], "size")
-        is_all = self.means["selector"] == "all"
-        at_size = self.means["size"].isin(sizes) & ~is_all
-        wide_enough = self.means["dataset"].isin(self.means.loc[at_size, "dataset"].unique())
-        return self._keeping(at_size | (is_all & wide_enough))
-
-    def judged_by(self, judges: list[str]) -> Self:
-        """The league in which a score is the mean of only these judges."""
-        for judge in judges:
-            check_name(judge, self.judges, "judge")
-        score = self.means[judges].mean(axis=1, skipna=False)
-        means = self.means.assign(score=score, judges=" ".join(judges))
-        return replace(self, means=means.assign(random_score=np.nan))  # that is stored for all judges only
-
-    def _keeping(self, kept: pd.Series) -> Self:
-        means = self.means[kept]
-        if means.empty:
-            raise ValueError("That leaves no table in the league.")
-        # A method without a run on these tables stays in the field, so that no duel on them changes.
-        absent = sorted(set(self.means["selector"].unique()) - set(means["selector"].unique()))
-        if absent:
-            blanks = pd.DataFrame({"dataset": means["dataset"].iloc[0], "selector": absent})
-            means = pd.concat([means, blanks], ignore_index=True)
-        return replace(self, means=means)
-
-    @property
-    def judges(self) -> list[str]:
-        """The judges that scored these tables."""
-        listed = (
-            " ".join(self.means["judges"].dropna().unique()).split() if "judges" in self.means else JUDGES
-        )
-        columns = self.means.filter(dict.fromkeys(listed))
-        return list(columns.dropna(axis=1, how="all"))
-
-    @property
-    def sizes(self) -> list[int]:
-        """The numbers of features that the methods were asked for."""
-        if "size" not in self.means:
-            raise ValueError("These means are over all sizes. Use benchmark_league, or by_size=True.")
-        sizes = self.means.loc[self.means["selector"] != "all", "size"].dropna()
-        return sorted(map(int, sizes.unique()))
-
-    @cached_property
-    def families(self) -> pd.Series:
-        """The family of each table that counts."""
-        tables = self.points().index.to_series(name="family")
-        if "family" not in self.means:
-            return tables
-        return self.means.groupby("dataset")["family"].first().reindex(tables.index).fillna(tables)
-
-    @cached_property
-    def _cells(self) -> pd.DataFrame:
-        if self.means.duplicated(self.means.columns.intersection(["dataset", "selector", "size"])).any():
-            raise ValueError(
-                "A method has several rows for one table. Keep one setting of each, or rename them."
-            )
-        return self.means.groupby(["dataset", "selector"]).mean(numeric_only=True)
-
-    def _by_table(self, value: str) -> pd.DataFrame:
-        return self._cells[value].unstack()
-
-    def _by_family(self, values: pd.DataFrame) -> pd.DataFrame:
-        return values.groupby(self.families).mean()
-
-    def _estimates(self, values: pd.DataFrame, summary: Callable[[Any], Estimate]) -> pd.Series:
-        return pd.Series({name: summary(column) for name, column in self._by_family(values).items()})
-
-    def unfinished(self) -> pd.DataFrame:
-        """Tables by methods: whether the method has no score of its own there."""
-        return self._unfinished.copy()
-
-    @cached_property
-    def _unfinished(self) -> pd.DataFrame:
-        return self._by_table("score").isna()
-
-    def points(self, value: str = "score") -> pd.DataFrame:
-        """Tables by methods, in percentage points."""
-        return self._once(League._points, value).copy()
-
-    @cached_property
-    def _computed(self) -> dict[Any, Any]:
-        return {}
-
-    def _once(self, compute: Callable[..., _Result], *arguments: str) -> _Result:
-        """``compute(self, *arguments)``, kept with the league, as a page asks for the same hundreds of times."""
-        if (compute, arguments) not in self._computed:
-            self._computed[compute, arguments] = compute(self, *arguments)
-        return self._computed[compute, arguments]
-
-    def _points(self, value: str) -> pd.DataFrame:
-        points = 100 * self._by_table(value)
-        if "random" not in points:
-            return points[~self._unfinished.any(axis=1)]
-        filled = np.where(self._unfinished, points[["random"]], points)
-        return pd.DataFrame(filled, points.index, points.columns)[~self._unfinished["random"]]
-
-    def stabilities(self) -> pd.DataFrame:
-        """Tables by methods: 1 if every fold chooses the same features, and 0 if they agree only by chance."""
-        return self._by_table("stability").mask(self._unfinished, 0.0)
-
-    def seconds(self) -> pd.DataFrame:
-        """Tables by methods: the CPU seconds of a fit. All features need none."""
-        seconds = self._by_table("cpu_seconds")
-        if "limit_seconds" in self.means:
-            limits = self._by_table("limit_seconds").max(axis=1)
-            seconds = seconds.mask(self._unfinished, limits, axis=0)
-        return seconds.drop(columns="all", errors="ignore")
-
-    def time_ratios(self, reference: str | None = None) -> pd.DataFrame:
-        """Tables by methods: a fit's time as a multiple of the reference's, by default of the field's median."""
-        seconds = self.seconds().clip(lower=_SHORTEST_SECONDS)
-        if reference is not None:
-            check_name(reference, seconds.columns, "timed method")
-        unit = seconds[reference] if reference else seconds[self._field].median(axis=1)
-        return seconds.div(unit, axis=0).drop(columns=[] if reference else "random", errors="ignore")
-
     def relative_time(self, reference: str | None = None) -> pd.Series:
         """Each method's median of ``time_ratios``, as an ``Estimate``. A family counts with its geometric mean."""
         logarithms = self._estimates(np.log(self.time_ratios(reference)), intervals.median)
         return logarithms.map(lambda found: Estimate(*np.exp([found.mean, found.low, found.high]).tolist()))
-
-    @property
-    def _field(self) -> list[str]:
-        return [name for name in self._unfinished if name not in BASELINES]
 
     def table_shares(self, value: str = "score") -> pd.DataFrame:
         """Tables by methods: the share of its duels that the method won there, in per cent."""
@@ -210,7 +78,7 @@ class League:
         return list(self._once(League._sorted, value))
 
     def _sorted(self, value: str) -> list[str]:
-        """The mean score decides between equal shares."""
+        """The mean score decides between equal shares. A method without an opponent has an even share."""
         keys = {
             "share": self._by_family(self.table_shares(value)).mean().fillna(50).round(9),
             "points": self._by_family(self.points(value)).mean(),
@@ -266,7 +134,8 @@ class League:
 
     def over_random(self, value: str = "score") -> pd.DataFrame:
         """Each method's lead over random subsets of equal size, as in ``leads``, in the order of the league."""
-        return self._tests(-replace(self, focus="random").gaps(value), value).rename_axis("method")
+        of_random = replace(self, means=self._counted, focus="random")
+        return self._tests(-of_random.gaps(value), value).rename_axis("method")
 
     @property
     def _focus(self) -> str:

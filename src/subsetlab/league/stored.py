@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from subsetlab.league.coverage import BASELINES, tables_in_study_order
 from subsetlab.league.means import table_means
 from subsetlab.league.own_size import OwnSizeLeague
-from subsetlab.league.standings import BASELINES, League
+from subsetlab.league.standings import League
 from subsetlab.study.store.results import Results
 
 #: The more trustworthy first.
@@ -44,7 +45,7 @@ def benchmark_roles(results: Results | None = None) -> dict[str, list[str]]:
 def benchmark_league(
     task: str, role: str | None = None, focus: str | None = None, results: Results | None = None
 ) -> League:
-    """The league of a task at fixed sizes.
+    """The league of a task at fixed sizes. A table that a later grid gives to only some methods does not count.
 
     Parameters
     ----------
@@ -58,7 +59,8 @@ def benchmark_league(
     """
     results = results or Results("benchmark")
     group = role or _best_role(task, results)
-    return League(benchmark_means(task, results, by_size=True, group=group), focus)
+    means = benchmark_means(task, results, by_size=True, group=group)
+    return League(means, focus, tables_in_study_order(means))
 
 
 def own_size_league(
@@ -72,7 +74,9 @@ def own_size_league(
     means = _frozen_means(results, False, {"task": task, "group": role or _best_role(task, results)})
     if not means["own_size"].any():
         return None
-    return OwnSizeLeague(means[means["own_size"] | means["selector"].isin(BASELINES)].assign(size=0), focus)
+    is_entered = means["dataset"].isin(means.loc[means["own_size"], "dataset"])
+    means = means[means["own_size"] | (means["selector"].isin(BASELINES) & is_entered)]
+    return OwnSizeLeague(means.assign(size=0), focus, tables_in_study_order(means))
 
 
 def _best_role(task: str, results: Results) -> str:

@@ -1,5 +1,6 @@
 """The book's kinds of figure. Each draws a summary with ``mean``, ``low`` and ``high`` columns."""
 
+import math
 import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -18,6 +19,7 @@ LABELLED = " †"
 #: In inches. On a phone 390 pixels wide, the theme's 10-point text is then about 9 pixels high.
 WIDTH = 5.6
 _PALE = "#BBBBBB"
+_ROW_SHARE = 0.7  # of a row's height, over which its dots are spread evenly
 _LEGEND_CHARACTERS = 68  # about what one line of a legend holds
 
 
@@ -31,7 +33,7 @@ def panels(
     """
     use_theme()
     columns = min(columns, count)
-    rows = -(-count // columns)
+    rows = math.ceil(count / columns)
     if width is None:
         width = WIDTH if columns <= 2 else 1.5 * WIDTH
     figure = Figure(figsize=(width, height * rows + 0.6), layout=ConstrainedLayoutEngine(hspace=0.05))
@@ -60,7 +62,7 @@ def legend(figure: Figure) -> None:
     names = [textwrap.fill(name, int(room) - 5) for name in entries]
     place: Any = "outside lower center"
     figure.legend(entries.values(), names, loc=place, ncols=columns, frameon=False, columnspacing=1.2)
-    legend_rows = -(-len(entries) // columns)
+    legend_rows = math.ceil(len(entries) / columns)
     figure.set_figheight(figure.get_figheight() + 0.2 * (legend_rows - 1))
 
 
@@ -215,6 +217,7 @@ def dots(
     facets = _facets(summary, panel)
     keys = list(dict.fromkeys(summary[y]))
     shades = list(dict.fromkeys(summary[hue])) if hue else []
+    offsets = {shade: _ROW_SHARE * ((index + 0.5) / len(shades) - 0.5) for index, shade in enumerate(shades)}
     looks = styles(summary[hue or y])
     row_height = max(0.21, 0.11 * len(shades))
     figure, axes = panels(len(facets), columns, row_height * len(keys) + 0.55, sharey=True, sharex=sharex)
@@ -223,9 +226,9 @@ def dots(
             name, color, marker = looks[str(row[hue or y])]
             place: float = keys.index(row[y])
             if hue:
-                place += 0.7 * ((shades.index(row[hue]) + 0.5) / len(shades) - 0.5)
+                place += offsets[row[hue]]
             axis.hlines(place, row["low"], row["high"], color=color)
-            mark = marker.strip(".") or "o"
+            mark = "o" if marker in ("", ".") else marker  # a line's faint marker would be lost here
             axis.plot(row["mean"], place, color=color, marker=mark, linestyle="", label=name if hue else None)
         if zero is not None:
             axis.axvline(zero, color="black", linewidth=0.8)

@@ -1,9 +1,7 @@
 """Read what a book knows of each method, from the files ``records.toml`` under ``book/extensions``."""
 
-import math
 import re
 import tomllib
-from collections.abc import Iterable
 from dataclasses import MISSING, dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -101,19 +99,6 @@ def method_records() -> dict[str, Record]:
     'random subsets'
     """
     return {key: look for key, look in stored_looks().items() if isinstance(look, Record)}
-
-
-def simplest_first(methods: Iterable[str]) -> list[str]:
-    """The methods by the ``complexity`` and ``order`` of their records. Those without a record come last."""
-    records = method_records()
-
-    def position(method: str) -> tuple[float, float]:
-        if method not in records:
-            return math.inf, math.inf
-        record = records[method]
-        return COMPLEXITIES.index(record.complexity), math.inf if record.order is None else record.order
-
-    return sorted(sorted(methods), key=position)
 
 
 def stored_looks() -> dict[str, Look]:

@@ -35,7 +35,7 @@ class _RoomyLogLocator(ticker.Locator):
 def _fit_apart(axis: Any, ticks: list[float], decades: float) -> bool:
     """Lengths are in the height of the font, in which a digit is about 0.65 wide."""
     is_horizontal = axis.axis_name == "x"
-    length = axis.get_tick_space() * (3 if is_horizontal else 2)
+    length = axis.get_tick_space() * (3 if is_horizontal else 2)  # the room that matplotlib allows one tick
     widest = max(len(axis.get_major_formatter()(tick)) for tick in ticks)
     needed = 0.65 * widest + 0.4 if is_horizontal else 1.3
     return length * np.diff(np.log10(ticks)).min() / decades >= needed

@@ -1,7 +1,8 @@
 """Every league of the benchmark, with what the leaderboard and the page of methods know of its tables."""
 
-from dataclasses import dataclass
-from functools import cache
+import re
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,8 @@ from subsetlab.chapter import (
     league_scope,
     own_size_league,
 )
-from subsetlab.datasets import TABLES
 
-from benchmark.results.leagues import MEASURES, RESULTS, TASKS
+from benchmark.results.leagues import MEASURES, RESULTS, TASKS, kind_of
 
 #: Each band of widths, with the fewest features that it holds.
 WIDTHS = {"under 50 features": 0, "50 to 499 features": 50, "500 or more features": 500}
@@ -25,12 +25,25 @@ WIDTHS = {"under 50 features": 0, "50 to 499 features": 50, "500 or more feature
 
 @dataclass(frozen=True)
 class Division:
-    """The league of one task on the tables of one role. ``tables`` has the ``kind`` and ``width`` of each."""
+    """The league of one task on the tables of one role."""
 
     task: str
     role: str
     league: League
-    tables: pd.DataFrame
+
+    @cached_property
+    def tables(self) -> pd.DataFrame:
+        """The ``kind`` and ``width`` of each table that counts."""
+        names, means = self.league.families.index, self.league.means
+        widths = means[means["selector"] == "all"].set_index("dataset")["n_chosen"].reindex(names)
+        bands = pd.cut(widths, [*WIDTHS.values(), np.inf], right=False, labels=list(WIDTHS))
+        return pd.DataFrame({"kind": [kind_of(name) for name in names], "width": bands}, index=names)
+
+    @cached_property
+    def partial_entries(self) -> dict[str, "Division | None"]:
+        """As those of ``League``."""
+        entries = self.league.partial_entries().items()
+        return {name: None if league is None else replace(self, league=league) for name, league in entries}
 
     @property
     def own_size(self) -> bool:
@@ -56,11 +69,9 @@ def read_divisions(results: Results) -> list[Division]:
     fixed, own = [], []
     for task in TASKS:
         for role in roles.get(task, []):
-            league = benchmark_league(task, role, results=results)
-            tables = _describe_tables(league)
-            fixed.append(Division(task, role, league, tables))
+            fixed.append(Division(task, role, benchmark_league(task, role, results=results)))
             if sized := own_size_league(task, role, results=results):
-                own.append(Division(task, role, sized, tables))
+                own.append(Division(task, role, sized))
     return fixed + own
 
 
@@ -79,11 +90,8 @@ def decisive(divisions: list[Division]) -> list[Division]:
 
 def anchor(method: str) -> str:
     """The id of a method's entry in the page of methods."""
-    return "method-" + method.rpartition(":")[2].lower().replace("_", "-")
+    return "method-" + re.sub(r"[\W_]+", "-", method.removeprefix("rivals:").lower())
 
 
-def _describe_tables(league: League) -> pd.DataFrame:
-    names = league.families.index
-    widths = league.means[league.means["selector"] == "all"].set_index("dataset")["size"].reindex(names)
-    bands = pd.cut(widths, [*WIDTHS.values(), np.inf], right=False, labels=list(WIDTHS))
-    return pd.DataFrame({"kind": [TABLES[name].kind for name in names], "width": bands}, index=names)
+def address(method: str) -> str:
+    return f"methods.html#{anchor(method)}"

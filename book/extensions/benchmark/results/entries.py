@@ -3,6 +3,9 @@
 import importlib
 import inspect
 import json
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from subsetlab.chapter import Results, label, method_records
@@ -10,34 +13,51 @@ from subsetlab.selectors import SELECTORS
 
 from benchmark.results.divisions import Division, anchor, decisive
 from benchmark.results.leagues import selects
-from benchmark.results.performance import records
+from benchmark.results.performance import literal, partial_report, reports
 
 _EXAMPLE_SIZE = 10
+_SIZE_NAMES = ("n_features_to_select", "k", "max_features", "n_components")
+_EXTENSIONS = Path(__file__).parents[2]
 
 
 def entries_markdown(divisions: list[Division], results: Results) -> str:
     """A list of the methods by league, and then an entry for each in the order of the alphabet."""
-    parts: dict[str, dict[str, str]] = {}
+    parts: dict[str, list[str]] = {}
+    placed = set()
     for division in divisions:
-        # A method is described on the development tables only if it has not met the confirmation tables.
         methods = division.league.ranking() if division.own_size else division.league.points().columns
-        new = [method for method in methods if division.name not in parts.setdefault(method, {})]
-        found = records(division) if new else {}
-        for method in new:
+        # A method is described on the development tables only if it has no place on the confirmation tables.
+        new = [method for method in methods if (method, division.name) not in placed]
+        placed |= {(method, division.name) for method in new}
+        found = reports(division) if new else {}
+        found |= {method: partial_report(method, division) for method in division.partial_entries}
+        for method in [*new, *division.partial_entries]:
             usage = _usage(method, division, stored_parameters(method, division, results))
-            parts[method][division.name] = f"**{division.name.capitalize()}.** {found[method]}\n\n{usage}"
-    blocks = ["\n".join(map(_index_line, decisive(divisions)))]
+            parts.setdefault(method, []).append(
+                f"**{division.name.capitalize()}.** {found[method]}\n\n{usage}"
+            )
+    blocks = ["\n".join(_index_lines(divisions))]
     for method in sorted(parts, key=lambda method: label(method).lower()):
-        blocks += [f"({anchor(method)})=\n## {label(method)}", _description(method), *parts[method].values()]
+        blocks += [f"({anchor(method)})=\n## {literal(label(method))}", _description(method), *parts[method]]
     return "\n\n".join(blocks)
 
 
-def _index_line(division: Division) -> str:
-    league = division.league
-    methods = league.standings().index if division.own_size else league.ranking()
-    order = "smallest loss first" if division.own_size else "most duels won first"
-    links = ", ".join(f"{{ref}}`{anchor(method)}`" for method in methods)
-    return f"- **{division.name.capitalize()}**, with the {order}: {links}."
+def _index_lines(divisions: list[Division]) -> Iterator[str]:
+    """A line for each league, and one for each group of methods that this line lacks."""
+    for first in decisive(divisions):
+        title = f"**{first.name.capitalize()}**"
+        ranked = first.league.standings().index if first.own_size else first.league.ranking()
+        order = "smallest loss first" if first.own_size else "most duels won first"
+        yield f"- {title}, with the {order}: {_links(ranked)}."
+        for division in (other for other in divisions if other.name == first.name):
+            if elsewhere := [method for method in division.league.ranking() if method not in ranked]:
+                yield f"- {title}, with a place on the {division.role} tables only: {_links(elsewhere)}."
+            if partial := division.partial_entries:
+                yield f"- {title}, partial entries on the {division.role} tables: {_links(partial)}."
+
+
+def _links(methods: Iterable[str]) -> str:
+    return ", ".join(f"{{ref}}`{anchor(method)}`" for method in methods)
 
 
 def stored_parameters(method: str, division: Division, results: Results) -> dict[str, Any]:
@@ -53,22 +73,25 @@ def example(method: str, division: Division, settings: dict[str, Any]) -> str:
     if method == "all":
         return "kept = [True] * X.shape[1]"
     if method in SELECTORS:
-        module, kind = "subsetlab.selectors", SELECTORS[method]
+        module, name = "subsetlab.selectors", SELECTORS[method].__name__
     else:
-        extension, _, attribute = method.partition(":")
-        module, kind = f"book.extensions.{extension}", getattr(importlib.import_module(extension), attribute)
-    name = kind.__name__
-    # The benchmark sets this by itself, so it is not among the stored settings.
-    if division.task == "number" and "regression" in kind().get_params():
+        module, _, name = method.partition(":")
+    found = getattr(importlib.import_module(module), name)
+    if Path(sys.modules[module].__file__).is_relative_to(_EXTENSIONS):
+        module = f"book.extensions.{module}"
+    is_instance = not inspect.isclass(found) and hasattr(found, "get_params")
+    known = found.get_params() if is_instance else inspect.signature(found).parameters
+    # The benchmark sets these by itself, so they are not among the stored settings.
+    if division.task == "number" and "regression" in known:
         settings = {"regression": True} | settings
-    size = {} if division.own_size else {"n_features_to_select": _EXAMPLE_SIZE}
+    size_name = next((key for key in _SIZE_NAMES if key in known), _SIZE_NAMES[0])
+    size = {} if division.own_size else {size_name: _EXAMPLE_SIZE}
     arguments = ", ".join(f"{key}={value!r}" for key, value in (size | settings).items())
     data = "X" if division.task == "unlabelled" else "X, y"
+    built = f"{name}.set_params({arguments})" if is_instance else f"{name}({arguments})"
     if not selects(method):
-        return (
-            f"from {module} import {name}\nmixed = {name}(n_components={_EXAMPLE_SIZE}).fit_transform({data})"
-        )
-    return f"from {module} import {name}\nkept = {name}({arguments}).fit({data}).get_support()"
+        return f"from {module} import {name}\nmixed = {built}.fit_transform({data})"
+    return f"from {module} import {name}\nkept = {built}.fit({data}).get_support()"
 
 
 def study_lines(method: str, parameters: dict[str, Any]) -> list[str]:

@@ -6,6 +6,7 @@ Duels are decided here, by ``League``. The script only summarises the tables tha
 import base64
 import gzip
 import json
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,9 @@ from subsetlab.chapter import (
     show_table,
 )
 
-from benchmark.results.divisions import WIDTHS, Division, anchor
+from benchmark.results.divisions import WIDTHS, Division, address, decisive
 from benchmark.results.leagues import RESULTS, runs_behind
+from benchmark.results.partial import entered
 
 _CHOICES = {
     "task": "Task",
@@ -33,6 +35,10 @@ _CHOICES = {
     "judge": "Judge",
     "size": "Features chosen",
 }
+_PARTIAL = """<figure class="result board-partial" hidden>
+<div class="scroll" tabindex="0" role="region" aria-label="Partial entries"><table class="table"></table></div>
+<figcaption><p></p></figcaption>
+</figure>"""
 _LEADS = {"lead over random": "mean lead over random", "median lead": "median lead over random"}
 
 
@@ -47,16 +53,38 @@ def board_html(divisions: list[Division]) -> str:
     return f"""
 <p class="result board-absent">Picking tables, judges and sizes needs JavaScript. The tables below do not.</p>
 <div class="result board mathjax_ignore" data-packed="{packed}" hidden>
-<form aria-label="What to compare">{choices}</form>
+{_pointers(divisions)}<form aria-label="What to compare">{choices}</form>
 <p role="status"></p>
 <div class="board-results">
 <figure class="result">
 <div class="scroll" tabindex="0" role="region" aria-label="Standings"><table class="table"></table></div>
 <figcaption><p></p></figcaption>
 </figure>
-<div class="board-plots"></div>
+{_PARTIAL if any(division.partial_entries for division in divisions) else ""}<div class="board-plots"></div>
 </div>
 </div>"""
+
+
+def _pointers(divisions: list[Division]) -> str:
+    """For each method that the opening view of its task lacks, a line with a button that leads to it."""
+    opening = {division.name: division.league.ranking() for division in decisive(divisions)}
+    lines = []
+    for division in divisions:
+        elsewhere = [method for method in division.league.ranking() if method not in opening[division.name]]
+        states = dict.fromkeys(elsewhere, f"has a place on the {division.role} tables only")
+        for method, entry in division.partial_entries.items():
+            if entry is not None:
+                states[method] = f"is a partial entry on the {division.role} tables"
+        for method, state in states.items():
+            name = escape(label(method))
+            target = (
+                f'data-task="{division.name}" data-role="{division.role}" data-address="{address(method)}"'
+            )
+            lines.append(
+                f'<p class="board-pointer">For the task “{division.name}”, {name} {state}. '
+                f'<button type="button" {target}>Show {name}</button></p>'
+            )
+    return "".join(lines)
 
 
 def show_contents(divisions: list[Division]) -> None:
@@ -74,7 +102,7 @@ def show_plain_table(division: Division) -> None:
     """A league's standings on all its tables, judges and sizes."""
     table = division.league.standings().drop(columns=["mean score", "CPU seconds"], errors="ignore")
     table = table.rename(columns=_LEADS)
-    table.insert(0, "method", [Link(label(method), _address(method)) for method in table.index])
+    table.insert(0, "method", [Link(label(method), address(method)) for method in table.index])
     caption = (
         f"{division.name.capitalize()}, on {division.scope}. "
         f"Points are those of {division.measure}, shares are in per cent, and brackets hold 95% intervals."
@@ -83,16 +111,14 @@ def show_plain_table(division: Division) -> None:
     show_table(table.reset_index(drop=True), caption, runs_behind(division.league), patterns)
 
 
-def _address(method: str) -> str:
-    return f"methods.html#{anchor(method)}"
-
-
 def _board_data(divisions: list[Division]) -> dict[str, Any]:
     most_tables = max(len(division.tables) for division in divisions)
     return {
         "recipe": interval_recipe(most_tables),
         "widths": list(WIDTHS),
-        "divisions": [_division_data(division) for division in divisions],
+        "divisions": [
+            _division_data(division) | {"partial": _partial_data(division)} for division in divisions
+        ],
     }
 
 
@@ -140,8 +166,17 @@ def _division_data(division: Division) -> dict[str, Any]:
     }
 
 
+def _partial_data(division: Division) -> list[dict[str, Any]]:
+    """Each partial entry is a league of its own, on just the tables and sizes that it entered."""
+    return [
+        _division_data(entry) | {"entrant": _method_data(method), "entered": entered(entry, division)}
+        for method, entry in division.partial_entries.items()
+        if entry is not None
+    ]
+
+
 def _method_data(method: str) -> dict[str, Any]:
-    facts = {"name": label(method), "address": _address(method)}
+    facts = {"name": label(method), "address": address(method)}
     return facts | {"baseline": method in BASELINES, "random": method == "random"}
 
 

@@ -18,8 +18,10 @@ from subsetlab.chapter import (
     words,
 )
 
+from benchmark.results.divisions import Division
 from benchmark.results.leagues import (
     ADVISED,
+    CONFIRMATION,
     DEVELOPMENT,
     MEASURES,
     RESULTS,
@@ -32,6 +34,7 @@ from benchmark.results.leagues import (
     scope,
     with_verdict,
 )
+from benchmark.results.partial import show_apart
 
 _VERDICTS = {
     AHEAD: "{focus} is ahead of {others}.",
@@ -51,6 +54,7 @@ def show_league(task: str) -> None:
     figure = league_figure(contest, MEASURES[task])
     plotted = contest.standings()[["duels won", "relative time"]].rename_axis("method")
     show_figure(figure, caption, data=plotted, source=league_runs(task))
+    show_apart(Division(task, CONFIRMATION, contest))
 
 
 def show_duels(task: str) -> None:
@@ -114,6 +118,7 @@ def show_development(task: str) -> None:
         f"The advice was chosen on {scope(task, DEVELOPMENT)}. There {label(contest.focus)} wins {share} of its "
         f"duels, and has place {contest.place} of {len(contest.ranking())}. {_as_good(contest)}"
     )
+    show_apart(Division(task, DEVELOPMENT, contest))
 
 
 def show_by_judge(task: str, others: list[str]) -> None:
@@ -150,6 +155,7 @@ def show_own_size(task: str) -> None:
         "stability is a mean. A negative loss is a gain. The verdict follows the typical lead, and not the median."
     )
     show_table(standings[[*columns, "stability", "CPU seconds"]], caption, runs_behind(contest), PATTERNS)
+    show_apart(Division(task, CONFIRMATION, contest))
 
 
 def show_parts(task: str, names: dict[str, str]) -> pd.DataFrame:

@@ -1,11 +1,14 @@
 """The benchmark's leagues, the rule that turns one into advice, and the tables that the chapters share."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
 import pandas as pd
 
 from subsetlab.chapter import (
+    COMPLEXITIES,
     MARGIN,
     Estimate,
     League,
@@ -17,9 +20,9 @@ from subsetlab.chapter import (
     method_records,
     own_size_league,
     rows,
-    simplest_first,
     table_means,
 )
+from subsetlab.datasets import TABLES
 
 CONFIRMATION, DEVELOPMENT = "confirmation", "development"
 TASKS = {"classes": "classes", "number": "a number", "unlabelled": "no labels", "multilabel": "many labels"}
@@ -64,7 +67,11 @@ def runs_behind(contest: League, methods: list[str] | None = None) -> Results:
     if contest.unfinished()[methods].any(axis=None):
         methods = [*methods, "random"]
     task, role = contest.means[["task", "group"]].iloc[0]
-    return RESULTS.only(task=task, group=role, selector=methods)
+    return RESULTS.only(task=task, group=role, dataset=list(contest.families.index), selector=methods)
+
+
+def kind_of(table: str) -> str:
+    return TABLES[table].kind if table in TABLES else "your own"
 
 
 def scope(task: str, role: str = CONFIRMATION) -> str:
@@ -83,16 +90,29 @@ def not_behind(contest: League) -> list[str]:
     ]
 
 
+def simplest_first(methods: Iterable[str]) -> list[str]:
+    """The methods by the ``complexity`` and ``order`` of their records. Those without a record come last."""
+    records = method_records()
+
+    def position(method: str) -> tuple[float, float]:
+        if method not in records:
+            return math.inf, math.inf
+        record = records[method]
+        return COMPLEXITIES.index(record.complexity), math.inf if record.order is None else record.order
+
+    return sorted(sorted(methods), key=position)
+
+
 def selects(method: str) -> bool:
     """Whether a method chooses features. It does unless its record says otherwise."""
     record = method_records().get(method)
     return record is None or record.selects
 
 
-def simplest_on_both(task: str) -> str:
-    """The simplest selector that is not behind on the development tables, and is confirmed not to be."""
+def simplest_on_both(task: str) -> str | None:
+    """The simplest selector that is not behind on the development tables, and is confirmed not to be, if any is."""
     confirmed = not_behind(league(task, CONFIRMATION))
-    return next(method for method in not_behind(league(task, DEVELOPMENT)) if method in confirmed)
+    return next((method for method in not_behind(league(task, DEVELOPMENT)) if method in confirmed), None)
 
 
 def with_verdict(contest: League, verdict: str) -> list[str]:

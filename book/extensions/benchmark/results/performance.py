@@ -1,5 +1,7 @@
 """How each method fared in a league, in sentences that say no more than the intervals allow."""
 
+import re
+
 import pandas as pd
 
 from subsetlab.chapter import (
@@ -16,13 +18,33 @@ from subsetlab.chapter import (
 )
 
 from benchmark.results.divisions import Division
+from benchmark.results.partial import entered, standing
 
 _RELATIONS = {AHEAD: "ahead of", LEVEL: "level with", BEHIND: "behind"}
 
 
-def records(division: Division) -> dict[str, str]:
+def reports(division: Division) -> dict[str, str]:
     """For each method of the league, paragraphs and a folded table, as MyST."""
-    return _own_size_records(division) if division.own_size else _fixed_size_records(division)
+    return _own_size_reports(division) if division.own_size else _fixed_size_reports(division)
+
+
+def partial_report(method: str, division: Division) -> str:
+    """What a partial entry entered, and how it fared on just that."""
+    entry = division.partial_entries[method]
+    if entry is None:
+        return (
+            f"It takes no place, as it has entered none of the {division.role} tables and sizes that count."
+        )
+    opening = (
+        f"It is a partial entry, with {literal(entered(entry, division))}. So it takes no place, and changes no "
+        f"other method's numbers. On just what it entered, it would rank {standing(entry)}."
+    )
+    return f"{opening}\n\n{reports(entry)[method]}"
+
+
+def literal(text: str) -> str:
+    """A name of the reader's choice as MyST, in which none of its characters is markup."""
+    return re.sub(r"[\\`*_\[\]<>{}$&#|~]", r"\\\g<0>", text)
 
 
 def _parts(division: Division) -> dict[tuple[str, str], League]:
@@ -38,13 +60,14 @@ def _parts(division: Division) -> dict[tuple[str, str], League]:
     return parts
 
 
-def _fixed_size_records(division: Division) -> dict[str, str]:
+def _fixed_size_reports(division: Division) -> dict[str, str]:
     league, parts = division.league, _parts(division)
     standings, ranking = league.standings(), league.ranking()
     shares = pd.DataFrame({key: part.shares() for key, part in parts.items()})
     found = {}
     for method, row in standings.iterrows():
-        place = "" if method in BASELINES else f"ranks {ranking.index(method) + 1} of {len(ranking)} and "
+        has_place = method not in BASELINES and method != league.focus  # only a partial entry is a focus here
+        place = f"ranks {ranking.index(method) + 1} of {len(ranking)} and " if has_place else ""
         sentences = [
             f"On {division.scope}, it {place}wins {row['duels won'].prose('per cent', '.0f')} of its duels."
         ]
@@ -68,7 +91,7 @@ def _fixed_size_records(division: Division) -> dict[str, str]:
     return found
 
 
-def _own_size_records(division: Division) -> dict[str, str]:
+def _own_size_reports(division: Division) -> dict[str, str]:
     league, parts = division.league, _parts(division)
     found = {}
     for method, row in league.standings().iterrows():
@@ -99,12 +122,12 @@ def _verdicts(league: League, method: str) -> str:
     sentences = []
     for word, relation in _RELATIONS.items():
         if names := [other for other in others if verdicts[other] == word]:
-            sentences.append(f"It is {relation} {words(names)}.")
+            sentences.append(f"It is {relation} {literal(words(names))}.")
     undecided = [other for other in others if verdicts[other] == UNDECIDED]
     if not sentences:
         return "Every comparison with another method is undecided."
     if undecided:
-        named = label(undecided[0]) if len(undecided) == 1 else f"the other {len(undecided)}"
+        named = literal(label(undecided[0])) if len(undecided) == 1 else f"the other {len(undecided)}"
         sentences.append(f"Against {named} it is undecided.")
     return " ".join(sentences)
 
@@ -143,12 +166,12 @@ def _places(keys: list[tuple[str, str]], every_key: list[tuple[str, str]]) -> st
     phrases = []
     for aspect, (some, every) in phrasings.items():
         values = [value for own, value in keys if own == aspect]
-        if len(values) == sum(own == aspect for own, _ in every_key) > 1:
+        n_possible = sum(own == aspect for own, _ in every_key)
+        if n_possible > 1 and len(values) == n_possible:
             phrases.append(every)
         elif values:
-            phrases.append(
-                some.format(s="s" * (len(values) > 1), values=words(values), either=" or ".join(values))
-            )
+            plural = "s" if len(values) > 1 else ""
+            phrases.append(some.format(s=plural, values=words(values), either=" or ".join(values)))
     *first, last = phrases
     return f"{', '.join(first)}, and {last}" if first else last
 

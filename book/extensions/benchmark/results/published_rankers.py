@@ -5,9 +5,8 @@ from functools import cache
 import pandas as pd
 
 from subsetlab.chapter import MARGIN, Estimate, Results, estimate, rows, table_means
-from subsetlab.datasets import TABLES
 
-from benchmark.results.leagues import CONFIRMATION, DEVELOPMENT, RESULTS
+from benchmark.results.leagues import CONFIRMATION, DEVELOPMENT, RESULTS, kind_of, league
 
 PUBLISHED = ["utsnefs", "udfs", "mcfs", "ndfs", "laplacian"]
 ELSEWHERE = "the setting that did best on the other tables"
@@ -26,12 +25,15 @@ RUNS = RESULTS.only(task="unlabelled", group=[CONFIRMATION, DEVELOPMENT], select
 @cache
 def cases() -> pd.DataFrame:
     """One row for each table, method, setting and judge, with its ``lead`` over random subsets in points."""
-    means = table_means(RUNS.table("scores"), RUNS.table("timings"))
+    counted = [
+        name for role in (CONFIRMATION, DEVELOPMENT) for name in league("unlabelled", role).families.index
+    ]
+    means = rows(table_means(RUNS.table("scores"), RUNS.table("timings")), dataset=counted)
     scores = means.melt(["dataset", "family", "selector", "setting"], [ALL_JUDGES, *JUDGES], "judge", "value")
     random = rows(scores, selector="random").set_index(["dataset", "judge"])["value"].rename("random")
     scores = scores.join(random, on=["dataset", "judge"]).dropna(subset="value")
     scores["lead"] = 100 * (scores["value"] - scores["random"])
-    scores["kind"] = [TABLES[name].kind for name in scores["dataset"]]
+    scores["kind"] = scores["dataset"].map(kind_of)
     return scores.drop(columns=["value", "random"])
 
 

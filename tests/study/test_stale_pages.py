@@ -58,7 +58,7 @@ def test_published_runs_are_marked_only_if_they_are_the_readers_own(edited, monk
     assert comparison["agreement"].to_dict() == {"2": "changed since publishing", "4": "stale"}
     assert comparison["detail"].str.contains(REASON).all() and pd.isna(comparison.loc["4", "here"])
     shown = notice(Results("mine"))
-    assert "mine/2 and 1 more are stale" in shown and shown.endswith("subsetlab run mine --resume --publish")
+    assert "mine/2 is stale, like 1 more" in shown and shown.endswith("subsetlab run mine --resume --publish")
 
     monkeypatch.setattr(Project, "packaged", lambda: edited)
     assert notice(Results("mine")) == ""

@@ -161,7 +161,8 @@ class Results:
     def _remedy(self, runs: list[Run]) -> str:
         """The commands for just these runs, so that no sound run is made again."""
         flags = "--resume" if self.source == "local" else "--resume --publish"
-        return "Make it with: " + " && ".join(f"{command} {flags}" for command in self._commands(runs))
+        commands = " && ".join(f"{command} {flags}" for command in self._commands(runs))
+        return f"Make {'it' if len(runs) == 1 else 'them'} with: {commands}"
 
     def _stale_notice(self, runs: list[Run]) -> str:
         """How many of these runs are stale, why the first is, and the remedy; empty if none is."""
@@ -169,8 +170,8 @@ class Results:
         if not stale:
             return ""
         first = self._overlay.place(stale[0])
-        subject = f"runs {first.run} and {len(stale) - 1:,} more are" if stale[1:] else f"run {first.run} is"
-        return f"Your {subject} stale: {first.why_stale}.\n{self._remedy(stale)}"
+        others = f", like {len(stale) - 1:,} more" if len(stale) > 1 else ""
+        return f"Your run {first.run} is stale{others}: {first.why_stale}.\n{self._remedy(stale)}"
 
 
 @cache

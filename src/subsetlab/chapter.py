@@ -21,7 +21,7 @@ from subsetlab.league.figures import PATTERNS, draw_standings, league_figure, le
 from subsetlab.league.intervals import MIN_FAMILIES, interval_recipe
 from subsetlab.league.means import JUDGES, table_means
 from subsetlab.league.own_size import OwnSizeLeague
-from subsetlab.league.placing import show_placing
+from subsetlab.league.placing import benchmark_results, show_placing
 from subsetlab.league.robustness import Robustness, robustness
 from subsetlab.league.standings import UNFINISHED, League
 from subsetlab.league.stored import benchmark_league, benchmark_means, benchmark_roles, own_size_league
@@ -61,6 +61,7 @@ __all__ = [
     "set_style", "style", "label", "Record", "method_records",
     "show_table", "Link", "show_text", "number", "words", "Text",
     "benchmark_league", "own_size_league", "benchmark_roles", "benchmark_means", "table_means",
+    "benchmark_results",
     "League", "Duel", "OwnSizeLeague", "robustness", "Robustness",
     "league_figure", "draw_standings", "league_scope", "show_placing", "interval_recipe",
     "Claim", "claim_verdict", "show_claims", "Finding", "show_finding", "list_findings",

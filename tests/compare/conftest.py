@@ -27,6 +27,15 @@ class Spread(Ranker):
         return self.sign * X.std(axis=0)
 
 
+class Moody(Spread):
+    def __init__(self, n_features_to_select=None, *, α="chi2"):
+        self.n_features_to_select = n_features_to_select
+        self.α = α
+
+    def _score(self, X, y, size):
+        return X.std(axis=0)
+
+
 class First(Ranker):
     nested = True
 

@@ -1,5 +1,6 @@
 """subsetlab compare, on the bundled tables of the published benchmark."""
 
+import re
 import shutil
 from unittest.mock import Mock
 
@@ -98,7 +99,7 @@ def test_the_check_of_the_latex_can_fail(anova, typeset, tmp_path):
 
 
 def test_every_rival_and_table_of_the_benchmark_has_its_reference():
-    sources = Sources(Project.packaged())
+    sources = Sources(Project.packaged(), Project.packaged())
     runs = read_study(Project.packaged(), "benchmark")
     keys = [key for name in {run.parameters["selector"] for run in runs} for key in sources.of_method(name)]
     for name in TABLES:
@@ -106,6 +107,23 @@ def test_every_rival_and_table_of_the_benchmark_has_its_reference():
         keys += sources.of_table(name)
     entries = pybtex.database.parse_string(sources.bibtex(keys), "bibtex").entries
     assert set(entries) == set(keys)
+
+
+def test_the_references_give_a_tables_credit_without_our_doubts_about_it():
+    sources = Sources(Project.packaged(), Project.packaged())
+    bibtex = sources.bibtex([key for name in TABLES for key in sources.of_table(name)])
+    assert not re.search("unchecked|names no", bibtex)
+    entries = pybtex.database.parse_string(bibtex, "bibtex").entries
+    assert entries["table:glioma"].fields["note"] == "Credit: Nutt et al., 2003"
+    assert "note" not in entries["table:srbct"].fields
+    assert "Nutt et al., 2003 (unchecked)" in (Project.packaged().book / "manual/datasets.md").read_text(
+        "utf-8"
+    )
+
+
+def test_every_file_says_when_only_development_tables_were_run(anova):
+    for name in ("report.html", "chapter.md", "experiments.tex"):
+        assert "only development tables were run" in (anova / name).read_text("utf-8")
 
 
 def test_the_critical_difference_is_demsars():
@@ -140,6 +158,9 @@ def test_a_failed_table_is_named_and_resume_keeps_the_others(folder, capsys):
     assert "too wide for me" in printed.err
     assert "It did not finish digits, and gets the score of random" in printed.out
     assert "Narrow (new) on digits" in (folder / "out" / "report.html").read_text("utf-8")
+    by_size = pd.read_csv(folder / "out" / "unlabelled-by-size.csv").query("tables == 'digits'")
+    scores = by_size.pivot(index="size", columns="method", values="mean score")
+    assert len(scores) > 1 and scores["Narrow (new)"].tolist() == scores["random subsets"].tolist()
     assert main(["compare", "entrant:Narrow", "--only", "dataset=wine", "--out", "out", "--resume"]) == 0
     assert "Keeping 1 finished runs." in capsys.readouterr().err
 
@@ -149,7 +170,7 @@ def test_a_table_that_cannot_be_fetched_does_not_count_against_the_entrant(folde
         "subsetlab.study.run.runner.fetch_dataset", Mock(side_effect=OSError("no connection"))
     )
     assert main(["compare", "entrant:Spread", "--only", "wine", "--only", "colon", "--out", "out"]) == 1
-    assert "on 1 table. It wins" in capsys.readouterr().out
+    assert "on 1 development table. It wins" in capsys.readouterr().out
     assert "left out for every method: colon" in (folder / "out" / "report.html").read_text("utf-8")
 
 
@@ -175,7 +196,7 @@ def test_an_entrant_gets_the_protocol_of_each_role_from_the_study(tmp_path):
     (tmp_path / "book" / "studies").mkdir(parents=True)
     shutil.copytree(Project.packaged().book / "notebooks", tmp_path / "book" / "notebooks")
     (tmp_path / "book" / "studies" / "benchmark.toml").write_text(TWO_PROTOCOLS)
-    light, full = (entry.run for entry in plan(Project(tmp_path), "fisher", "classes").entries)
+    full, light = (entry.run for entry in plan(Project(tmp_path), "fisher", "classes").entries)
     assert light.parameters.items() >= {"sizes": [4], "max_rows": 90, "max_columns": 8}.items()
     assert full.parameters.items() >= {"sizes": [2, 7], "judges": ["linear"]}.items()
     with pytest.raises(ValueError, match="no runs for the task 'multilabel'"):

@@ -1,7 +1,9 @@
 """subsetlab compare on a user's files, against a small benchmark with two rivals."""
 
+import re
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import jupytext
 import numpy as np
@@ -11,6 +13,7 @@ from bs4 import BeautifulSoup
 
 from subsetlab.cli import main
 from subsetlab.compare.own_tables import read_own_tables
+from subsetlab.datasets import files
 from subsetlab.study.project import Project
 
 BENCHMARK = """
@@ -95,6 +98,29 @@ def test_each_file_enters_its_own_task_with_the_rivals_that_are_installed(own, c
         if cell.cell_type == "code":
             exec(cell.source, names)
     assert list(names["league"].families) == ["large.csv"]
+
+
+def test_the_users_words_stay_as_typed_though_the_book_uses_them_as_keys(own, typeset, monkeypatch):
+    table = planted().assign(**{"all": 1.0, "age≥65": ["a", "b"] * 60, "ciąża 年": ["u", "v", "w"] * 40})
+    table.assign(y=table["x0"] > 0).to_csv("random: 1.csv", index=False)
+    reads = Mock(wraps=files.read_table)
+    monkeypatch.setattr(files, "read_table", reads)
+    flags = ["--data", "random: 1.csv", "--target", "y", "--drop", "all", "--vary", "α=all,none,random"]
+    assert main(["compare", "entrant:Moody", "--task", "classes", *flags, "--out", "out"]) == 0
+    assert reads.call_count == 1
+
+    def written(name):
+        return (own / "out" / name).read_text("utf-8")
+
+    values = ["all", "none", "random", "chi2"]
+    assert pd.read_csv(own / "out" / "classes-sensitivity-α.csv")["value of α"].tolist() == values
+    assert re.findall(r"Moody \(new\) & (\w+) &", written("classes-sensitivity-α.tex")) == values
+    for name in ("report.html", "protocol.tex", "chapter.md"):
+        assert "These columns were left out: all." in written(name).replace("\\", "")
+    for name in ("report.html", "classes-by-table.csv", "classes-by-table.tex", "classes-own-tables.csv"):
+        assert "random: 1.csv" in written(name) and "random subsets (1.csv" not in written(name)
+    assert r"age$\geq$65" in written("protocol.tex")
+    typeset(own / "out")
 
 
 def test_several_targets_are_labels(own, typeset):

@@ -6,7 +6,7 @@ from subsetlab.basics.estimates import estimate
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
 from subsetlab.compare.standings import by_table
-from subsetlab.league.standings import League
+from subsetlab.league.standings import BASELINES, League
 from subsetlab.protocols.clustering import CLUSTERING
 from subsetlab.report.figures import dots
 
@@ -33,14 +33,16 @@ def _by_size(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _exhibits(contest: Contest, means: pd.DataFrame, suffix: str, scope: str, protocol: str) -> list[Exhibit]:
     means = means.reset_index()
-    league = League(means.assign(score=means["nmi"], family=means["dataset"].map(contest.league.families)))
+    families = means["dataset"].map(contest.league.families)
+    league = League(means.assign(score=means["nmi"], family=families, group=contest.role))
     exhibits = [
-        _summary(contest, league, f"{contest.task}-clustering{suffix}", f"Clustering scores{scope}", protocol)
+        _summary(contest, league, f"{contest.stem}-clustering{suffix}", f"Clustering scores{scope}", protocol)
     ]
     for measure, name in CLUSTERING.items():
-        stem = f"{contest.task}-{measure.replace('_', '-')}{suffix}"
+        stem = f"{contest.stem}-{measure.replace('_', '-')}{suffix}"
         caption = f"The {name} on each table, in per cent. {protocol}"
-        exhibits.append(by_table(league, stem, f"Values of {name} on each table{scope}", caption, measure))
+        title = f"Values of {name} on each table{scope}"
+        exhibits.append(by_table(league, contest.keys, stem, title, caption, measure))
     return exhibits
 
 
@@ -54,6 +56,9 @@ def _summary(contest: Contest, league: League, stem: str, title: str, protocol: 
         for method, lead in columns[f"lead in {name}"].items():
             plotted.append({"method": method, "measure": name, **vars(lead)})
     table = pd.DataFrame(columns).sort_values(CLUSTERING["nmi"], ascending=False).rename_axis("method")
+    table.insert(
+        0, "rank by NMI", table[CLUSTERING["nmi"]].drop(list(BASELINES)).rank(method="min", ascending=False)
+    )
     summary = pd.DataFrame(plotted).sort_values(
         "method", key=lambda methods: methods.map(table.index.get_loc), kind="stable"
     )
@@ -62,5 +67,5 @@ def _summary(contest: Contest, league: League, stem: str, title: str, protocol: 
         f"with 95% intervals over the families. {protocol}"
     )
     figure = dots(summary, "method", "measure", xlabel=f"{title}: lead over random subsets, in points")
-    pattern = {name: "+.1f" if name.startswith("lead") else ".1f" for name in table}
-    return Exhibit(stem, title, table, caption, figure, pattern=pattern)
+    pattern = {name: "+.1f" if name.startswith("lead") else ".1f" for name in table} | {"rank by NMI": ".0f"}
+    return Exhibit(stem, title, table, caption, figure, pattern=pattern, marked=contest.keys)

@@ -2,22 +2,25 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from subsetlab.basics.roots import root_around
 from subsetlab.basics.tasks import Task
 from subsetlab.compare.contest import read_contest
 from subsetlab.compare.entrants import read_entrants
-from subsetlab.compare.outputs import comparison_files, placings
+from subsetlab.compare.outputs import comparison_files
 from subsetlab.compare.own_tables import read_own_tables
-from subsetlab.compare.plan import OWN, ContestTable, Plan, Workplace, make_plan
+from subsetlab.compare.plan import ContestTable, Plan, Workplace, make_plan
 from subsetlab.compare.sources import Sources
-from subsetlab.league.placing import HEADINGS
+from subsetlab.datasets import Dataset
+from subsetlab.league.placing import benchmark_project
 from subsetlab.outputs.files import check_folder, write_files
+from subsetlab.outputs.lock import locked
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.report.style import label
 from subsetlab.report.tables import words
-from subsetlab.study.project import Project
 from subsetlab.study.run.runner import MissingData, check_runs, report_failures, run_all
 
 #: Marks the folder as a comparison's, and lists the files that were written there.
@@ -29,13 +32,20 @@ def compare(arguments: argparse.Namespace) -> None:
     names = "-".join(selector.rpartition(":")[2] for selector in arguments.selectors)
     out = (arguments.out or Path(f"{names}-comparison")).absolute()
     check_folder(out, _MARKER)
-    workplace = Workplace(*_projects(), out)
+    with locked(out):
+        _compare(arguments, out)
+
+
+def _compare(arguments: argparse.Namespace, out: Path) -> None:
+    workplace = Workplace(root_around(Path.cwd()) or Path.cwd(), benchmark_project(), out)
     workplace.allow_imports()
+    sources = Sources(workplace.benchmark, workplace)
     plan = _plan(arguments, workplace)
+    for entrant in plan.entrants:
+        sources.of_entrant(entrant.selector)  # so that a missing reference is named before any run
     runs = [entry.run for entry in plan.entries]
     check_runs(workplace, runs)
 
-    out.mkdir(parents=True, exist_ok=True)
     (out / _MARKER).touch()
     resume = arguments.resume or arguments.keep_stale
     failures = run_all(workplace, runs, arguments.jobs, resume, arguments.scheduler, arguments.keep_stale)
@@ -52,26 +62,17 @@ def compare(arguments: argparse.Namespace) -> None:
         notes.append(f"These runs failed, and count as not finished: {'; '.join(titles)}.")
 
     print("Writing the tables and figures ...", file=sys.stderr)
+    plan = replace(plan, tables=[table for table in plan.tables if table.name not in untried])
     contests = []
-    for task in HEADINGS:
-        if tables := [table for table in plan.tables if table.task == task and table.name not in untried]:
-            contests.append(read_contest(workplace, plan, tables, list(failures), arguments.jobs))
-            print(*(f"{HEADINGS[task]}: {placing}" for placing in placings(contests[-1])), sep="\n")
+    for task, role in dict.fromkeys((table.task, table.role) for table in plan.tables):
+        contests.append(read_contest(workplace, plan, task, role, list(failures), arguments.jobs))
+        print(f"{contests[-1].heading}:", *contests[-1].placings, sep="\n")
     if contests:
-        files = comparison_files(contests, Sources(workplace.benchmark), notes)
-        write_files(out, files | {_MARKER: "\n".join(files)}, _written_before(out))
+        files = comparison_files(contests, sources, notes)
+        earlier = [Path(name).name for name in (out / _MARKER).read_text("utf-8").splitlines()]
+        write_files(out, files | {_MARKER: "\n".join(files)}, stale=earlier)
         print(f"Open {(out / 'report.html').as_uri()}", file=sys.stderr)
     report_failures(failures, len(runs))
-
-
-def _projects() -> tuple[Path, Project]:
-    """Where the user's modules are, and the study that holds the rivals: the user's own, or else ours."""
-    try:
-        project = Project.find()
-    except FileNotFoundError:
-        return Path.cwd(), Project.packaged()
-    has_benchmark = (project.book / "studies" / "benchmark.toml").is_file()
-    return project.root, project if has_benchmark else Project.packaged()
 
 
 def _plan(arguments: argparse.Namespace, workplace: Workplace) -> Plan:
@@ -87,26 +88,19 @@ def _plan(arguments: argparse.Namespace, workplace: Workplace) -> Plan:
     entrants = read_entrants(arguments.selectors, tasks, arguments.vary)
     plan = make_plan(workplace.benchmark, entrants, own, arguments.only, arguments.all_rows)
     for table in plan.tables:
-        if table.role == OWN:
-            _check_folds(table)
+        if table.data:
+            _check_folds(table, table.data)
     for rival, module in plan.left_out.items():
         print(f"The rival {label(rival)} is left out, as {module} is not installed.", file=sys.stderr)
     return plan
 
 
-def _check_folds(table: ContestTable) -> None:
+def _check_folds(table: ContestTable, data: Dataset) -> None:
     """Refuse a table that is too small for the protocol, and say how it is read."""
     settings = BenchmarkSettings.parse(table.model.parameters)
-    data = settings.load()
     try:
         settings.sizes_for(settings.splits(data, settings.seeds[0])[0])
     except ValueError as error:
         raise ValueError(f"{table.name}: {error}") from error
     shape = f"{len(data.X):,} rows and {data.X.shape[1]:,} features"
     print(f"{table.name} has {shape}, and enters the task '{table.task}'.", *data.notices, file=sys.stderr)
-
-
-def _written_before(out: Path) -> list[str]:
-    listed = (out / _MARKER).read_text("utf-8").splitlines()
-    main_files = [f"{task}.{suffix}" for task in HEADINGS for suffix in ("csv", "tex", "pdf")]
-    return [*main_files, *(Path(name).name for name in listed)]

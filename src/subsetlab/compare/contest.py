@@ -1,4 +1,4 @@
-"""Gather the runs of one task, new and stored, into leagues."""
+"""Gather the runs, new and stored, into a league for each task and role of tables."""
 
 import itertools
 from dataclasses import dataclass, replace
@@ -9,11 +9,11 @@ import pandas as pd
 
 from subsetlab.basics.tasks import Task
 from subsetlab.compare.entrants import Entrant
-from subsetlab.compare.plan import OWN, ContestTable, Entry, Plan, Workplace
+from subsetlab.compare.plan import OWN, Entry, Plan, Workplace
 from subsetlab.compare.survey import Survey, survey_table
-from subsetlab.league.figures import league_scope
 from subsetlab.league.intervals import MIN_FAMILIES
 from subsetlab.league.means import table_means
+from subsetlab.league.placing import HEADINGS, benchmark_results, placing, scope
 from subsetlab.league.standings import League
 from subsetlab.protocols.entrants import setting_name
 from subsetlab.report.style import BLUE, INDIGO, SKY, WINE
@@ -25,9 +25,12 @@ _OF_A_RUN = ["task", "group", "dataset", "selector", "setting"]
 
 @dataclass(frozen=True)
 class Contest:
-    """All that was measured for one task."""
+    """All that was measured for one task on the tables of one role."""
 
     task: Task
+    role: str
+    #: Whether it is the task's main result, as no tables of a role before it were run.
+    is_first: bool
     entrants: list[Entrant]
     surveys: list[Survey]
     #: The rows of the runs' tables. The ``setting`` of all but the runs of a sweep is "default".
@@ -59,37 +62,45 @@ class Contest:
         return dict(zip(self.keys, itertools.cycle([BLUE, SKY, INDIGO, WINE]), strict=False))
 
     @property
+    def stem(self) -> str:
+        """How the names of its files begin."""
+        return self.task if self.is_first else f"{self.task}-{self.role}"
+
+    @property
+    def heading(self) -> str:
+        if self.is_first and self.role == "development":
+            return f"{HEADINGS[self.task]} (only development tables were run)"
+        return f"{HEADINGS[self.task]}, on {'our' if self.role == OWN else 'the'} {self.role} tables"
+
+    @property
+    def placings(self) -> list[str]:
+        return [placing(self.league_of(entrant)) for entrant in self.entrants]
+
+    @property
     def scope(self) -> str:
         """For a caption with intervals: the tables, and a caution if they are too few."""
         if self.league.families.nunique() >= MIN_FAMILIES:
-            return league_scope(self.league)
-        return (
-            f"{league_scope(self.league)} (too few for most intervals, and those that remain are very wide)"
-        )
-
-    @property
-    def own_tables(self) -> list[ContestTable]:
-        return [survey.table for survey in self.surveys if survey.table.role == OWN]
+            return scope(self.league)
+        return f"{scope(self.league)} (too few for most intervals, and those that remain are very wide)"
 
 
 def read_contest(
-    workplace: Workplace, plan: Plan, tables: list[ContestTable], failed: list[str], jobs: int | None
+    workplace: Workplace, plan: Plan, task: Task, role: str, failed: list[str], jobs: int | None
 ) -> Contest:
-    """The contest on these tables, all of which are for one task."""
-    task = tables[0].task
-    names = {table.name for table in tables}
+    of_task = [table for table in plan.tables if table.task == task]
+    tables = [table for table in of_task if table.role == role]
+    names = [table.name for table in tables]
     entries = [entry for entry in plan.entries if entry.table.task == task and entry.table.name in names]
     in_folds = [entry for entry in entries if not entry.on_all_rows]
     on_all_rows = [entry for entry in entries if entry.on_all_rows]
     scores = _read(workplace, in_folds, failed, "scores")
     timings = _read(workplace, in_folds, failed, "timings")
-    if public := [table for table in tables if table.role != OWN]:
-        stored = Results("benchmark", "published", workplace.benchmark).only(task=str(task))
-        stored = stored.only(dataset=[table.name for table in public], group=[table.role for table in public])
-        stored = stored.only(selector=[name for table in public for name in table.rivals])
+    if role != OWN:
+        rivals = [name for table in tables for name in table.rivals]
+        stored = benchmark_results().only(task=str(task), group=role, dataset=names, selector=rivals)
         stored_scores = stored.table("scores").query("setting == 'default'")
         for entry in in_folds:
-            if entry.table.role != OWN and str(entry.run) not in failed:
+            if str(entry.run) not in failed:
                 _check_same_folds(workplace, entry, scores, stored, stored_scores)
         scores = pd.concat([scores, stored_scores], ignore_index=True)
         timings = pd.concat([timings, stored.table("timings")], ignore_index=True)
@@ -103,8 +114,10 @@ def read_contest(
         )
     return Contest(
         task,
-        [entrant for entrant in plan.entrants if task in entrant.tasks],
-        surveys,
+        role,
+        is_first=role == of_task[0].role,
+        entrants=[entrant for entrant in plan.entrants if task in entrant.tasks],
+        surveys=surveys,
         scores=pd.concat([survey.scores for survey in surveys], ignore_index=True),
         timings=timings,
         all_rows=_read(workplace, on_all_rows, failed, "scores") if on_all_rows else pd.DataFrame(),
@@ -112,11 +125,11 @@ def read_contest(
 
 
 def _read(workplace: Workplace, entries: list[Entry], failed: list[str], name: str) -> pd.DataFrame:
-    """One table of all these runs. A run that failed has a row without numbers, so that it stays in the league."""
+    """One table of all these runs. A run that failed has rows without numbers, so it counts as unfinished."""
     parts = []
     for entry in entries:
         if str(entry.run) in failed:
-            part = pd.DataFrame({"status": ["failed"], "size": entry.run.parameters["sizes"][0]})
+            part = pd.DataFrame({"status": "failed", "size": entry.run.parameters["sizes"]})
             part[["score", "cpu_seconds"] if name == "timings" else ["score"]] = float("nan")
         else:
             path = folders.folder_of(workplace.runs, entry.run) / f"{name}.csv"

@@ -15,6 +15,7 @@ from subsetlab.names import check_name, suggestion
 from subsetlab.protocols.entrants import make_selector
 from subsetlab.protocols.fitting import fit_sizes, size_parameter, uses_labels
 from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, wall_limit
+from subsetlab.report.records import method_records
 from subsetlab.selectors import SELECTORS
 from subsetlab.study.studies import parse_assignment
 
@@ -28,7 +29,7 @@ _TRIAL_ROWS, _TRIAL_FEATURES, _TRIAL_SIZE = 200, 30, 3
 class Entrant:
     #: As the user typed it, such as "mine:Spread".
     selector: str
-    #: As short as it can be among the entrants.
+    #: That of its record, or else as short as it can be among the entrants.
     name: str
     tasks: list[Task]
     #: Its own values of its parameters, but for those that the protocol sets.
@@ -55,7 +56,8 @@ def read_entrants(selectors: list[str], tasks: list[Task], vary: list[str]) -> l
     sweeps = read_sweeps(vary)
     for name in sweeps:
         check_name(name, set().union(*parameters.values()), "parameter for --vary")
-    short_names = [selector.rpartition(":")[2] for selector in selectors]
+    records = method_records()
+    short_names = [records[name].name if name in records else name.rpartition(":")[2] for name in selectors]
     entrants = []
     for selector, short_name in zip(selectors, short_names, strict=True):
         entrant = Entrant(

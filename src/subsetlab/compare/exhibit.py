@@ -27,6 +27,8 @@ class Exhibit:
     pattern: str | Mapping[str, str] = ".1f"
     #: The columns among which each row's highest value is bold in LaTeX.
     contenders: list[str] = field(default_factory=list)
+    #: The keys of the rows that are bold.
+    marked: list[str] = field(default_factory=list)
     #: By suffix, the files that have another stem.
     other_stems: dict[str, str] = field(default_factory=dict)
 
@@ -41,7 +43,7 @@ class Exhibit:
         if self.figure:
             files[self.file_name("pdf")] = _pdf(self.figure)
         files[self.file_name("tex")] = latex_table(
-            self.table, caption, self.stem, self.pattern, self.contenders
+            self.table, caption, self.stem, self.pattern, self.contenders, self.marked
         )
         files[self.file_name("csv")] = to_csv(plain_table(self.table), float_format="%.7g")
         return files
@@ -51,7 +53,7 @@ class Exhibit:
         if self.figure and self.figure_caption:
             parts.append(figure_html(self.figure, self.figure_caption))
         if self.table_caption:
-            parts.append(table_html(self.table, self.table_caption, pattern=self.pattern))
+            parts.append(table_html(self.table, self.table_caption, pattern=self.pattern, marked=self.marked))
         return "\n".join(parts)
 
 

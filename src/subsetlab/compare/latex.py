@@ -1,5 +1,8 @@
 """Text and tables as LaTeX, which needs no packages but booktabs and graphicx."""
 
+import math
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,13 +13,24 @@ from subsetlab.basics.estimates import Estimate
 from subsetlab.basics.printing import number
 from subsetlab.report.style import label
 
-_COMMANDS = str.maketrans(
+_GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
+    chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"""
+_SYMBOLS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK.split(), strict=True))
+_SYMBOLS |= {"≥": "geq", "≤": "leq", "≠": "neq", "≈": "approx", "×": "times", "∞": "infty"}
+_COMMANDS = (
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "\n": " ", "\r": " "}
-    # The signs of our own text, which pdfLaTeX does not know or not in every font.
-    | {"²": "$^2$", "χ": r"$\chi$", "−": "$-$", "–": "--", "×": r"$\times$"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"}
+    | {"²": "$^2$", "−": "$-$", "–": "--"}
+    | {symbol: f"$\\{name}$" for symbol, name in _SYMBOLS.items()}
+    # The default encoding lacks these. XeLaTeX and LuaLaTeX, which define \Umathchar, need no other.
+    | {
+        letter: rf"{{\ifdefined\Umathchar\else\fontencoding{{T1}}\selectfont\fi {letter}}}"
+        for letter in "ĄąĘęĮįŲųĐđÐðÞþŊŋ«»„"
+    }
 )
+#: What pdfLaTeX prints as it is: ASCII, the Latin letters of Europe but for a few, and some punctuation.
+_PRINTABLE = re.compile("(?![ĦħĸĿŀŉŦŧ])[ -~¡-žȘ-ț‘’“”—…€‰]")
 #: A longer table is split, as a float cannot run over a page.
 _MOST_ROWS = 40
 #: Above so many columns, their headings are turned upright.
@@ -24,8 +38,20 @@ _MOST_FLAT_HEADINGS = 11
 
 
 def escape_latex(text: str) -> str:
-    """One line in which no character is a command."""
-    return text.translate(_COMMANDS)
+    """One line in which no character is a command, and which compiles whatever characters it holds."""
+    line = unicodedata.normalize("NFC", re.sub(r"\s", " ", text))
+    # Empty braces keep two hyphens from becoming a dash, and two apostrophes a quotation mark.
+    return "{}".join("".join(map(_character, part)) for part in re.split("(?<=-)(?=-)|(?<=')(?=')", line))
+
+
+def _character(character: str) -> str:
+    """One that pdfLaTeX cannot print becomes its code point there, and stays itself in XeLaTeX and LuaLaTeX."""
+    if character in _COMMANDS or _PRINTABLE.match(character):
+        return _COMMANDS.get(character, character)
+    code = rf"[U+{ord(character):04X}]\allowbreak"
+    return (
+        rf"{{\ifdefined\Umathchar {character}\else{code}\fi}}" if character.isprintable() else f"{{{code}}}"
+    )
 
 
 def latex_table(
@@ -34,15 +60,17 @@ def latex_table(
     key: str,
     pattern: str | Mapping[str, str],
     contenders: Sequence[str] = (),
+    marked: Sequence[str] = (),
 ) -> str:
     """A float with the label ``tab:key``, shrunk if it is wider than the page. The index names the rows."""
     headings = [escape_latex(label(name)) for name in table]
     if len(headings) > _MOST_FLAT_HEADINGS:
         headings = [rf"\rotatebox{{90}}{{{heading}}}" for heading in headings]
     head = _line([*(escape_latex(label(name)) for name in table.index.names), *headings])
-    body = [_line(_row(row, pattern, contenders)) for _, row in table.astype(object).iterrows()]
+    rows = table.astype(object).iterrows()
+    body = [_line(_row(row, pattern, contenders, name in marked)) for name, row in rows]
     alignment = "l" * table.index.nlevels + "r" * len(headings)
-    n_parts = -(-len(body) // _MOST_ROWS)
+    n_parts = math.ceil(len(body) / _MOST_ROWS)
     captions = [rf"\caption{{{escape_latex(caption)}}}\label{{tab:{key}}}"]
     captions += [rf"\caption{{Table~\ref{{tab:{key}}}, continued.}}"] * (n_parts - 1)
     lines = []
@@ -66,9 +94,11 @@ def _line(cells: list[str]) -> str:
     return rf"{guard}{' & '.join(cells)} \\"
 
 
-def _row(row: pd.Series, pattern: str | Mapping[str, str], contenders: Sequence[str]) -> list[str]:
+def _row(
+    row: pd.Series, pattern: str | Mapping[str, str], contenders: Sequence[str], is_marked: bool
+) -> list[str]:
     names = row.name if isinstance(row.name, tuple) else [row.name]
-    cells = [escape_latex(label(str(name))) for name in names]
+    cells = [escape_latex(label(name) if isinstance(name, str) else str(name)) for name in names]
     highest = row[list(contenders)].astype(float).max()
     for column, value in row.items():
         own_pattern = pattern if isinstance(pattern, str) else pattern.get(str(column), ".1f")
@@ -76,7 +106,7 @@ def _row(row: pd.Series, pattern: str | Mapping[str, str], contenders: Sequence[
         # Values that print alike are equally good to the reader.
         is_best = column in contenders and pd.notna(value) and cell == _cell(highest, own_pattern)
         cells.append(rf"{{\boldmath{cell}}}" if is_best else cell)
-    return cells
+    return [rf"\textbf{{\boldmath {cell}}}" for cell in cells] if is_marked else cells
 
 
 def _cell(value: Any, pattern: str) -> str:

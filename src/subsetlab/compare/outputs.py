@@ -1,5 +1,6 @@
 """The files of a comparison: each exhibit's, the section of a paper, its references, a page and a chapter."""
 
+import itertools
 from typing import Any
 
 import pandas as pd
@@ -16,10 +17,9 @@ from subsetlab.compare.sensitivity import sensitivities
 from subsetlab.compare.sizes import by_size
 from subsetlab.compare.sources import Sources
 from subsetlab.league.means import table_means
-from subsetlab.league.placing import HEADINGS, placing
+from subsetlab.league.placing import HEADINGS
 from subsetlab.outputs.escaping import to_csv
 from subsetlab.outputs.files import render_template
-from subsetlab.report.tables import words
 
 _WRITTEN = ("report.html", "chapter.md", "experiments.tex", "protocol.tex", "preview.tex")
 
@@ -27,63 +27,59 @@ _WRITTEN = ("report.html", "chapter.md", "experiments.tex", "protocol.tex", "pre
 def comparison_files(contests: list[Contest], sources: Sources, notes: list[str]) -> dict[str, str | bytes]:
     """Each file's name and content. The ``notes`` tell of runs that failed, or could not be made."""
     files: dict[str, str | bytes] = {}
+    rules = protocol.rules() + [[note] for note in notes]
+    paragraphs = {}
+    for task in dict.fromkeys(contest.task for contest in contests):
+        of_task = [contest for contest in contests if contest.task == task]
+        files[f"{task}.csv"] = to_csv(pd.concat(map(_means, of_task), ignore_index=True), float_format="%.7g")
+        paragraphs[task] = protocol.task_protocol(of_task, sources)
     sections = []
-    rules = [*protocol.rules(), *notes]
-    paragraphs = list(rules)
     for contest in contests:
-        means = table_means(contest.scores, contest.timings)
-        means = means[means["setting"] == "default"]
-        files[f"{contest.task}.csv"] = to_csv(means, float_format="%.7g")
-        own_paragraphs = protocol.league_protocol(contest, sources)
-        paragraphs += own_paragraphs
         exhibits = [(exhibit, exhibit.files()) for exhibit in _exhibits(contest)]
         for _, own_files in exhibits:
             files |= own_files
-        section = {
-            "task": contest.task,
-            "heading": HEADINGS[contest.task],
-            "placings": placings(contest),
-            "paragraphs": own_paragraphs,
-            "exhibits": exhibits,
-        }
-        sections.append(section | _for_the_chapter(contest, means))
+        sections.append({"contest": contest, "exhibits": exhibits} | _for_the_chapter(contest))
+    names = [entrant.name for contest in contests for entrant in contest.entrants]
     values = {
-        "name": words(dict.fromkeys(entrant.name for contest in contests for entrant in contest.entrants)),
+        "name": ", ".join(dict.fromkeys(names)),
         "version": __version__,
         "rules": rules,
         "sections": sections,
-        "plain": protocol.as_plain_text,
+        "paragraphs": paragraphs,
+        "headings": HEADINGS,
         "latex": protocol.as_latex,
     }
     files |= {name: render_template("subsetlab.compare", f"{name}.jinja", values) for name in _WRITTEN}
-    files["experiments.bib"] = sources.bibtex(protocol.cited(paragraphs))
+    files["experiments.bib"] = sources.bibtex(protocol.cited(itertools.chain(rules, *paragraphs.values())))
     return files
 
 
-def placings(contest: Contest) -> list[str]:
-    return [placing(contest.league_of(entrant)) for entrant in contest.entrants]
+def _means(contest: Contest) -> pd.DataFrame:
+    return table_means(contest.scores, contest.timings).query("setting == 'default'")
 
 
 def _exhibits(contest: Contest) -> list[Exhibit]:
     if contest.league.unfinished()[contest.keys].all(axis=None):
         return []
     caption = f"The mean {contest.task.measure} on each table, in per cent."
+    stem = f"{contest.stem}-by-table"
     exhibits = [
         standings.standings(contest),
         standings.duels(contest),
-        *([standings.on_own_tables(contest)] if contest.own_tables else []),
+        *([standings.on_own_tables(contest)] if contest.role == OWN else []),
         *([mean_ranks(contest)] if contest.league.families.nunique() > 1 else []),
         by_size(contest),
         standings.by_judge(contest),
-        standings.by_table(contest.league, f"{contest.task}-by-table", "Scores on each table", caption),
+        standings.by_table(contest.league, contest.keys, stem, "Scores on each table", caption),
         *sensitivities(contest),
     ]
     return exhibits + clusterings(contest) if contest.task == Task.UNLABELLED else exhibits
 
 
-def _for_the_chapter(contest: Contest, means: pd.DataFrame) -> dict[str, Any]:
-    """A chapter carries the scores that were measured here, and reads the others from the book's results."""
-    is_new = means["selector"].isin(contest.keys) | (means["group"] == OWN)
+def _for_the_chapter(contest: Contest) -> dict[str, Any]:
+    """A chapter carries the scores that were measured here, and reads the others from the stored results."""
+    means = _means(contest)
+    is_new = means["selector"].isin(contest.keys) | (contest.role == OWN)
     kept = ["score", *contest.league.judges, "balanced_accuracy", "stability", "cpu_seconds"]
     measured = {
         method: rows[["dataset", *kept]].to_csv(index=False, float_format="%.7g").splitlines()[1:]
@@ -95,5 +91,4 @@ def _for_the_chapter(contest: Contest, means: pd.DataFrame) -> dict[str, Any]:
         "measured": measured,
         "stored_tables": list(stored["dataset"].unique()),
         "stored_methods": list(stored["selector"].unique()),
-        "entrants": contest.keys,
     }

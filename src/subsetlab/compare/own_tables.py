@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,21 @@ import pandas as pd
 
 from subsetlab.basics.targets import guess_task
 from subsetlab.basics.tasks import Task
-from subsetlab.compare.related import read_as_select_does, refuse_related_rows
-from subsetlab.datasets import Dataset, load
+from subsetlab.compare.related import refuse_related_rows
+from subsetlab.datasets import Dataset
+from subsetlab.datasets.from_file import make_dataset
+from subsetlab.report.style import label
+from subsetlab.select.settings import SelectSettings
 
 
 @dataclass(frozen=True)
 class OwnTable:
-    #: The file's name. With its suffix, it is never that of a table of the benchmark.
     name: str
     #: What its target is: classes, a number or labels.
     predicted: Task
     #: Those by which a template reads it.
     parameters: dict[str, Any]
+    data: Dataset
 
 
 def pair_targets(words: list[Path | str]) -> list[tuple[Path, list[str]]]:
@@ -53,7 +57,7 @@ def read_own_tables(
     """Read each file once, so that a fault in one is named before any run."""
     tables: list[OwnTable] = []
     for path, targets in pair_targets(words):
-        if any(table.name == path.name for table in tables):
+        if any(table.name == _name(path) for table in tables):
             raise ValueError(f"Two tables are named {path.name!r}, and the report could not tell them apart.")
         try:
             tables.append(_read(path.expanduser().absolute(), targets, reading, asked, independent_rows))
@@ -62,20 +66,30 @@ def read_own_tables(
     return tables
 
 
+def _name(path: Path) -> str:
+    """The file's name. One that could be taken for a table or a method of the benchmark is written as a path."""
+    return path.name if path.suffix and label(path.name) == path.name else f"./{path.name}"
+
+
 def _read(
     path: Path, targets: list[str], reading: dict[str, Any], asked: list[Task], independent_rows: bool
 ) -> OwnTable:
-    target = targets[0] if len(targets) == 1 else targets or None
-    options = {"encode": True} | reading
-    data = load(path, target, **options)
+    settings = SelectSettings.parse({"file": str(path), "target": targets} | reading)
+    contents = settings.read()
+    selector = settings.selector(contents)
+    dataset = partial(make_dataset, contents, targets, encode=True, keep=settings.keep, group=settings.group)
+    data = dataset(drop=selector.drop)
     task = _predicted(data, asked)
-    table, select_options = read_as_select_does(path, targets, task, reading)
+    frame, y = settings.model_copy(update={"task": task.term}).table(contents)
+    table, options = selector.set_params(task=task.term).prepare(frame, y, is_typed=True)
     if not independent_rows:
-        refuse_related_rows(table, select_options)
+        refuse_related_rows(table, options)
     # `select` also knows a column such as "patient" for an ID.
     if ids := [name for name in dict.fromkeys(data.feature_sources) if table.roles.get(name) == "id"]:
-        options["drop"] = [*reading.get("drop", []), *ids]
-    return OwnTable(path.name, task, {"dataset": str(path), "target": target, "dataset_params": options})
+        reading = reading | {"drop": [*settings.drop, *ids]}
+        data = dataset(drop=[*selector.drop, *ids])
+    parameters = {"dataset": str(path), "target": targets, "dataset_params": {"encode": True} | reading}
+    return OwnTable(_name(path), task, parameters, data)
 
 
 def _predicted(data: Dataset, asked: list[Task]) -> Task:

@@ -9,7 +9,7 @@ from typing import Any
 from subsetlab.basics.tasks import Task
 from subsetlab.compare.entrants import Entrant, trial_error
 from subsetlab.compare.own_tables import OwnTable
-from subsetlab.datasets import TABLES
+from subsetlab.datasets import TABLES, Dataset
 from subsetlab.league.standings import BASELINES
 from subsetlab.league.stored import ROLES
 from subsetlab.protocols.entrants import make_selector, setting_name
@@ -20,6 +20,8 @@ from subsetlab.study.templates import Template
 
 #: The role of a user's tables, beside the benchmark's two.
 OWN = "own"
+#: Each role has a league of its own. The tables that rivals were designed on come last.
+_ROLE_ORDER = ["confirmation", OWN, "development"]
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class ContestTable:
     rivals: dict[str, dict[str, Any]]
     #: The league's rivals that are not among them, as they are not installed.
     left_out: list[str] = field(default_factory=list)
+    #: The rows of a user's table, which were read when it was checked.
+    data: Dataset | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,7 @@ def make_plan(
     ]
     if only or not own:
         tables += _filtered(stored, only)
+    tables.sort(key=lambda table: (tasks.index(table.task), _ROLE_ORDER.index(table.role)))
     _check_all_take_part(entrants, own, tables)
     if all_rows and all(table.task != Task.UNLABELLED for table in tables):
         raise ValueError("--all-rows is for the task 'unlabelled', which no entrant has entered.")
@@ -139,7 +144,7 @@ def _own_table(table: OwnTable, task: Task, stored: list[ContestTable]) -> Conte
     """It gets the protocol and the rivals of the confirmation tables."""
     like = min((other for other in stored if other.task == task), key=lambda other: ROLES.index(other.role))
     model = replace(like.model, parameters=like.model.parameters | table.parameters)
-    return ContestTable(task, table.name, OWN, model, like.rivals)
+    return ContestTable(task, table.name, OWN, model, like.rivals, data=table.data)
 
 
 def _filtered(tables: list[ContestTable], only: list[str]) -> list[ContestTable]:

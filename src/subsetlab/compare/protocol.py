@@ -1,7 +1,7 @@
 """The paragraphs that state how a comparison was made, with every cut of rows and columns."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from subsetlab import __version__
@@ -11,6 +11,7 @@ from subsetlab.compare.latex import escape_latex
 from subsetlab.compare.plan import OWN
 from subsetlab.compare.sources import Sources
 from subsetlab.compare.survey import Survey
+from subsetlab.judges import describe_judge
 from subsetlab.league.duels import MARGIN, TIE
 from subsetlab.league.intervals import MIN_FAMILIES
 from subsetlab.league.standings import BASELINES
@@ -18,46 +19,51 @@ from subsetlab.protocols.entrants import setting_name
 from subsetlab.report.style import label
 from subsetlab.report.tables import words
 
-# In a paragraph, the keys of a citation stand between two characters that no name or path can hold.
-_CITATION = re.compile("\0([^\0]*)\0")
-_JUDGES = {
-    "neighbors": "five nearest neighbours on standardised features",
-    "linear": "a linear discriminant with a shrunk covariance",
-    "forest": "a random forest",
-    "boosting": "gradient boosting by LightGBM",
-    "mlknn": "ML-kNN with ten neighbours",
-    "ridge": "ridge regression",
-}
+
+@dataclass(frozen=True)
+class Cite:
+    """Words that LaTeX follows with a citation of these keys."""
+
+    text: str
+    keys: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        return self.text
 
 
-def _cite(*keys: str) -> str:
-    return f"\0{','.join(keys)}\0" if keys else ""
+Paragraph = list[str | Cite]
 
 
-def cited(paragraphs: Iterable[str]) -> list[str]:
-    return [key for text in paragraphs for keys in _CITATION.findall(text) for key in keys.split(",")]
+def cited(paragraphs: Iterable[Paragraph]) -> list[str]:
+    return [key for parts in paragraphs for part in parts if isinstance(part, Cite) for key in part.keys]
 
 
-def as_plain_text(paragraph: str) -> str:
-    return _CITATION.sub("", paragraph)
+def as_latex(part: str | Cite) -> str:
+    citation = rf"~\cite{{{','.join(part.keys)}}}" if isinstance(part, Cite) and part.keys else ""
+    return escape_latex(str(part)) + citation
 
 
-def as_latex(paragraph: str) -> str:
-    texts, citations = _CITATION.split(paragraph)[::2], _CITATION.findall(paragraph)
-    commands = [*(rf"~\cite{{{keys}}}" for keys in citations), ""]
-    return "".join(escape_latex(text) + command for text, command in zip(texts, commands, strict=True))
+def _listed(names: list[Cite]) -> Paragraph:
+    """As ``words`` lists them: "a, b and c"."""
+    parts: Paragraph = [names[0]]
+    for name in names[1:]:
+        parts += [" and " if name is names[-1] else ", ", name]
+    return parts
 
 
-def rules() -> list[str]:
+def rules() -> list[Paragraph]:
     """What holds in every league."""
-    return [
-        f"We compared the methods with subsetlab {__version__}{_cite('subsetlab')}. Each table was divided into folds, "
+    folds: Paragraph = [
+        Cite(f"We compared the methods with subsetlab {__version__}", ["subsetlab"]),
+        ". Each table was divided into folds, "
         "which keep classes balanced, and in which equal rows and the rows of one group stay together. Every method "
         "met the same folds, and chose the same numbers of features on the training rows alone. Missing values were "
         "filled with the median of the training rows, and categories became 0/1 features. Several models, the judges, "
         "were trained on the chosen features and scored on the test rows. A method's score on a table is the mean over "
         "judges, sizes and folds, and differences are in percentage points. Nothing was tuned in these runs. "
         "The baselines are random subsets of the same sizes, and all features.",
+    ]
+    duels: Paragraph = [
         "On each table, a method duels with every other one but the baselines. The higher score wins, and a gap under "
         f"{TIE:g} points gives each a half. Methods are ranked by the share of duels that they win. Related tables "
         "form a family, which counts once, and the share's 95% interval comes from resampling the families. A method "
@@ -65,34 +71,34 @@ def rules() -> list[str]:
         "typical lead, which is the Hodges–Lehmann estimate over the families, with the 95% interval of Wilcoxon's "
         f"signed-rank test. It is level if the whole interval is within {MARGIN:g} point of zero, ahead or behind if "
         f"the interval excludes zero, and otherwise undecided, as it always is with fewer than {MIN_FAMILIES} "
-        f"families. The p value is that of the same test, with Holm's correction{_cite('holm1979')} for all the "
-        "comparisons of one new method in one task; the verdicts are not corrected. A mean lead has Student's "
-        "interval over the families, and a median that of the sign test. Mean ranks are compared by the tests "
-        f"of Friedman and Nemenyi{_cite('demsar2006')}.",
+        "families. The p value is that of the same test, with ",
+        Cite("Holm's correction", ["holm1979"]),
+        " for all the comparisons of one new method in one league; the verdicts are not corrected. A mean lead has "
+        "Student's interval over the families, and a median that of the sign test. ",
+        Cite("Mean ranks are compared by the tests of Friedman and Nemenyi", ["demsar2006"]),
+        ".",
     ]
+    return [folds, duels]
 
 
-def league_protocol(contest: Contest, sources: Sources) -> list[str]:
+def task_protocol(contests: list[Contest], sources: Sources) -> list[Paragraph]:
     """A paragraph on the methods, one for each role of tables, and without labels one on the clustering."""
-    roles: dict[str, list[Survey]] = {}
-    for survey in contest.surveys:
-        roles.setdefault(survey.table.role, []).append(survey)
-    paragraphs = [_methods(contest, sources)]
-    paragraphs += [_tables(surveys, sources) for surveys in roles.values()]
-    if contest.task == Task.UNLABELLED:
-        paragraphs.append(_clustering(contest))
+    paragraphs = [_methods(contests, sources), *(_tables(contest.surveys, sources) for contest in contests)]
+    if contests[0].task == Task.UNLABELLED:
+        paragraphs.append([_clustering(contests[0])])
     return paragraphs
 
 
-def _methods(contest: Contest, sources: Sources) -> str:
-    rivals = [name for name in contest.league.points() if name not in (*contest.keys, *BASELINES)]
-    named = words(label(name) + _cite(*sources.of_method(name) or ["subsetlab"]) for name in rivals)
-    sentences = [
-        f"{entrant.key} has {setting_name(entrant.setting)}."
-        for entrant in contest.entrants
-        if entrant.setting
-    ]
-    sentences.append(f"The rivals are {named}, each as subsetlab implements and sets it.")
+def _methods(contests: list[Contest], sources: Sources) -> Paragraph:
+    contest = contests[0]
+    parts: Paragraph = []
+    for entrant in contest.entrants:
+        setting = setting_name(entrant.setting) if entrant.setting else "no parameter to set"
+        parts += [Cite(entrant.key, sources.of_entrant(entrant.selector)), f" has {setting}. "]
+    methods = dict.fromkeys(name for contest in contests for name in contest.league.points())
+    rivals = [name for name in methods if name not in (*contest.keys, *BASELINES)]
+    named = _listed([Cite(label(name), sources.of_method(name) or ["subsetlab"]) for name in rivals])
+    sentences = [", each as subsetlab implements and sets it."]
     sentences += [
         f"On a wide table, {label(name)} {sources.cut_by(name)}." for name in rivals if sources.cut_by(name)
     ]
@@ -105,24 +111,23 @@ def _methods(contest: Contest, sources: Sources) -> str:
         for name, settings in contest.surveys[0].table.rivals.items():
             if count := settings.get("n_clusters"):
                 sentences.append(f"The rival {label(name)} is an exception, and always has {count} clusters.")
-    if len(contest.own_tables) < len(contest.surveys):
+    if any(contest.role != OWN for contest in contests):
         sentences.append(
             "On the benchmark's tables the rivals' scores and times are the stored ones. Those times may come from "
             "another machine, so only large differences in time mean anything."
         )
-    return " ".join(sentences)
+    return [*parts, "The rivals are ", *named, " ".join(sentences)]
 
 
-def _tables(surveys: list[Survey], sources: Sources) -> str:
+def _tables(surveys: list[Survey], sources: Sources) -> Paragraph:
     table = surveys[0].table
     parameters = table.model.parameters
-    named = words(_named(survey, sources) for survey in surveys)
+    named = _listed([_named(survey, sources) for survey in surveys])
     whose = "Our" if table.role == OWN else "The benchmark's"
     opening = f"{whose} {table.role} table is" if len(surveys) == 1 else f"{whose} {table.role} tables are"
     judges = words(_judge(judge, table.task, parameters["judge_params"]) for judge in parameters["judges"])
     score = table.task.measure.replace("AUC", "the area under the ROC curve (AUC)")
     sentences = [
-        f"{opening} {named}.",
         f"We used {parameters['n_folds']} folds, the sizes {words(map(str, parameters['sizes']))} as far as they "
         f"are below a table's width, {parameters['draws']} draws of random subsets, and a limit of "
         f"{parameters['limit_seconds']:g} CPU seconds for a fit.",
@@ -131,28 +136,30 @@ def _tables(surveys: list[Survey], sources: Sources) -> str:
     ]
     if table.role == "development":
         sentences.append("The selectors of subsetlab were designed on these tables, which flatters them.")
+    parts = [f"{opening} ", *named, f". {' '.join(sentences)}"]
     if table.role == OWN:
-        sentences.append(
-            f"An interval on one table is corrected for the overlap of its folds{_cite('nadeau2003')}."
-        )
-        sentences += [
-            f"Notes on {survey.table.name}: {' '.join(survey.notices)}"
+        parts += [
+            Cite(" An interval on one table is corrected for the overlap of its folds", ["nadeau2003"]),
+            ".",
+        ]
+        parts += [
+            f" Notes on {survey.table.name}: {' '.join(survey.notices)}"
             for survey in surveys
             if survey.notices
         ]
-    return " ".join(sentences)
+    return parts
 
 
-def _named(survey: Survey, sources: Sources) -> str:
+def _named(survey: Survey, sources: Sources) -> Cite:
     """A user's table has no source in which a reader could look up its shape."""
     name = survey.table.name
     if survey.table.role == OWN:
-        return f"{label(name)} ({survey.rows:,} rows and {survey.features:,} features)"
-    return label(name) + _cite(*sources.of_table(name))
+        return Cite(f"{name} ({survey.rows:,} rows and {survey.features:,} features)")
+    return Cite(label(name), sources.of_table(name))
 
 
 def _judge(name: str, task: Task, parameters: dict[str, dict[str, Any]]) -> str:
-    described = "ridge regression" if (name, task) == ("linear", Task.NUMBER) else _JUDGES.get(name, name)
+    described = describe_judge(name, Task.CLASSES if task == Task.UNLABELLED else task)
     return f"{described} ({setting_name(parameters[name])})" if name in parameters else described
 
 

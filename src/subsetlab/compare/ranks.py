@@ -7,7 +7,7 @@ from scipy import stats
 
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
-from subsetlab.league.figures import league_scope
+from subsetlab.league.placing import scope
 from subsetlab.report.figures import panels
 from subsetlab.report.significance import friedman
 from subsetlab.report.style import BLACK, BLUE, label
@@ -31,16 +31,17 @@ def mean_ranks(contest: Contest) -> Exhibit:
     table = pd.DataFrame({"mean rank": ranks, **columns, "critical difference": difference})
     chance = "p < 0.001" if friedman_p < 0.001 else f"p = {friedman_p:.3f}"
     caption = (
-        f"Mean ranks on {league_scope(league)}, where 1 is best and a family counts once. Friedman's test gives "
+        f"Mean ranks on {scope(league)}, where 1 is best and a family counts once. Friedman's test gives "
         f"{chance}. Nemenyi's test at the 5% level cannot tell apart methods whose ranks differ by less than the "
         f"critical difference of {difference:.2f}; in the diagram, a bar joins them."
     )
     return Exhibit(
-        f"{contest.task}-critical-difference",
+        f"{contest.stem}-critical-difference",
         "Mean ranks and their critical difference",
         table.sort_values("mean rank").rename_axis("method"),
         figure=_diagram(ranks, nemenyi_p, contest.keys),
         figure_caption=caption,
+        marked=contest.keys,
         pattern=dict.fromkeys(columns, ".3f") | {"mean rank": ".2f", "critical difference": ".2f"},
     )
 

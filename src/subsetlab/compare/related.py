@@ -1,31 +1,14 @@
 """Refuse a table whose rows would give each other away, by the signs that ``subsetlab select`` looks for."""
 
 import shlex
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from subsetlab.basics.tasks import Task
 from subsetlab.heldout.relatives import join, narrow_view
 from subsetlab.select.cautions import grouping_columns, joins_more_rows, make_folds
-from subsetlab.select.roles import read_with_roles
-from subsetlab.select.settings import SelectSettings
 from subsetlab.select.table import Options, PreparedTable
 
 _ANYWAY = "If the rows are independent all the same, pass --independent-rows."
-_UNSET = dict.fromkeys(["features", "encoding", "decimal", "sheet"]) | {"unsupervised": False, "seed": 0}
-
-
-def read_as_select_does(
-    path: Path, targets: list[str], task: Task, reading: dict[str, Any]
-) -> tuple[PreparedTable, Options]:
-    given = {"file": str(path), "target": targets, "task": task.term, "missing": []} | reading
-    settings = SelectSettings.parse(_UNSET | given)
-    contents = settings.read()
-    frame, y = settings.table(contents)
-    options = settings.selector(contents)._options()
-    return read_with_roles(frame, y, None, options, is_typed=True), options
 
 
 def refuse_related_rows(table: PreparedTable, options: Options) -> None:

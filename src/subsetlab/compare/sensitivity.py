@@ -1,5 +1,6 @@
 """How an entrant's score depends on one parameter, while the others keep their own values."""
 
+from collections import UserString
 from typing import Any
 
 import pandas as pd
@@ -34,7 +35,8 @@ def _sensitivity(contest: Contest, parameter: str, values: list[Any]) -> Exhibit
     for entrant in entrants:
         for value in shown:
             setting = {parameter: value} if value in values else {}
-            rows[entrant.key, str(value)] = _row(contest, entrant.key, setting)
+            # A table would take a plain str for a key, and print "all" as "all features".
+            rows[entrant.key, UserString(value)] = _row(contest, entrant.key, setting)
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(["new method", f"value of {parameter}"])
     measure = contest.task.measure
     caption = (
@@ -44,7 +46,7 @@ def _sensitivity(contest: Contest, parameter: str, values: list[Any]) -> Exhibit
     )
     levels = contest.league.standings().loc[list(BASELINES), "mean score"]
     return Exhibit(
-        f"{contest.task}-sensitivity-{slug(parameter).replace('.', '-')}",
+        f"{contest.stem}-sensitivity-{slug(parameter).replace('.', '-')}",
         f"Sensitivity to {parameter}",
         table,
         figure=_figure(table, parameter, measure, levels, contest.colors),
@@ -71,7 +73,7 @@ def _figure(
 ) -> Figure:
     """The values stand at equal steps, since they may be words, or numbers from zero over several decades."""
     figure, (scores, leads) = panels(2)
-    keys, values = (table.index.unique(level) for level in (0, 1))
+    keys, values = table.index.unique(0), list(map(str, table.index.unique(1)))
     for order, (key, (name, _, marker)) in enumerate(styles(keys).items()):
         rows, color = table.loc[key], colors[key]
         places = [place + 0.08 * (order - (len(keys) - 1) / 2) for place in range(len(values))]

@@ -8,6 +8,7 @@ import pandas as pd
 from subsetlab.basics.estimates import estimate
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
+from subsetlab.league.placing import scope
 from subsetlab.league.standings import BASELINES, League
 from subsetlab.report.figures import curves
 from subsetlab.report.style import GREEN, PINK, RED, label
@@ -35,7 +36,7 @@ def by_size(contest: Contest) -> Exhibit:
     figure = curves(summary, "size", "method", "tables", ylabel=ylabel, log="x", greyed=greyed, colors=colors)
     for axis, part in zip(figure.axes, parts.values(), strict=True):
         axis.set_xticks(part.sizes, map(str, part.sizes))
-    caption = f"The mean {measure} against the number of features, with the strongest rivals named."
+    caption = f"The mean {measure} against the number of features on {scope(league)}, with the strongest rivals named."
     if summary["low"].notna().any():
         caption += (
             " Within a panel, every size rests on the same tables: those that are wide enough for the largest. A new "
@@ -43,7 +44,7 @@ def by_size(contest: Contest) -> Exhibit:
             "their line."
         )
     pattern = {"mean score": ".1f", _LEAD: "+.1f"}
-    stem = f"{contest.task}-by-size"
+    stem = f"{contest.stem}-by-size"
     return Exhibit(stem, "Score against size", table, figure=figure, figure_caption=caption, pattern=pattern)
 
 
@@ -67,13 +68,9 @@ def _band(row: dict[str, Any], entrants: list[str]) -> tuple[float, float]:
 
 
 def _panels(league: League) -> dict[str, League]:
-    """A mean over other tables at each size would bend the curves, and the roles of tables have different sizes."""
+    """A mean over other tables at each size would bend the curves."""
     if len(league.families) <= _MOST_PANELS:
         return {label(table): league.on([table]) for table in league.families.index}
     random = league.means[league.means["selector"] == "random"]
-    parts = {}
-    for role, rows in random.groupby("group", sort=False):
-        part = league.on(rows.loc[rows["size"] == rows["size"].max(), "dataset"])
-        count = len(part.families)
-        parts[f"{count} {role} {'table' if count == 1 else 'tables'}"] = part
-    return parts
+    widest = league.on(random.loc[random["size"] == random["size"].max(), "dataset"])
+    return {scope(widest): widest}

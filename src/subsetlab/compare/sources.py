@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 from subsetlab import __version__
 from subsetlab.compare.latex import escape_latex
@@ -11,8 +11,9 @@ from subsetlab.report.records import method_records
 from subsetlab.report.style import label
 from subsetlab.study.project import Project
 
-_ENTRY = re.compile(r"^@\w+\{([^,\s]+),.*?^\}", re.MULTILINE | re.DOTALL)
-_TABLE = "table:"
+# An entry lasts until the next begins, as some tools write it on one line.
+_ENTRY = re.compile(r"@\w+\s*\{\s*([^,\s{}]+)\s*,.*?(?=^\s*@|\Z)", re.MULTILINE | re.DOTALL)
+_TABLE, _OWN = "table:", "own:"
 _OURS = f"""@misc{{subsetlab,
   author = {{{{The subsetlab authors}}}},
   title = {{subsetlab: which way of selecting features to trust}},
@@ -23,13 +24,23 @@ _OURS = f"""@misc{{subsetlab,
 
 @dataclass(frozen=True)
 class Sources:
-    """The references of a copy of the book, or the packaged ones where it has none."""
+    """The references of the user's study, of the one that holds the benchmark, and the packaged ones."""
 
     benchmark: Project
+    study: Project
 
-    def _text(self, name: str) -> str:
-        paths: list[Path] = [project.book / name for project in (self.benchmark, Project.packaged())]
-        return next(filter(Path.is_file, paths)).read_text("utf-8")
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        known = _entries(Project.packaged()) | _entries(self.benchmark) | {"subsetlab": _OURS}
+        for key, entry in _entries(self.study).items():
+            if known.setdefault(key, entry) != entry:  # a key such as zhang2022 may mean another paper to us
+                known[_OWN + key] = entry.replace(key, _OWN + key, 1)
+        return known
+
+    def of_entrant(self, name: str) -> list[str]:
+        if lacking := [key for key in self.of_method(name) if key not in self._known]:
+            raise ValueError(f"The record of {name!r} cites {lacking[0]!r}, which book/references.bib lacks.")
+        return [_OWN + key if _OWN + key in self._known else key for key in self.of_method(name)]
 
     def of_method(self, name: str) -> list[str]:
         """The keys of its references. One that has none is described in subsetlab."""
@@ -49,21 +60,25 @@ class Sources:
         return list(CATALOGUE[name].get("cite", [f"{_TABLE}{name}"]))
 
     def bibtex(self, keys: list[str]) -> str:
-        known = {match[1]: match[0] for match in _ENTRY.finditer(self._text("references.bib"))}
-        known["subsetlab"] = _OURS
-        entries = [_table_entry(key) if key.startswith(_TABLE) else known[key] for key in dict.fromkeys(keys)]
-        return "\n\n".join(entries) + "\n"
+        entries = [_table_entry(key) if key.startswith(_TABLE) else self._known[key] for key in keys]
+        return "\n\n".join(dict.fromkeys(entries)) + "\n"
+
+
+def _entries(project: Project) -> dict[str, str]:
+    path = project.book / "references.bib"
+    text = path.read_text("utf-8") if path.is_file() else ""
+    return {match[1]: match[0].strip() for match in _ENTRY.finditer(text)}
 
 
 def _table_entry(key: str) -> str:
-    """For a table whose publication we have not checked: the address of its file, and the credit that came with it."""
+    """For a table whose publication we have not checked: the address of its file, and any credit that came with it."""
     name = key.removeprefix(_TABLE)
     entry = CATALOGUE[name]
     fields = {
         "key": label(name),
         "title": f"{{{escape_latex(label(name))}}} (data set)",
         "howpublished": rf"\url{{{entry['files'][-1]['url']}}}",
-        "note": f"Credit: {escape_latex(entry['credit'])}",
+        "note": f"Credit: {escape_latex(entry['credit'])}" if entry["credit"] else "",
     }
-    lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items())
+    lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
     return f"@misc{{{key},\n{lines}}}"

@@ -8,20 +8,22 @@ from matplotlib.figure import Figure
 from subsetlab.basics.estimates import estimate
 from subsetlab.compare.contest import Contest
 from subsetlab.compare.exhibit import Exhibit
-from subsetlab.league.figures import PATTERNS, league_figure
+from subsetlab.league.figures import league_figure
+from subsetlab.league.placing import RANKED_PATTERNS, scope, with_ranks
 from subsetlab.league.standings import BASELINES, UNFINISHED, League
 from subsetlab.report.figures import panels
 from subsetlab.report.style import label
 
-_PATTERNS = PATTERNS | {"CPU seconds": ".2g"}
+_PATTERNS = RANKED_PATTERNS | {"CPU seconds": ".2g"}
 
 
 def standings(contest: Contest) -> Exhibit:
     league, measure = contest.league, contest.task.measure
+    table = with_ranks(league.standings(), league)
     return Exhibit(
-        f"{contest.task}-standings",
+        f"{contest.stem}-standings",
         "Standings",
-        league.standings().rename_axis("method").rename(columns={"lead over random": "mean lead"}),
+        table.rename_axis("method").rename(columns={"lead over random": "mean lead"}),
         f"The league on {contest.scope}, by duels won in per cent. The leads are over random subsets, in points of "
         f"{measure}, and brackets hold 95% intervals. Stability is 1 if every fold chooses the same features, and 0 by "
         f"chance. The relative time is a multiple of the median method's. {UNFINISHED}",
@@ -29,24 +31,29 @@ def standings(contest: Contest) -> Exhibit:
         f"Each method's share of duels won, with its 95% interval, and its time, on {contest.scope}. "
         "New methods are blue.",
         pattern=_PATTERNS,
-        other_stems={"pdf": contest.task},
+        marked=contest.keys,
+        other_stems={"pdf": contest.stem},
     )
 
 
 def duels(contest: Contest) -> Exhibit:
-    tables = {entrant.key: contest.league_of(entrant).duels() for entrant in contest.entrants}
+    tables = {
+        entrant.key: with_ranks(contest.league_of(entrant).duels(), contest.league)
+        for entrant in contest.entrants
+    }
     table = _stacked(tables).drop(columns=["median lead", "duels won"])
     table = table.rename(columns={"lead": "mean lead", "worst table": "lowest lead"})
     caption = (
-        f"The lead of {_who(contest)} over each other method in points of {contest.task.measure}, with 95% "
-        f"intervals, and the tables won and lost. The verdict is that of the typical lead alone, while p is "
-        f"corrected for the number of rows. The lowest lead is that on a single table. Compared on {contest.scope}."
+        f"The lead of {_who(contest)} over each other method, by that method's rank, in points of "
+        f"{contest.task.measure}, with 95% intervals, and the tables won and lost. The verdict is that of the typical "
+        "lead alone, while p is corrected for the number of rows. The lowest lead is that on a single table. "
+        f"Compared on {contest.scope}."
     )
     counts = contest.league.unfinished().sum()
     if listed := ", ".join(f"{label(name)} {count}" for name, count in counts.items() if count):
         caption += f" Tables not finished, which count as random subsets: {listed}."
     return Exhibit(
-        f"{contest.task}-duels", "Duels", table, caption, pattern=_PATTERNS, other_stems={"tex": contest.task}
+        f"{contest.stem}-duels", "Duels", table, caption, pattern=_PATTERNS, other_stems={"tex": contest.stem}
     )
 
 
@@ -56,20 +63,26 @@ def by_judge(contest: Contest) -> Exhibit:
     tables = {entrant.key: contest.league_of(entrant).by_judge(others) for entrant in contest.entrants}
     caption = (
         f"The typical lead of {_who(contest)} under each judge, in points, over the strongest rival and the "
-        "baselines."
+        f"baselines, on {contest.scope}."
     )
     return Exhibit(
-        f"{contest.task}-by-judge", "Leads under each judge", _stacked(tables), caption, pattern="+.1f"
+        f"{contest.stem}-by-judge", "Leads under each judge", _stacked(tables), caption, pattern="+.1f"
     )
 
 
-def by_table(league: League, stem: str, title: str, caption: str, value: str = "score") -> Exhibit:
-    """Tables by methods, with the strongest method first."""
+def by_table(
+    league: League, keys: list[str], stem: str, title: str, caption: str, value: str = "score"
+) -> Exhibit:
+    """Tables by methods: the entrants, their ranks on each table, and then the rivals from the strongest."""
+    methods = list(dict.fromkeys([*keys, *league.ranking(value)]))
     points = league.points(value).mask(league.unfinished())
-    methods = league.ranking(value)
-    table = points[[*methods, *BASELINES]].rename_axis(index="dataset", columns=None)
-    caption += " A dash marks a table that was not finished."
-    return Exhibit(stem, title, table, caption, _heat_map(table), contenders=methods)
+    points = points[[*methods, *BASELINES]].rename_axis(index="dataset", columns=None)
+    ranks = points[methods].round(9).rank(axis=1, method="min", ascending=False)[keys]
+    ranks.columns = ["its rank"] if len(keys) == 1 else [f"rank of {key}" for key in keys]
+    table = pd.concat([points[keys], ranks, points.drop(columns=keys)], axis=1)
+    pattern = dict.fromkeys(points, ".1f") | dict.fromkeys(ranks, ".0f")
+    caption += f" It covers {scope(league)}. A dash marks a table that was not finished."
+    return Exhibit(stem, title, table, caption, _heat_map(points), pattern=pattern, contenders=methods)
 
 
 def _heat_map(points: pd.DataFrame) -> Figure:
@@ -95,7 +108,7 @@ def on_own_tables(contest: Contest) -> Exhibit:
     scores = contest.scores[contest.scores["setting"] == "default"]
     methods = list(contest.league.shares().index)
     columns = {}
-    for table in contest.own_tables:
+    for table in (survey.table for survey in contest.surveys):
         own = scores[scores["dataset"] == table.name]
         by_fold = 100 * own.groupby(["seed", "fold", "selector"])["score"].mean().unstack().reindex(
             columns=methods

@@ -12,7 +12,6 @@ from subsetlab.datasets import CATALOGUE, Dataset
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.protocols.clustering import CLUSTERING, cluster_test_rows
 from subsetlab.protocols.folds import BenchmarkFolds
-from subsetlab.report.tables import words
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,11 @@ class Survey:
 def survey_table(table: ContestTable, scores: pd.DataFrame) -> Survey:
     """``scores`` holds those of every method on this table, with the ``columns`` that each chose."""
     settings = BenchmarkSettings.parse(table.model.parameters)
-    data = settings.load()
+    data = table.data or settings.load()
     folds = {seed: settings.folds_of(data, seed) for seed in settings.seeds}
+    # A run that failed has a row for every size of the protocol, also those that this table is too narrow for.
+    sizes = scores.loc[scores["selector"] == "random", "size"]
+    scores = scores[scores["size"].isin(sizes) | (scores["selector"] == "all")]
     if table.task == Task.UNLABELLED:
         measured: dict[int, dict[str, float]] = {}
         for (seed, fold), subsets in scores[scores["status"] == "done"].groupby(["seed", "fold"]):
@@ -61,7 +63,7 @@ def _notices(table: ContestTable, data: Dataset) -> list[str]:
     options = table.model.parameters["dataset_params"]
     notices = list(data.notices)
     if "drop" in options:
-        notices.append(f"These columns were left out: {words(options['drop'])}.")
+        notices.append(f"These columns were left out: {', '.join(options['drop'])}.")
     if "group" in options:
         notices.append(f"Rows with the same {options['group']} form a group.")
     return notices

@@ -11,6 +11,8 @@ import jinja2
 from subsetlab.basics.printing import number
 from subsetlab.outputs.escaping import escape_markdown
 
+LOCK = ".subsetlab-lock"
+
 
 def render_template(package: str, template: str, values: Mapping[str, Any]) -> str:
     """A template that lies in ``package``. In one for HTML, every value is escaped."""
@@ -31,7 +33,7 @@ def check_folder(folder: Path, marker: str, names: Iterable[str] | None = None) 
     if (folder / marker).exists():
         return
     for path in folder.glob("*") if names is None else (folder / name for name in names):
-        if path.exists():
+        if path.exists() and path.name != LOCK:
             raise ValueError(f"{str(path)!r} exists, and subsetlab did not write it. Choose another --out.")
 
 

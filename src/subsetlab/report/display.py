@@ -4,7 +4,7 @@ import base64
 import io
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -83,6 +83,7 @@ def show_table(
     pattern: str | Mapping[str, str] | None = None,
     labelled: Iterable[str] = (),
     best: str | Mapping[str, str] | None = None,
+    marked: Collection[str] = (),
 ) -> None:
     """Display a table. An index that has a name or holds text is shown, and keys get their display names.
 
@@ -99,8 +100,10 @@ def show_table(
         Methods that use labels. They are marked with †.
     best : {"max", "min"} or dict, default=None
         Print the highest or the lowest value in bold, in all columns or by column.
+    marked : collection of str, default=()
+        The keys of rows to print in bold.
     """
-    display(HTML(table_html(table, caption, source, pattern, labelled, best)))
+    display(HTML(table_html(table, caption, source, pattern, labelled, best, marked)))
 
 
 def table_html(
@@ -110,6 +113,7 @@ def table_html(
     pattern: str | Mapping[str, str] | None = None,
     labelled: Iterable[str] = (),
     best: str | Mapping[str, str] | None = None,
+    marked: Collection[str] = (),
 ) -> str:
     """What ``show_table`` displays."""
     if isinstance(table, Lead):
@@ -117,6 +121,9 @@ def table_html(
     if table.index.inferred_type == "string" and not table.index.name:
         table = table.rename_axis("name")
     index_names = [name for name in table.index.names if name]
+    starts = [
+        '<tr class="marked" style="font-weight: 700">' if key in marked else "<tr>" for key in table.index
+    ]
     table = _with_row_names(table, index_names, set(labelled))
     columns = []
     for name, values in table.items():
@@ -125,7 +132,7 @@ def table_html(
     # book.js keeps the columns that name a row in view while the others scroll.
     openings = dict.fromkeys(index_names, '<th class="naming">')
     head = "".join(f"{openings.get(name, '<th>')}{escape(label(name))}</th>" for name in table)
-    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
+    body = "".join(f"{''.join(row)}</tr>" for row in zip(starts, *columns, strict=True))
     grid = f'<table class="table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     footer = _caption(caption, table if source else None, source)
     return f'<figure class="result mathjax_ignore"><div class="scroll">{grid}</div>{footer}</figure>'

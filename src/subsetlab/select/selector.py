@@ -21,7 +21,7 @@ from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
 from subsetlab.select.roles import read_with_roles
 from subsetlab.select.story import Story
-from subsetlab.select.table import Options, as_pandas
+from subsetlab.select.table import Options, PreparedTable, as_pandas
 from subsetlab.selectors.discoveries.selector import check_fdr
 
 
@@ -169,8 +169,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
 
         ``on_step`` is called after each fold, and at the end.
         """
-        options = self._options()
-        table = read_with_roles(X, y, groups, options, is_typed=is_typed)
+        table, options = self.prepare(X, y, groups, is_typed=is_typed)
         validate_data(self, _with_text_names(as_pandas(X)), skip_check_array=True)
         # With one thread, sums are rounded alike on every run, and the many small fits are no slower.
         with threadpool_limits(1):
@@ -196,13 +195,16 @@ class TableSelector(SelectorMixin, BaseEstimator):
     def _task(self) -> Task | None:
         return Task.read(self.task) if self.task else None
 
-    def _options(self) -> Options:
+    def prepare(
+        self, X: Any, y: Any, groups: Any = None, *, is_typed: bool = False
+    ) -> tuple[PreparedTable, Options]:
+        """The step before any choice: check the parameters, and give each column its role."""
         if self.n_features_to_select is not None:
             check_scalar(self.n_features_to_select, "n_features_to_select", Integral, min_val=1)
         if self.margin is not None and not (isinstance(self.margin, Real) and 0 <= self.margin < np.inf):
             raise ValueError(f"The margin is a loss of score, so it is a number from 0; got {self.margin!r}.")
         check_fdr(self.fdr)
-        return Options(
+        options = Options(
             size=self.n_features_to_select,
             margin=self.margin,
             fdr=self.fdr,
@@ -218,6 +220,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
             metric=self.metric,
             seed=draw_seed(self.random_state),
         )
+        return read_with_roles(X, y, groups, options, is_typed=is_typed), options
 
     def transform(self, X: Any) -> Any:
         """The chosen columns, as they are. A frame stays a frame, and needs no column but those, in any order.

@@ -22,15 +22,15 @@ class SelectSettings(Settings):
     """The parameters of the template ``select``, which are the flags of the command."""
 
     file: str
-    target: list[str]
-    task: str | None
-    unsupervised: bool
-    features: Count | None
-    seed: Annotated[int, Field(ge=0, lt=2**32)]
-    missing: list[str]
-    encoding: str | None
-    decimal: str | None
-    sheet: str | None
+    target: list[str] = []
+    task: str | None = None
+    unsupervised: bool = False
+    features: Count | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    missing: list[str] = []
+    encoding: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
     margin: float | None = None
     fdr: float = 0.1
     independent_rows: bool = False
@@ -48,7 +48,7 @@ class SelectSettings(Settings):
     @field_validator("task")
     @classmethod
     def _known_task(cls, task: str | None) -> str | None:
-        return task and Task.read(task).term
+        return Task.read(task).term if task else None
 
     def read(self) -> Contents:
         """The file, read with these flags."""

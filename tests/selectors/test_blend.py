@@ -120,7 +120,7 @@ def test_the_order_of_rows_and_columns_changes_no_pick(kind, cells, seed, monkey
     y = X[:, :8].sum(axis=1) + generator.normal(size=240)
     y = y if kind is BlendNumber else y > np.median(y)
     if cells == "long":
-        monkeypatch.setattr("subsetlab.selectors.blend.base.MAX_ROWS", 150)
+        monkeypatch.setattr("subsetlab.selectors.blend.base._SAMPLE_ROWS", 150)
     form = sparse.csr_array if cells == "sparse" else np.array
     rows, columns = generator.permutation(240), generator.permutation(40)
     selector = kind(12, n_trees=3, max_rows=100)

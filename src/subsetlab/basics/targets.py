@@ -103,7 +103,7 @@ def holds_classes(y: Any) -> bool:
     if _is_nominal(y):
         return True
     y = np.asarray(y, dtype=float)
-    if not _are_whole(y):
+    if not _are_integers(y):
         return False
     values, rows = np.unique(y, return_counts=True)
     if len(values) <= _FEW_VALUES:
@@ -114,7 +114,9 @@ def holds_classes(y: Any) -> bool:
 
 def is_ambiguous(y: np.ndarray) -> bool:
     """Whether a vector has many whole numbers that repeat often, as both classes and amounts can."""
-    return not _is_nominal(y) and _are_whole(y) and _FEW_VALUES < len(np.unique(y)) <= len(y) / _ROWS_A_CLASS
+    return (
+        not _is_nominal(y) and _are_integers(y) and _FEW_VALUES < len(np.unique(y)) <= len(y) / _ROWS_A_CLASS
+    )
 
 
 def _is_nominal(y: Any) -> bool:
@@ -128,7 +130,7 @@ def _is_nominal(y: Any) -> bool:
     return not all(isinstance(value, Number) for value in values[pd.notna(values)])
 
 
-def _are_whole(y: np.ndarray) -> bool:
+def _are_integers(y: np.ndarray) -> bool:
     values = y.astype(float)
     return bool(np.isfinite(values).all()) and np.array_equal(values, values.round())
 

@@ -135,7 +135,7 @@ def _parse_columns(
         else:
             column = _parse_text(column, text, typed.get(place), missing, decimal)
         if isinstance(column, pd.Categorical):
-            column = _without_gaps(column, missing)
+            column = _without_missing_levels(column, missing)
         parsed[place] = _as_floats(column, codes) if column.dtype.kind in "biuf" else column
     return parsed
 
@@ -150,7 +150,7 @@ def _parse_text(
     return _words(column, missing) if durations is None else durations
 
 
-def _without_gaps(category: pd.Categorical, missing: Sequence[str]) -> pd.Categorical:
+def _without_missing_levels(category: pd.Categorical, missing: Sequence[str]) -> pd.Categorical:
     """A declared value is no gap, even if it is spelt NA, unless the user says so."""
     gaps = {word.strip().lower() for word in missing}
     marks = [level for level in category.categories if str(level).strip().lower() in gaps]

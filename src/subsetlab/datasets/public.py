@@ -19,7 +19,7 @@ def load_public(name: str) -> Dataset:
     if entry["reader"] == "file":
         return load_file(files[0])
     if entry["reader"] == "table":
-        return _load_table(entry, files[0])
+        return _load_entry(entry, files[0])
     if entry["reader"] == "mulan":
         return _load_mulan(entry, *files)
     if entry["reader"] == "coil100":
@@ -32,7 +32,7 @@ def load_public(name: str) -> Dataset:
     return readers[entry["reader"]](files[0])
 
 
-def _load_table(entry: dict[str, Any], file: Path) -> Dataset:
+def _load_entry(entry: dict[str, Any], file: Path) -> Dataset:
     contents = read_file(file, header=entry.get("header"))
     if "answer" in entry:
         _restore_answer(contents, entry["answer"])

@@ -29,6 +29,8 @@ _FEWEST_ROWS, _FEWEST_MEASUREMENTS, _FEWEST_LEVEL_COLUMNS = 20, 3, 30
 _LARGEST_FAMILY = 100
 #: The next row lies at least so many times as far away as the last near copy.
 _LEAST_GAP = 1.3
+#: A table has near copies if so many rows, and this share of them, show a gap. Chance gives about 2% of them one.
+_FEWEST_RELATED, _LEAST_RELATED = 10, 0.1
 #: Two rows differ in a column if it takes this share of the step that each would take, if all took the same.
 _LEAST_STEP = 0.2
 #: Rows that differ in fewer columns than this, or in fewer than one of so many, line up by chance.
@@ -204,8 +206,8 @@ def _near_copies(X: np.ndarray, target: Target | None, most_linked: float, blur:
         sizes = np.where(is_gap.any(axis=1), 1 + np.argmax(spacings * is_gap, axis=1), 0)
         return sizes, distances, neighbors
 
-    probed = family_sizes(sample_rows(len(X), _PROBES, 0))[0]
-    if np.mean(probed > 0) < 0.1 or np.sum(probed > 0) < 10:
+    has_family = family_sizes(sample_rows(len(X), _PROBES, 0))[0] > 0
+    if has_family.mean() < _LEAST_RELATED or has_family.sum() < _FEWEST_RELATED:
         return alone
     if len(X) > most_linked:
         raise TooManyRowsError
@@ -217,8 +219,9 @@ def _near_copies(X: np.ndarray, target: Target | None, most_linked: float, blur:
     families = _without_large(families, 2 * reach / len(X))
     if target is not None and target.classes:
         # A class that is one or two tight clusters is just easy to tell, and must be in the training rows.
-        spans = np.bincount(np.unique([target.y, families], axis=1)[0])
-        families = np.where(spans[target.y] < 3, 2 * len(X) + alone, families)
+        n_families = np.bincount(np.unique([target.y, families], axis=1)[0])
+        unused_codes = 2 * len(X) + alone
+        families = np.where(n_families[target.y] <= 2, unused_codes, families)
     return families
 
 

@@ -20,10 +20,10 @@ _FRESH_STARTS = 0.05
 class RowSequence:
     #: A number for each row, which is close for neighbours.
     places: np.ndarray
-    #: Whether the target wanders too, so that any column that wanders can tell its level by luck.
-    wanders: bool
     #: Each row's position in the order that was tried. ``places`` differs where it counts within each class.
     positions: np.ndarray
+    #: Whether the target wanders too, so that any column that wanders can tell its level by luck.
+    wanders: bool
 
 
 def find_sequence(
@@ -36,7 +36,7 @@ def find_sequence(
     places = np.argsort(order).astype(float)
     if target is None:
         most_are_alike = _alike(columns, groups, _ALIKE_COLUMN).mean() > 0.5
-        return RowSequence(places, False, places) if most_are_alike else None
+        return RowSequence(places, places, wanders=False) if most_are_alike else None
 
     outputs = standardize(stats.rankdata(target.outputs[order], axis=0))
     codes, n_classes = target.codes[order], len(np.unique(target.codes))
@@ -49,16 +49,17 @@ def find_sequence(
         if target.classes and (n_runs == n_classes or n_classes > 3):
             # Each fold needs a stretch of every class.
             within_class = pd.Series(places).groupby(target.y).rank(pct=True).to_numpy()
-            return RowSequence(within_class, False, places)
-        return RowSequence(places, True, places)
+            return RowSequence(within_class, places, wanders=False)
+        return RowSequence(places, places, wanders=True)
 
     keys = _sort_keys(columns)
     columns, outputs = (within_levels(keys, values) for values in (columns, outputs))
     alike = _alike(columns, groups, _ALIKE_COLUMN)
     wanders = alike.any() and _alike(outputs, groups, _ALIKE_TARGET).any()
     # A slow drift shows only over the whole table. So does a real effect of a column that the rows are sorted by.
-    drifts = np.any(alike & ~_are_sorted(columns)) and _alike(outputs, groups, _ALIKE_TARGET, True).any()
-    return RowSequence(places, True, places) if wanders or drifts else None
+    may_drift = np.any(alike & ~_are_sorted(columns))
+    drifts = may_drift and _alike(outputs, groups, _ALIKE_TARGET, overall=True).any()
+    return RowSequence(places, places, wanders=True) if wanders or drifts else None
 
 
 def _are_sorted(columns: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from sklearn.metrics import silhouette_score
 from subsetlab.basics.samples import draw_seed, sample_rows
 from subsetlab.basics.targets import class_codes
 from subsetlab.objectives.base import SubsetLoss, check_data
-from subsetlab.objectives.silhouette import MAX_ROWS, usable_counts
+from subsetlab.objectives.silhouette import MAX_CLUSTERED_ROWS, usable_counts
 
 
 class PlainPCALoss(SubsetLoss):
@@ -39,7 +39,7 @@ class PlainSilhouette(SubsetLoss):
 
     def __init__(self, X: Any, cluster_counts: Iterable[int] = range(2, 11), random_state: Any = 0) -> None:
         X, self.seed = check_data(X), draw_seed(random_state)
-        self.X, self.n_features = X[sample_rows(len(X), MAX_ROWS, self.seed)], X.shape[1]
+        self.X, self.n_features = X[sample_rows(len(X), MAX_CLUSTERED_ROWS, self.seed)], X.shape[1]
         self.counts = usable_counts(cluster_counts, len(self.X))
 
     def loss(self, columns: np.ndarray) -> float:

@@ -12,7 +12,7 @@ from subsetlab.compiled.kmeans import cluster_sums, kmeans, starting_rows
 from subsetlab.compiled.silhouette import distance_matrix, mean_silhouette
 from subsetlab.objectives.base import SubsetLoss, check_data
 
-MAX_ROWS = 2000
+MAX_CLUSTERED_ROWS = 2000
 
 
 def usable_counts(cluster_counts: Iterable[int], n_rows: int) -> np.ndarray:
@@ -56,7 +56,7 @@ class Silhouette(SubsetLoss):
 
     def __init__(self, X: Any, cluster_counts: Iterable[int] = range(2, 11), random_state: Any = 0) -> None:
         X, seed = check_data(X), draw_seed(random_state)
-        self.X = center(X[sample_rows(len(X), MAX_ROWS, seed)])
+        self.X = center(X[sample_rows(len(X), MAX_CLUSTERED_ROWS, seed)])
         self.n_features = X.shape[1]
         self.counts = usable_counts(cluster_counts, len(self.X))
         generator = np.random.default_rng(seed)

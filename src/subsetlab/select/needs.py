@@ -12,6 +12,7 @@ from subsetlab.heldout.relatives import Relatives
 from subsetlab.select.coding import Candidates, screening_order
 from subsetlab.select.covariates import Covariates
 from subsetlab.select.table import Options, PreparedTable
+from subsetlab.select.verdict import counted
 from subsetlab.selectors.discoveries.findings import Findings, Request
 from subsetlab.selectors.discoveries.needed import find_needed
 from subsetlab.selectors.discoveries.rows import Rows
@@ -57,8 +58,8 @@ class Needs:
     def summary(self) -> str:
         if self.withheld:
             return f"No column's standing is given. {self.withheld}"
-        counts = [(len(self.needed), "column{}"), (len(self.sets), "set{} of columns")]
-        found = [f"{count:,} {words.format('s' if count > 1 else '')}" for count, words in counts if count]
+        found = [counted(len(self.needed), "column")] if self.needed else []
+        found += [f"{counted(len(self.sets), 'set')} of columns"] if self.sets else []
         rate = f"{100 * self.fdr:g}%"
         if not found:
             return f"No column is shown to be needed, if at most {rate} of such picks may be false."

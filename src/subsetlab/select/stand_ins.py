@@ -82,7 +82,7 @@ def rebuilt(X: Any, X_test: Any, columns: np.ndarray, weights: Any = 1.0) -> np.
     test_means, test_variances = moments(X_test)
     totals = weights * X_test.shape[0] * (test_variances + (test_means - means) ** 2)
     if len(columns) in (0, X.shape[1]):
-        return np.array([totals * (len(columns) > 0), totals])
+        return np.array([totals if len(columns) else np.zeros_like(totals), totals])
     scales = np.where(variances[columns] > 0, np.sqrt(variances[columns]), np.inf)
     known, known_test = ((dense(part[:, columns]) - means[columns]) / scales for part in (X, X_test))
     spectrum, axes = np.linalg.eigh(known.T @ known)

@@ -180,8 +180,9 @@ class Story:
     def _dropped_sets_note(self) -> str:
         sets, is_size_given = self._dropped_sets, self.choice.options.size is not None
         reason = "Other columns ranked higher" if is_size_given else "A set may add less than the margin"
+        one = "one of each" if len(sets) > 1 else "one"
         return (
-            f"No column of {_numbered(sets)} is kept, although at least one {'of each ' * (len(sets) > 1)}is needed. "
+            f"No column of {_numbered(sets)} is kept, although at least {one} is needed. "
             f"{reason}. To keep all of {_them(len(sets))}, {self._adding(self._dropped_members(sets))}."
         )
 

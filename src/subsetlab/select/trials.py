@@ -16,6 +16,7 @@ from subsetlab.select.coding import Coding, screening_order
 from subsetlab.select.stand_ins import rebuilt
 from subsetlab.select.table import Options, PreparedTable
 from subsetlab.select.tasks import rankers
+from subsetlab.selectors.base import merge
 
 #: Without a target, the score is a share of all columns' variance, of which a little is always noise.
 _LABEL_FREE_MARGIN = 0.05
@@ -122,7 +123,7 @@ class Trials:
 
     def kept_first(self, *orders: np.ndarray) -> np.ndarray:
         """The places that are kept in any case, and then one order after the other, without repeats."""
-        return pd.unique(np.concatenate([self.keep, *orders]))
+        return merge(self.keep, *orders)
 
     def orders(self, train: frozenset[int]) -> list[np.ndarray]:
         """Each selector's order of all places on these training rows; none if nothing can be learnt there."""

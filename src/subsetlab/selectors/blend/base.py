@@ -21,7 +21,7 @@ from subsetlab.selectors.greedy.order import greedy_order
 from subsetlab.selectors.sizing import SizeFinder
 
 #: Of a longer table, a sample of this many rows is used.
-MAX_ROWS = 20_000
+_SAMPLE_ROWS = 20_000
 #: How many columns the trees see.
 TREE_COLUMNS = 1000
 #: So many of the screen's first columns are those of a greedy ridge regression.
@@ -64,9 +64,9 @@ class Blend(SizeFinder):
         check_scalar(self.max_rows, "max_rows", Integral, min_val=10)
         generator = np.random.default_rng(draw_seed(self.random_state))
         target, extremes = winsorized_target(X, self._target(y))
-        if X.shape[0] > MAX_ROWS:
+        if X.shape[0] > _SAMPLE_ROWS:
             rows, _ = content_order(X, target.codes)
-            rows = rows[sample_by_group(groups_of(target)[rows], MAX_ROWS, generator, extremes[rows])]
+            rows = rows[sample_by_group(groups_of(target)[rows], _SAMPLE_ROWS, generator, extremes[rows])]
             X, target, extremes = X[rows], target.take(rows), extremes[rows]
 
         # Arranged by the ranks, so that a column's unit does not change the random draws either. The target

@@ -23,7 +23,8 @@ def find_needed(rows: Rows, request: Request, dates: list[np.ndarray]) -> Findin
     """
     n_columns, n_times = rows.X.shape[1], len(rows.times)
     rows = arranged(replace(rows, times=[*rows.times, *dates]), request.seed)
-    ungrouped, case_columns = rows, list[int]()
+    ungrouped = rows
+    case_columns: list[int] = []
     if not request.independent_rows:
         rows, case_columns = grouped_by_cases(rows)
         rows = with_relatives(rows, request.seed)

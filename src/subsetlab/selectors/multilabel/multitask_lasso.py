@@ -10,6 +10,9 @@ from subsetlab.basics.targets import label_matrix
 from subsetlab.basics.ties import merge_ties
 from subsetlab.selectors.base import Ranker
 
+#: The path ends at about a ten-thousandth of the penalty at which the first column enters.
+_STAGES, _SHRINKING = 40, 0.8
+
 
 def group_lasso(gram: Any, cross: np.ndarray, penalty: float, start: np.ndarray, step: float) -> np.ndarray:
     """Minimise ``½‖XW - Y‖² + penalty ‖W‖₂,₁`` from XᵀX and XᵀY, by FISTA with restarts.
@@ -67,8 +70,8 @@ class MultiTaskLassoPath(Ranker):
         coefficients = np.zeros_like(cross)
         entered = np.full(len(cross), np.inf)
         strength = np.zeros(len(cross))
-        for stage in range(40 if penalty else 0):
-            penalty *= 0.8
+        for stage in range(_STAGES if penalty else 0):
+            penalty *= _SHRINKING
             coefficients = group_lasso(gram, cross, penalty, coefficients, step)
             norms = np.linalg.norm(coefficients, axis=1)
             new = (norms > 0) & (entered > stage)

@@ -1,5 +1,6 @@
 """No stale, damaged or mixed result is read, kept or published."""
 
+import ast
 import json
 import shutil
 
@@ -106,10 +107,11 @@ def test_an_edit_and_resume_publish_the_new_numbers(summing, capsys):
         ("book/extensions/mine.py", "():\n", '():  # why\n    """A docstring."""\n\n', None),
         (
             "book/runs/mine/sum/run.json",
-            '"scheme": 2, ',
+            '"scheme": 3, ',
             "",
             "another version of subsetlab took its fingerprints",
         ),
+        ("book/runs/mine/sum/run.json", '"scheme": 3', '"scheme": 2', "another version of subsetlab took"),
         ("parts/second.py", "\n", "\r\n", None),
     ],
 )
@@ -163,7 +165,9 @@ def test_a_module_outside_the_project_counts_and_a_library_does_not(project, stu
 def test_only_our_code_that_a_run_reaches_counts(
     project, study, tmp_path, monkeypatch, file, old, new, stale
 ):
-    (project.root / "mine.py").write_text("import subsetlab.report.statistics\n")
+    (project.root / "mine.py").write_text(
+        "import subsetlab.report.statistics\nfrom subsetlab.selectors import BlendClasses\n"
+    )
     study('template = "ranking"\n[parameters]\nselector = "mine:Selector"')
     (run,) = read_study(project, "mine")
     record = {"fingerprints": fingerprints.take(project, run)}
@@ -171,7 +175,7 @@ def test_only_our_code_that_a_run_reaches_counts(
     edit(copy / file, old, new)
     monkeypatch.setattr(fingerprints, "PACKAGE", copy)
     assert fingerprints.why_stale(project, run, record) == (
-        "subsetlab's own code has changed" if stale else None
+        f"subsetlab's own code has changed, in 'subsetlab.{file[:-3].replace('/', '.')}'" if stale else None
     )
 
 
@@ -180,6 +184,7 @@ def test_only_our_code_that_a_run_reaches_counts(
     [
         ("usps", {"drop": ["x"]}, True),
         ("usps", {"role": "confirmation"}, False),
+        ("usps", {"title": "Postal digits"}, False),
         ("usps", {"files": [file | {"url": "moved"} for file in CATALOGUE["usps"]["files"]]}, False),
         ("cbcl", {"drop": ["x"]}, False),
     ],
@@ -207,7 +212,7 @@ class Thing:
     async def method(self, *, first, second=None) -> int:
         return {**first, 0: f"{second!r:>{first}} and " f"{second=}", 1: (u"größe", b"", 0.0, ...)}
 """
-    assert folders.checksum(bare_code(source))[:16] == "3ac12a1f3100d082"
+    assert folders.checksum(bare_code(ast.parse(source).body))[:16] == "3ac12a1f3100d082"
 
 
 def test_an_edit_during_the_run_is_not_published(summing, executed, monkeypatch, capsys):

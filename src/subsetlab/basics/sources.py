@@ -55,18 +55,16 @@ def imports(source: str | bytes, package: str = "") -> frozenset[str]:
         if isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
-            parents = package.split(".")
-            start = parents[: len(parents) + 1 - node.level] if node.level else []
-            module = ".".join(filter(None, [*start, node.module]))
+            module = source_module(node, package)
             names |= {module, *(f"{module}.{alias.name}" for alias in node.names)}
     return frozenset(names)
 
 
-@lru_cache(maxsize=8)
-def imported_names(source: bytes) -> dict[str, str]:
-    """The module that each name comes from, for the code's ``from module import name`` statements."""
-    nodes = [node for node in _statements(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
-    return {alias.asname or alias.name: node.module or "" for node in nodes for alias in node.names}
+def source_module(node: ast.ImportFrom, package: str) -> str:
+    """The full name of the module in ``from module import``, which may be relative to ``package``."""
+    parents = package.split(".")
+    start = parents[: len(parents) + 1 - node.level] if node.level else []
+    return ".".join(filter(None, [*start, node.module]))
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
@@ -77,17 +75,9 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
             yield from _statements(statement)
 
 
-@lru_cache(maxsize=1024)
-def bare_code(source: str | bytes) -> bytes:
-    """The syntax tree without docstrings, in a form that no version of Python changes. Empty if there is no code.
-
-    Source that Python cannot parse is returned as it is.
-    """
-    try:
-        statements = _plain(ast.parse(source).body)
-    except (SyntaxError, ValueError):
-        return source.encode() if isinstance(source, str) else source
-    return "".join(map(json.dumps, statements)).encode()
+def bare_code(nodes: Iterable[ast.AST]) -> bytes:
+    """Syntax trees without docstrings, in a form that no version of Python changes. Empty if there is no code."""
+    return "".join(map(json.dumps, _plain(list(nodes)))).encode()
 
 
 def _plain(node: Any) -> Any:

@@ -6,6 +6,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.parsers.expat import ExpatError
@@ -24,14 +25,36 @@ from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.table import RawTable
 from subsetlab.names import listed
 
-_READERS: dict[str, Callable[[Path, ReadOptions], RawTable]] = {
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".data", ".dat"), read_delimited),
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), read_workbook),
-    **dict.fromkeys((".sav", ".dta", ".sas7bdat"), read_statistical),
-    ".parquet": read_parquet,
-    ".arff": read_arff,
-    ".mat": read_matlab,
-    ".npz": read_npz,
+
+@dataclass(frozen=True)
+class Format:
+    read: Callable[[Path, ReadOptions], RawTable]
+    #: What ``read`` sees to itself: "header", "skip", "transpose", or a "compressed" file.
+    handles: tuple[str, ...] = ()
+    #: Why it cannot be transposed, if so.
+    untransposable: str = ""
+
+
+_TEXT = Format(read_delimited, ("header", "skip", "compressed"))
+#: By suffix. With a line for each, a run's fingerprint takes in only those of its own files.
+FORMATS = {
+    ".csv": _TEXT,
+    ".tsv": _TEXT,
+    ".tab": _TEXT,
+    ".txt": _TEXT,
+    ".data": _TEXT,
+    ".dat": _TEXT,
+    ".xlsx": Format(read_workbook, ("header", "skip")),
+    ".xls": Format(read_workbook, ("header", "skip")),
+    ".ods": Format(read_workbook, ("header", "skip")),
+    ".sav": Format(read_statistical),
+    ".dta": Format(read_statistical),
+    ".sas7bdat": Format(read_statistical),
+    ".parquet": Format(read_parquet),
+    ".arff": Format(read_arff, ("skip", "transpose", "compressed"), "An ARFF file declares its columns"),
+    # A matrix is transposed before its target joins it.
+    ".mat": Format(read_matlab, ("transpose",)),
+    ".npz": Format(read_npz, ("transpose",)),
 }
 #: Any other suffix is taken for delimited text, but for these: cut at their commas, they could pass for a table.
 _OTHER_TEXT = (
@@ -58,13 +81,13 @@ def read_table(path: Path, options: ReadOptions) -> RawTable:
         if path.suffix.lower() == ".zip":
             with tempfile.TemporaryDirectory() as folder:
                 return read_table(_unpack(path, folder), options)
-        reader = _reader(path, options)
-        table = reader(path, options)
+        file_format = _format(path, options)
+        table = file_format.read(path, options)
     except UnicodeError as error:
         raise _not_text(path, options) from error
     except _DAMAGE as error:
         raise ValueError(f"Cannot read {path.name!r}: {error} ({type(error).__name__}).") from error
-    if reader in (read_arff, read_matlab, read_npz):  # a matrix is transposed before its target joins it
+    if "transpose" in file_format.handles:
         return table
     if options.transpose:
         return transposed(table, options.drop)
@@ -83,36 +106,35 @@ def _not_text(path: Path, options: ReadOptions) -> ValueError:
         f"{path.name!r} is not {options.encoding or 'UTF-8'} text. Name its encoding with --encoding, "
         "such as --encoding cp1252 or --encoding utf-16."
     )
-    if _suffix(path) not in _READERS:
-        message += f" If it is no text at all, save it as one of {', '.join(_READERS)}."
+    if _suffix(path) not in FORMATS:
+        message += f" If it is no text at all, save it as one of {', '.join(FORMATS)}."
     return ValueError(message)
 
 
-def _reader(path: Path, options: ReadOptions) -> Callable[[Path, ReadOptions], RawTable]:
+def _format(path: Path, options: ReadOptions) -> Format:
     suffix = _suffix(path)
-    reader = _READERS.get(suffix, read_delimited)
+    file_format = FORMATS.get(suffix, _TEXT)
     is_compressed = path.suffix.lower() in COMPRESSIONS
-    if suffix in _ARCHIVES or (is_compressed and reader not in (read_delimited, read_arff)):
+    if suffix in _ARCHIVES or (is_compressed and "compressed" not in file_format.handles):
         raise ValueError(f"Cannot read {path.name!r}, which is an archive. Unpack it first.")
     if suffix in _OTHER_TEXT:
-        raise ValueError(f"Cannot read {path.name!r}. Save it as one of {', '.join(_READERS)}.")
-    has_rows = reader in (read_delimited, read_workbook)
-    if options.header is not None and (options.header < 0 or not has_rows):
+        raise ValueError(f"Cannot read {path.name!r}. Save it as one of {', '.join(FORMATS)}.")
+    if options.header is not None and (options.header < 0 or "header" not in file_format.handles):
         raise ValueError(
             "--header takes a row of a text file or a workbook, from 1, or 0 if there are no names."
         )
-    if options.skipped and not has_rows and reader is not read_arff:
+    if options.skipped and "skip" not in file_format.handles:
         raise ValueError("--skip applies only to the rows of a text file or a workbook.")
-    if options.transpose and reader is read_arff:
-        raise ValueError("An ARFF file declares its columns, so --transpose does not apply to it.")
-    return reader
+    if options.transpose and file_format.untransposable:
+        raise ValueError(f"{file_format.untransposable}, so --transpose does not apply to it.")
+    return file_format
 
 
 def _unpack(path: Path, folder: str) -> Path:
     """The one table of a zip file, with any XML file that may name its labels."""
     with zipfile.ZipFile(path) as archive:
         files = [name for name in archive.namelist() if not _NO_TABLE.match(Path(name).name)]
-        tables = [name for name in files if Path(name).suffix.lower() in _READERS]
+        tables = [name for name in files if Path(name).suffix.lower() in FORMATS]
         members = [name for name in files if not name.endswith("/")]
         if not tables and len(members) == 1 and _suffix(Path(members[0])) not in _ARCHIVES:
             tables = members

@@ -62,7 +62,7 @@ def execute_on(
                 continue
             files = {name: send(path) for name, path in code.items()}
             # These include modules in folders without __init__.py.
-            for name in fingerprints.take(project, run)["modules"]:
+            for name in fingerprints.imported_files(project, run):
                 if (project.root / name).is_file():
                     files[name] = send(project.root / name)
             files |= {f"data/{path.name}": send(path) for path in data}

@@ -1,59 +1,86 @@
 """What a run's numbers depend on besides its parameters: its data, its template, the user's code and ours."""
 
 import hashlib
-import importlib.util
 import json
 import os
 import re
-import sys
+import zipfile
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache, lru_cache, partial
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from subsetlab.basics.sources import PACKAGE, bare_code, imported_names, imports, is_library, reached_files
-from subsetlab.datasets import CATALOGUE, is_path
+from subsetlab.basics.sources import PACKAGE
+from subsetlab.datasets import CATALOGUE, DATASETS, is_path
+from subsetlab.names import listed
 from subsetlab.study.project import Project
+from subsetlab.study.store.dependencies import (
+    REGISTRIES,
+    Code,
+    components,
+    every_key,
+    our_code,
+    our_module,
+    parse_module,
+    registry_keys,
+)
 from subsetlab.study.store.folders import checksum
+from subsetlab.study.store.users_code import IMPORTERS, loaded_files, stored_name, users_code
 from subsetlab.study.studies import Run
-from subsetlab.study.templates import code_cells
 
 Fingerprints = dict[str, Any]
 #: Stands for a file that changed while the run was under way. It matches no file's fingerprint.
 UNKNOWN = "unknown"
 # How fingerprints are taken. Those of another scheme cannot be compared with today's.
-_SCHEME = 2
+_SCHEME = 3
 # A template calls these parts of the package to show and to store results. They count only if other code needs them.
 _PRESENTING = re.compile(r"subsetlab\.(chapter|league|report|study)\b")
 # These keys of the catalogue do not say how a dataset is read. Its files count by their checksums alone.
-_DESCRIPTIVE = ("kind", "role", "family", "note", "credit", "cite", "files")
-# These modules gather names from all over the package. A run depends only on those that it takes.
-_DOORS = ("chapter", "template")
-_COMPONENT = re.compile(r"([\w.]+):([\w.]+)")
-_MAGIC = re.compile(r"^( *)[%!].*", re.MULTILINE)
+_DESCRIPTIVE = ("title", "kind", "role", "family", "note", "credit", "cite", "files")
+# With these, code can go through the datasets without naming any.
+_DATASET_LISTS = ("CATALOGUE", "DATASETS", "TABLES")
+_WORD = re.compile(r"\.?[^\W_]+(?:_[^\W_]+)*")
+_MAGIC = re.compile(rb"^( *)[%!].*", re.MULTILINE)
 _LENGTH = 16
+# The digits for each module of ours. They only serve to name the one that changed, so a few will do.
+_SHORT_LENGTH = 4
 
 
 def take(project: Project, run: Run, also: Iterable[str] = ()) -> Fingerprints:
-    """The fingerprints as they are now. ``also`` names further modules, by their paths in the project."""
-    cells = code_cells(run.template.path)
-    named = [*_strings(run.parameters), run.template.settings or ""]
-    components = [match for text in named if (match := _COMPONENT.fullmatch(text))]
-    modules = _behind_doors({name for match in components for name in (match[1], f"{match[1]}.{match[2]}")})
-    for cell in cells:
-        modules |= {name for name in _behind_doors(_cell_imports(cell)) if not _PRESENTING.match(name)}
-    users = reached_files(modules, partial(_find_users, project), parents=True)
-    files = {_label(project, path, name): path for name, path in users.items()}
-    files |= {name: project.root / name for name in also if (project.root / name).is_file()}
-    sources = {name: path.read_bytes() for name, path in sorted(files.items())}
-    modules |= {name for source in sources.values() for name in _behind_doors(imports(source))}
-    return {
+    """The fingerprints as they are now. ``also`` names the modules that a kernel imported, by their paths."""
+    return take_in_detail(project, run, also)[0]
+
+
+def take_in_detail(
+    project: Project, run: Run, also: Iterable[str] = ()
+) -> tuple[Fingerprints, dict[str, str]]:
+    """The fingerprints, and that of each module of ours."""
+    template, named = _template_and_named(run)
+    modules = users_code(project, named.imports, also)
+    parts = [named, *(part for parts in modules.values() for part in parts)]
+    imports = frozenset(name for part in parts for name in part.imports)
+    if imports & IMPORTERS:
+        imports |= {"subsetlab.template"}
+    imports = frozenset(name for name in imports if name.startswith("subsetlab."))
+    words = _words(project, {text for part in parts for text in part.strings}, imports)
+    keys = frozenset(key for key in every_key(PACKAGE) if _is_named(key, words))
+    ours = _our_fingerprints(PACKAGE, imports, keys)
+    fingerprints = {
         "scheme": _SCHEME,
         "data": _data(project, run),
-        "template": _of_text(b"".join(map(bare_code, cells))),
-        "modules": {name: _of_text(bare_code(source)) for name, source in sources.items()},
-        "package": _package(PACKAGE, frozenset(name for name in modules if name.startswith("subsetlab."))),
+        "template": template,
+        "modules": {name: _of_code(modules[name]) for name in sorted(modules)},
+        "package": _of_text("".join(ours.values()).encode()),
+        "package_modules": " ".join(fingerprint[:_SHORT_LENGTH] for fingerprint in ours.values()),
     }
+    return fingerprints, ours
+
+
+def imported_files(project: Project, run: Run) -> set[str]:
+    """The user's modules that the run needs in order to start, even those that its numbers do not depend on."""
+    _, named = _template_and_named(run)
+    return set(loaded_files(project, named.imports))
 
 
 def after_run(
@@ -63,13 +90,13 @@ def after_run(
 
     Of a file that changed meanwhile, nobody can say which version the run saw.
     """
-    after = take(project, run, imported)
+    after, again = take(project, run, imported), take(project, run)
     if after["template"] != before["template"]:
         after["template"] = UNKNOWN
     for kind in ("data", "modules"):
-        for name, fingerprint in after[kind].items():
+        for name in after[kind]:
             if name in before[kind]:
-                changed = fingerprint != before[kind][name]
+                changed = again[kind].get(name) != before[kind][name]
             else:
                 changed = name not in imported or (project.root / name).stat().st_mtime > start
             if changed:
@@ -84,7 +111,7 @@ def why_stale(project: Project, run: Run, record: dict[str, Any]) -> str | None:
     then = record["fingerprints"]
     if then.get("scheme") != _SCHEME:
         return "another version of subsetlab took its fingerprints, so a change cannot be ruled out"
-    now = take(project, run, then["modules"])
+    now, ours = take_in_detail(project, run, then["modules"])
     for kind in ("modules", "data"):
         for name in sorted({*then[kind], *now[kind]}):
             if then[kind].get(name) != now[kind].get(name):
@@ -92,26 +119,76 @@ def why_stale(project: Project, run: Run, record: dict[str, Any]) -> str | None:
     if then["template"] != now["template"]:
         return f"the code of {run.template.path.name} has changed"
     if then["package"] != now["package"]:
-        return "subsetlab's own code has changed"
+        known = then.get("package_modules", "").split()
+        changed = [name for name in ours if ours[name][:_SHORT_LENGTH] not in known]
+        return "subsetlab's own code has changed" + (f", in {listed(changed, most=3)}" if changed else "")
     return None
 
 
-def _behind_doors(imported: Collection[str]) -> set[str]:
-    """The imports, with each name that comes through a door replaced by the module that the door has it from."""
-    found = set(imported)
-    for door in _DOORS:
-        taken = {name for name in imported if name.startswith(f"subsetlab.{door}.")}
-        if not taken or "subsetlab" in imported:  # code that imports the door itself may use any of its names
+def _template_and_named(run: Run) -> tuple[str, Code]:
+    """The template's fingerprint, and all the imports and strings of its code and of the run's parameters."""
+    fingerprint, cells = _read_template(run.template.path.read_bytes())
+    strings = {*cells.strings, *_strings(run.parameters), run.template.settings or ""}
+    imports = {name for name in cells.imports | components(strings) if not _presents(name)}
+    return fingerprint, Code(b"", frozenset(imports), frozenset(strings))
+
+
+def _presents(dotted: str) -> bool:
+    module_name, _, attribute = dotted.rpartition(".")
+    module = our_module(PACKAGE, module_name)
+    origins = module.passed_on[attribute].imports if module and attribute in module.passed_on else [dotted]
+    return all(map(_PRESENTING.match, origins))
+
+
+@lru_cache(maxsize=64)
+def _read_template(content: bytes) -> tuple[str, Code]:
+    """Its fingerprint, and its imports and strings. Those in the cell of parameters give way to the run's own."""
+    bare, imports, strings = b"", set[str](), set[str]()
+    for cell in json.loads(content)["cells"]:
+        if cell["cell_type"] != "code":
             continue
-        offered = imported_names((PACKAGE / f"{door}.py").read_bytes())
-        found -= {f"subsetlab.{door}", *taken}
-        found |= {offered.get(name.split(".")[2], f"subsetlab.{door}") for name in taken}
-    return found
+        source = "".join(cell["source"]).encode()
+        code = parse_module(source).body
+        bare += code.bare
+        # A line with a magic is no Python, and must not hide the cell's imports.
+        python = code if code.imports else parse_module(_MAGIC.sub(rb"\1pass", source)).body
+        if "parameters" not in cell["metadata"].get("tags", []):
+            strings |= code.strings
+        imports |= python.imports - components(code.strings)
+    return _of_text(bare), Code(b"", frozenset(imports), frozenset(strings))
 
 
-def _cell_imports(cell: str) -> frozenset[str]:
-    """A line with a magic is no Python, and must not hide the cell's imports."""
-    return imports(cell) or imports(_MAGIC.sub(r"\1pass", cell))
+def _words(project: Project, strings: set[str], imports: frozenset[str]) -> set[str]:
+    """The words and suffixes in the strings, and the suffixes of the files in the datasets and zips that they name."""
+    words = {word for text in strings for word in _WORD.findall(text.lower())}
+    if any(name.endswith(_DATASET_LISTS) for name in imports):
+        words |= set(DATASETS)
+    files = [file["name"] for name in words & CATALOGUE.keys() for file in CATALOGUE[name]["files"]]
+    for text in strings:
+        if text.lower().endswith(".zip"):
+            with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(project.locate(text)) as archive:
+                files += archive.namelist()
+    return words | {suffix for file in files for suffix in re.findall(r"\.\w+", file.lower())}
+
+
+def _is_named(key: str, words: Collection[str]) -> bool:
+    """Code may also put a key together, as f"plain_{loss}" does."""
+    halves = [(key[:place], key[place + 1 :]) for place, letter in enumerate(key) if letter == "_"]
+    return key in words or any(first in words and second in words for first, second in halves)
+
+
+@cache
+def _our_fingerprints(folder: Path, imports: frozenset[str], keys: frozenset[str]) -> dict[str, str]:
+    """For each module of ours. Code that holds a registry or a whole module can look up any key in its reach."""
+    endings = (".*", *(f".{name}" for name in REGISTRIES.values()))
+    whole = frozenset(name for name in imports if name.endswith(endings) or our_module(folder, name))
+    keys |= registry_keys(our_code(folder, whole, every_key(folder)))
+    modules = {module.name: _of_code(parts) for module, parts in our_code(folder, imports, keys).items()}
+    return {name: _of_text(f"{name} {modules[name]}".encode()) for name in sorted(modules)}
+
+
+def _of_code(parts: Iterable[Code]) -> str:
+    return _of_text(b"".join(sorted(part.bare for part in parts)))
 
 
 def _of_text(content: bytes) -> str:
@@ -125,23 +202,11 @@ def _of_data(path: Path, *_version: int) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:_LENGTH]
 
 
-@cache  # our code is imported once for all the runs of a command
-def _package(folder: Path, modules: frozenset[str]) -> str:
-    """Of these modules of ours, and of all that they import."""
-    files = reached_files(modules, partial(_find_ours, folder), parents=True)
-    return _of_text(b"".join(name.encode() + _our_code(files[name]) for name in sorted(files)))
-
-
-@cache
-def _our_code(path: Path) -> bytes:
-    return bare_code(path.read_bytes())
-
-
 def _strings(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for entry in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict | list | tuple):
+        for entry in value.items() if isinstance(value, dict) else value:
             yield from _strings(entry)
 
 
@@ -160,33 +225,5 @@ def _data(project: Project, run: Run) -> dict[str, str]:
             for file in filter(None, [path, label_file(path)]):
                 status = file.stat()
                 version = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
-                found[_label(project, file, file.name)] = _of_data(file, *version)
+                found[stored_name(project, file, file.name)] = _of_data(file, *version)
     return found
-
-
-def _label(project: Project, path: Path, otherwise: str) -> str:
-    """A stored name holds no absolute path."""
-    return path.relative_to(project.root).as_posix() if path.is_relative_to(project.root) else otherwise
-
-
-def _source(stem: Path) -> Path | None:
-    return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
-
-
-def _find_ours(folder: Path, name: str) -> Path | None:
-    """The package's own ``__init__`` is left out, as a new version number changes no result."""
-    top, *inner = name.split(".")
-    return _source(folder.joinpath(*inner)) if top == "subsetlab" and inner else None
-
-
-def _find_users(project: Project, name: str) -> Path | None:
-    """The source of a module of the user's, found without running any of it."""
-    top, *inner = name.split(".")
-    if not top or top == "subsetlab" or top in sys.stdlib_module_names:
-        return None
-    stems = [folder / top for folder in project.import_folders]
-    if spec := importlib.util.find_spec(top):  # on PYTHONPATH, or installed with `pip install -e`
-        package_folders = [Path(folder) for folder in spec.submodule_search_locations or []]
-        stems += package_folders or [Path(spec.origin or top).with_suffix("")]
-    paths = (_source(stem.joinpath(*inner)) for stem in stems)
-    return next((path for path in paths if path and not is_library(path)), None)

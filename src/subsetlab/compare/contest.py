@@ -125,11 +125,11 @@ def read_contest(
 
 
 def _read(workplace: Workplace, entries: list[Entry], failed: list[str], name: str) -> pd.DataFrame:
-    """One table of all these runs. A run that failed has rows without numbers, so it counts as unfinished."""
+    """One table of all these runs. A run that failed has a row without numbers, so it counts as unfinished."""
     parts = []
     for entry in entries:
         if str(entry.run) in failed:
-            part = pd.DataFrame({"status": "failed", "size": entry.run.parameters["sizes"]})
+            part = pd.DataFrame({"status": ["failed"], "size": entry.run.parameters["sizes"][0]})
             part[["score", "cpu_seconds"] if name == "timings" else ["score"]] = float("nan")
         else:
             path = folders.folder_of(workplace.runs, entry.run) / f"{name}.csv"

@@ -35,9 +35,6 @@ def survey_table(table: ContestTable, scores: pd.DataFrame) -> Survey:
     settings = BenchmarkSettings.parse(table.model.parameters)
     data = table.data or settings.load()
     folds = {seed: settings.folds_of(data, seed) for seed in settings.seeds}
-    # A run that failed has a row for every size of the protocol, also those that this table is too narrow for.
-    sizes = scores.loc[scores["selector"] == "random", "size"]
-    scores = scores[scores["size"].isin(sizes) | (scores["selector"] == "all")]
     if table.task == Task.UNLABELLED:
         measured: dict[int, dict[str, float]] = {}
         for (seed, fold), subsets in scores[scores["status"] == "done"].groupby(["seed", "fold"]):

@@ -1,7 +1,6 @@
 """What ``subsetlab compare`` says of one task, in the same words on its page and in its chapter."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -51,8 +50,8 @@ def scope(league: League) -> str:
 
 def with_ranks(table: pd.DataFrame, league: League) -> pd.DataFrame:
     """A table of methods, led by their places in the league. A baseline has none."""
-    ranks = {method: replace(league, focus=method).place for method in league.ranking()}
-    return table.assign(rank=pd.Series(ranks, dtype=float))[["rank", *table]]
+    shares = league.shares()[league.ranking()].map(lambda share: round(share.mean, 9))
+    return table.assign(rank=shares.rank(method="min", ascending=False))[["rank", *table]]
 
 
 def placing(league: League) -> str:

@@ -79,6 +79,7 @@ def runs(book):
         "fisher": run_of(book, selector="fisher"),
         "jmi": run_of(book, selector="jmi"),
         "nested": run_of(book, selector="sklearn.feature_selection:RFE", selector_params=nested),
+        "new": run_of(book, selector="My-New"),
         "pareto": run_of(book, selector="pareto"),
         "varied": run_of(book, selector="pareto", vary={"objective": ["neighbor_loss"]}),
         "boosted": run_of(book, selector="fisher", judges=["boosting"]),
@@ -103,7 +104,7 @@ def runs(book):
 ANY_SELECTOR = {"registry", "module", "star"}
 NEW_SELECTOR = [
     ("\nfrom subsetlab", "\nfrom subsetlab.selectors.new import New\nfrom subsetlab"),
-    ('"jmi": JMI,', '"jmi": JMI, "new": New,'),
+    ('"jmi": JMI,', '"jmi": JMI, "My-New": New,'),
     ('"JMI",', '"JMI", "New",'),
 ]
 NEW_FORMAT = [
@@ -117,7 +118,7 @@ NEW_FORMAT = [
     [
         ("selectors/jmi.py", [EDIT], {"jmi", "nested", *ANY_SELECTOR}),
         ("selectors/blend/number.py", [EDIT], {"recommended", "selected", *ANY_SELECTOR}),
-        ("selectors/__init__.py", NEW_SELECTOR, ANY_SELECTOR),
+        ("selectors/__init__.py", NEW_SELECTOR, {"new", *ANY_SELECTOR}),
         ("selectors/__init__.py", [(": ParetoSelector", ": RFS")], {"pareto", "varied", *ANY_SELECTOR}),
         ("objectives/neighbor_loss.py", [EDIT], {"varied", "built", *ANY_SELECTOR}),
         ("datasets/formats/__init__.py", NEW_FORMAT, {"a.new"}),

@@ -51,8 +51,8 @@ def scores(Y: Any, probabilities: Any) -> dict[str, float]:
     Y, probabilities = _checked(Y, probabilities)
     known = {name: values[~np.isnan(values)] for name, values in row_scores(Y, probabilities).items()}
     predicted = probabilities > 0.5
-    hits, sizes = 2 * (predicted & Y).sum(axis=0), predicted.sum(axis=0) + Y.sum(axis=0)
-    return {name: float(values.mean()) if len(values) else float("nan") for name, values in known.items()} | {
-        "micro_f1": float(hits.sum() / max(sizes.sum(), 1)),
-        "macro_f1": float(np.mean(hits / np.maximum(sizes, 1))),
-    }
+    # F1 is twice the true positives, over the predicted and the present together.
+    hits, totals = 2 * (predicted & Y).sum(axis=0), predicted.sum(axis=0) + Y.sum(axis=0)
+    means = {name: float(values.mean()) if len(values) else float("nan") for name, values in known.items()}
+    micro, macro = hits.sum() / max(totals.sum(), 1), np.mean(hits / np.maximum(totals, 1))
+    return means | {"micro_f1": float(micro), "macro_f1": float(macro)}

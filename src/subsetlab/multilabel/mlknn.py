@@ -48,9 +48,10 @@ class MLkNN(LabelClassifier):
         cells = (counts + bins * self._Y).T
         tallies = np.array([np.bincount(label, minlength=2 * bins) for label in cells])
         tallies = smoothing + tallies.reshape(-1, 2, bins)
-        without, within = (tallies / tallies.sum(axis=2, keepdims=True)).transpose(1, 2, 0)
+        if_absent, if_present = (tallies / tallies.sum(axis=2, keepdims=True)).transpose(1, 2, 0)
+        present, absent = self.prior_ * if_present, (1 - self.prior_) * if_absent
         #: Shape (n_neighbors + 1, n_labels): the posterior for each count of positive neighbours.
-        self.posterior_ = self.prior_ * within / (self.prior_ * within + (1 - self.prior_) * without)
+        self.posterior_ = present / (present + absent)
         #: For the training rows, each judged by its neighbours and not by itself.
         self.training_probabilities_ = np.take_along_axis(self.posterior_, counts, axis=0)
         return self

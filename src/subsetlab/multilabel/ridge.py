@@ -67,11 +67,11 @@ def _best_ridge(X: np.ndarray, Y: np.ndarray) -> tuple[float, float, np.ndarray]
     """The lowest leave-one-out error on centred data, with its penalty and weights."""
     unit = np.einsum("ij,ij->", X, X) / X.shape[1] or 1.0
     path = RidgePath(X, Y, unit * PENALTIES)
-    # One penalty at a time, as all the misses of hundreds of labels would fill the memory.
+    # One penalty at a time, as all the residuals of hundreds of labels would fill the memory.
     errors = []
-    for place, freedom in enumerate(path.one_minus_leverage().T):
-        misses = path.rotated @ path.slopes(place)
-        misses -= Y
-        errors.append(np.sum(np.einsum("ij,ij->i", misses, misses) / freedom**2) / Y.size)
+    for place, one_minus_leverage in enumerate(path.one_minus_leverage().T):
+        residuals = path.rotated @ path.slopes(place)
+        residuals -= Y
+        errors.append(np.sum(np.einsum("ij,ij->i", residuals, residuals) / one_minus_leverage**2) / Y.size)
     best = int(np.argmin(errors))
     return float(errors[best]), float(PENALTIES[best]), path.coefficients(best)

@@ -45,7 +45,7 @@ class BaselineSettings(JudgedSettings):
             table = table.join(held_out_scores(self, split, masks, seed))
             for name in self.objectives:
                 losses = make_objective(name, {}, standardize(split.X), split.y, seed)(masks)
-                table[f"loss.{name}"] = np.round(losses, 10) + 0.0
+                table[f"loss.{name}"] = np.round(losses, 10) + 0.0  # adding zero turns -0.0 into 0.0
             tables.append(table)
         return {"scores": pd.concat(tables, ignore_index=True)}
 

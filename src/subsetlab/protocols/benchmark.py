@@ -122,11 +122,8 @@ class BenchmarkSettings(Protocol):
 
     def first_fit(self, selector: Any, X: np.ndarray, y: np.ndarray, size: int) -> np.ndarray:
         """The features of a fit that is not timed, and may have to compile; none if even this takes too long."""
-        survived = Exception if self.record_failures else TimeLimitError
-        with (
-            contextlib.suppress(TimeLimitError, survived),
-            wall_limit(max(self.wall_seconds, FIRST_FIT_SECONDS)),
-        ):
+        ignored = (TimeLimitError, Exception) if self.record_failures else (TimeLimitError,)
+        with contextlib.suppress(*ignored), wall_limit(max(self.wall_seconds, FIRST_FIT_SECONDS)):
             return _columns(self.select(selector, X, y, [size])[0])
         return np.arange(0)
 
@@ -178,7 +175,7 @@ class BenchmarkSettings(Protocol):
         n_chosen = size if reduction.columns is None else len(subset)
         row = _key(trial, size) | {"status": _DONE, "n_chosen": n_chosen}
         row |= self._judge(reduction.of(trial.part), trial.seed)
-        if not size:
+        if size == 0:  # the method found its own
             generator = np.random.default_rng([trial.seed, trial.fold])
             # Constant columns come last, as they do for the selector "random".
             shuffled = generator.permutation(len(folds.columns))

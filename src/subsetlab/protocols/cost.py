@@ -21,6 +21,10 @@ from subsetlab.protocols.settings import DataSettings, Tables
 from subsetlab.protocols.splits import Split, multilabel_split, split, stratified_split
 
 _TEST_ROWS = 500
+# A side warms up on this corner of the data, which is enough to load its imports and numba's cache.
+_WARM_UP_ROWS, _WARM_UP_TEST_ROWS, _WARM_UP_COLUMNS = 120, 20, 60
+# A quick call is repeated up to these bounds, as the fastest of several is the least disturbed.
+_REPEAT_SECONDS, _MAX_REPEATS = 0.5, 20
 
 
 @dataclass(frozen=True)
@@ -127,18 +131,22 @@ def _peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
+def _corner(part: Split) -> Split:
+    rows = np.random.default_rng(0).permutation(len(part.X))[:_WARM_UP_ROWS]
+    test_rows, columns = slice(_WARM_UP_TEST_ROWS), slice(_WARM_UP_COLUMNS)
+    return Split(part.X[rows, columns], part.y[rows], part.X_test[test_rows, columns], part.y_test[test_rows])
+
+
 def _measure(job: str, side: str, part: Split, channel: Connection) -> None:
     warnings.simplefilter("ignore")
     prepare = resolve(job, {}, "job").sides[side]
     try:
-        # Imports and numba's cache are loaded on a corner of the data, outside the timing.
-        rows = np.random.default_rng(0).permutation(len(part.X))[:120]
-        prepare(Split(part.X[rows, :60], part.y[rows], part.X_test[:20, :60], part.y_test[:20]))()
+        prepare(_corner(part))()
         before = _peak_megabytes()
         call = prepare(part)
         times: list[float] = []
         channel.send(None)
-        while sum(times) < 0.5 and len(times) < 20:  # the fastest of several is the least disturbed
+        while sum(times) < _REPEAT_SECONDS and len(times) < _MAX_REPEATS:
             start = time.perf_counter()
             result = call()
             times.append(time.perf_counter() - start)

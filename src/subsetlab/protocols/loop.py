@@ -147,7 +147,7 @@ class Protocol(SelectorSettings):
 
     def _fit_candidate(self, trial: Trial, tuning: Tuning, name: str) -> list[Reduction]:
         """On all training rows. Tuning has often made this very fit."""
-        has_all_sizes = trial.sizes and self._tuning_sizes(trial) == trial.sizes
+        has_all_sizes = len(trial.sizes) > 0 and self._tuning_sizes(trial) == trial.sizes
         if has_all_sizes and name in tuning.whole_fits:
             return tuning.whole_fits[name]
         return self.select(tuning.candidates[name], trial.part.X, trial.part.y, trial.sizes)

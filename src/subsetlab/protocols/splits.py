@@ -59,7 +59,8 @@ def angle_split(data: Dataset, seed: int) -> Split:
     """Alternate blocks of 45 degrees, so that most test views have no near copy among the training views."""
     if data.angles is None:
         raise ValueError("Only coil20 and coil100 can be split by angle.")
-    return split(data.X, classes_of(data), (data.angles + 20 * seed) // 45 % 2 == 1)
+    block = (data.angles + 20 * seed) // 45  # each seed turns the blocks by 20 degrees
+    return split(data.X, classes_of(data), block % 2 == 1)
 
 
 def multilabel_split(data: Dataset, kind: str, seed: int) -> Split:
@@ -69,4 +70,5 @@ def multilabel_split(data: Dataset, kind: str, seed: int) -> Split:
     given = draw_test_rows(len(data.X), 0.3, 0) if data.test_rows is None else data.test_rows
     if kind == "inner":
         return split(data.X[~given], data.y[~given], draw_test_rows(int(np.sum(~given)), 0.25, seed))
-    return split(data.X, data.y, draw_test_rows(len(given), int(given.sum()), seed) if seed else given)
+    test_rows = given if seed == 0 else draw_test_rows(len(given), int(given.sum()), seed)
+    return split(data.X, data.y, test_rows)

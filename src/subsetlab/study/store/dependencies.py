@@ -77,10 +77,13 @@ def _imported(dotted: str, find: Find, keys: Collection[str]) -> Iterator[tuple[
             yield module, [module.body, *module.passed_on.values(), *module.entries.values()]
         elif attribute in module.passed_on:
             yield module, [module.passed_on[attribute]]
-        elif not (
-            _is_ours(module.name) and find(f"{module.name}.{attribute}")
-        ):  # only a user's can have effects
+        elif not _only_holds(module, attribute, find):
             yield module, [module.body, *(module.entries[key] for key in module.entries if key in keys)]
+
+
+def _only_holds(package: Module, name: str, find: Find) -> bool:
+    """Whether ``name`` is a module in a package of ours. Unlike a user's, loading one changes nothing."""
+    return _is_ours(package.name) and find(f"{package.name}.{name}") is not None
 
 
 def _is_ours(name: str) -> bool:
@@ -111,9 +114,8 @@ def every_key(folder: Path) -> frozenset[str]:
 def our_code(folder: Path, imports: frozenset[str], keys: frozenset[str]) -> Reached:
     """Our code names keys too, such as a selector's default objective, and their entries may name more."""
     reached = reach(imports, partial(our_module, folder), keys)
-    named = {text for parts in reached.values() for part in parts for text in part.strings} & every_key(
-        folder
-    )
+    strings = {text for parts in reached.values() for part in parts for text in part.strings}
+    named = strings & every_key(folder)
     return reached if named <= keys else our_code(folder, imports, keys | named)
 
 
@@ -163,9 +165,7 @@ def _take_entries(body: list[ast.stmt], registry: str | None) -> dict[str, ast.e
             table.keys, table.values = [], []
             for entry in entries.values():
                 if isinstance(entry, ast.Call):
-                    entry.keywords = [
-                        keyword for keyword in entry.keywords if keyword.arg not in _FOR_READERS
-                    ]
+                    entry.keywords = [given for given in entry.keywords if given.arg not in _FOR_READERS]
             return entries
     return {}
 
@@ -176,13 +176,9 @@ def _code(package: str, imported: dict[str, ast.AST], nodes: Sequence[ast.AST]) 
     names = {node.id for node in inner if isinstance(node, ast.Name)}
     used = [imported[name] for name in sorted(names & imported.keys())]
     # Nothing is looked up by a docstring, or by a string that is only compared with.
-    idle = {
-        child
-        for node in inner
-        if isinstance(node, ast.Expr | ast.Compare)
-        for child in ast.iter_child_nodes(node)
-    }
-    constants = [node.value for node in inner if isinstance(node, ast.Constant) and node not in idle]
+    holders = [node for node in inner if isinstance(node, ast.Expr | ast.Compare)]
+    unused = {child for node in holders for child in ast.iter_child_nodes(node)}
+    constants = [node.value for node in inner if isinstance(node, ast.Constant) and node not in unused]
     strings = frozenset(value for value in constants if isinstance(value, str))
     imports = {name for node in [*inner, *used] for name in _dotted_names(node, package)}
     return Code(bare_code([*used, *nodes]), frozenset(imports | components(strings)), strings)

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -64,7 +64,7 @@ def take_in_detail(
         imports |= {"subsetlab.template"}
     imports = frozenset(name for name in imports if name.startswith("subsetlab."))
     words = _words(project, {text for part in parts for text in part.strings}, imports)
-    keys = frozenset(key for key in every_key(PACKAGE) if _is_named(key, words))
+    keys = frozenset(key for key in every_key(PACKAGE) if any(map(words.issuperset, _spellings(key))))
     ours = _our_fingerprints(PACKAGE, imports, keys)
     fingerprints = {
         "scheme": _SCHEME,
@@ -163,7 +163,8 @@ def _words(project: Project, strings: set[str], imports: frozenset[str]) -> set[
     words = {word for text in strings for word in _WORD.findall(text.lower())}
     if any(name.endswith(_DATASET_LISTS) for name in imports):
         words |= set(DATASETS)
-    files = [file["name"] for name in words & CATALOGUE.keys() for file in CATALOGUE[name]["files"]]
+    datasets = (words | strings) & CATALOGUE.keys()
+    files = [file["name"] for name in datasets for file in CATALOGUE[name]["files"]]
     for text in strings:
         if text.lower().endswith(".zip"):
             with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(project.locate(text)) as archive:
@@ -171,10 +172,11 @@ def _words(project: Project, strings: set[str], imports: frozenset[str]) -> set[
     return words | {suffix for file in files for suffix in re.findall(r"\.\w+", file.lower())}
 
 
-def _is_named(key: str, words: Collection[str]) -> bool:
-    """Code may also put a key together, as f"plain_{loss}" does."""
-    halves = [(key[:place], key[place + 1 :]) for place, letter in enumerate(key) if letter == "_"]
-    return key in words or any(first in words and second in words for first, second in halves)
+@cache
+def _spellings(key: str) -> list[set[str]]:
+    """The words that name a key. Code may also put it together from two halves, as f"plain_{loss}" does."""
+    halved = [f"{key[:place]} {key[place:]}" for place, letter in enumerate(key) if letter == "_"]
+    return [set(_WORD.findall(text.lower())) for text in (key, *halved)]
 
 
 @cache

@@ -64,9 +64,7 @@ def _report(arguments: argparse.Namespace) -> None:
     project = Project.find()
     studies = study_names(project)
     has_quick_runs = any(run.quick for study in studies for run in read_study(project, study))
-    if not (
-        has_quick_runs or arguments.full
-    ):  # as in a blank study, where the report shows the runs themselves
+    if not has_quick_runs and not arguments.full:  # a blank study's report shows the runs themselves
         arguments.full = arguments.resume = True
     _execute(arguments, project, studies, quick=not arguments.full, compare=True)
     # Runs with --set may lack what a chapter reads, so only `build --local --set` shows them there.

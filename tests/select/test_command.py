@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from subsetlab.outputs.lock import locked
 from subsetlab.select import command, trials
 
 NASTY = ["<script>alert(1)</script>", "=SUM(A1)", "**bold** $x^$ {{ 1 }}"]
@@ -217,7 +218,13 @@ def test_a_full_disk_leaves_the_earlier_selection(frame, select, monkeypatch, fa
 def test_a_new_selection_takes_the_old_report_away(frame, select):
     select(frame, report=True)
     select(frame, "--features", "1")
-    assert set(folder_contents()) == {".subsetlab", "reduced.csv", "ranking.csv", "selection.json"}
+    assert set(folder_contents()) == {
+        ".subsetlab",
+        ".subsetlab-lock",
+        "reduced.csv",
+        "ranking.csv",
+        "selection.json",
+    }
 
 
 def test_the_list_survives_a_narrow_encoding(noise, tmp_path):
@@ -258,3 +265,10 @@ def test_progress_is_one_bar_or_a_few_lines(monkeypatch, terminal):
             counter.step()
     text = stream.getvalue()
     assert "Selecting" in text and ("\r" in text) == terminal and text.count("\n") == (0 if terminal else 3)
+
+
+def test_a_folder_in_which_another_command_writes_is_refused(frame, select):
+    with locked(Path("table-selection")):
+        done = select(frame.assign(y=frame.c > 0), "--target", "y")
+        assert done.code == 1 and "Another command is writing in" in done.notices
+    assert select(frame.assign(y=frame.c > 0), "--target", "y").names[0] == "c"

@@ -98,6 +98,17 @@ def test_a_blank_study_is_the_readers_own(reader):
     assert lint(reader.folder / "book" / "chapters" / "mine.md") == []
 
 
+def test_the_page_of_a_run_says_when_an_edit_has_made_it_stale(reader):
+    assert "stale" not in reader.page("runs/mine/wine-spread/notebook").get_text()
+    reader.edit(
+        "Replace the last line of book/extensions/mine/experiment.py", "        return X.max(axis=0)\n"
+    )
+    reader.run("subsetlab build --local\n")
+    assert "This run is stale" in reader.page("runs/mine/wine-spread/notebook").get_text()
+    assert "stale" not in reader.page("runs/mine/wine-random/notebook").get_text()
+    assert "experiment.py has changed" in reader.page("chapters/mine").get_text()
+
+
 def test_the_way_from_a_blank_study_to_the_leaderboard(reader):
     before = claims_of(reader.page("chapters/mine"))
     printed = reader.follow("Write your method")

@@ -10,7 +10,6 @@ from subsetlab.basics.roots import root_around
 from subsetlab.basics.tasks import Task
 from subsetlab.compare.contest import read_contest
 from subsetlab.compare.entrants import read_entrants
-from subsetlab.compare.lock import locked
 from subsetlab.compare.outputs import comparison_files
 from subsetlab.compare.own_tables import read_own_tables
 from subsetlab.compare.plan import ContestTable, Plan, Workplace, make_plan
@@ -18,6 +17,7 @@ from subsetlab.compare.sources import Sources
 from subsetlab.datasets import Dataset
 from subsetlab.league.placing import benchmark_project
 from subsetlab.outputs.files import check_folder, write_files
+from subsetlab.outputs.lock import locked
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.report.style import label
 from subsetlab.report.tables import words

@@ -15,6 +15,7 @@ from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import FOLDS
 from subsetlab.names import listed
 from subsetlab.outputs.escaping import to_csv
+from subsetlab.outputs.lock import locked
 from subsetlab.select.check import Check, check_choice, why_unchecked
 from subsetlab.select.choose import Choice
 from subsetlab.select.page import report_page
@@ -45,6 +46,11 @@ def select_file(file: Path, out: Path | None, report: bool, flags: dict[str, Any
     settings = SelectSettings.parse({"file": str(file), **flags})
     out = (out or Path(f"{file.stem}-selection")).expanduser()
     check_destination(out, file)
+    with locked(out):
+        return _select(settings, file, out, report)
+
+
+def _select(settings: SelectSettings, file: Path, out: Path, report: bool) -> list[str]:
     if settings.model and ":" in settings.model:
         sys.path.append(str(Path.cwd()))  # last, so that the user's files shadow no library
     contents = settings.read()

@@ -3,6 +3,7 @@
 import os
 import sys
 import traceback
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,10 @@ def _prepare(app: Any, config: Any) -> None:
     if config.subsetlab_only in ("", "runs/index") or not (project.runs / "index.md").is_file():
         write_appendix(project)
     project.allow_imports()
+    if not config.subsetlab_only or config.subsetlab_only.startswith("runs/"):
+        from subsetlab.study.run.pages import mark_stale, stale_notes
+
+        app.connect("source-read", partial(mark_stale, stale_notes(project)))
 
     class ChapterKernel(KernelManager):
         launcher_address = os.environ.get(LAUNCHER)

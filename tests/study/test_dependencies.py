@@ -78,6 +78,7 @@ def runs(book):
     return {
         "fisher": run_of(book, selector="fisher"),
         "jmi": run_of(book, selector="jmi"),
+        "anova": run_of(book, selector="rivals:Anova"),
         "nested": run_of(book, selector="sklearn.feature_selection:RFE", selector_params=nested),
         "new": run_of(book, selector="My-New"),
         "pareto": run_of(book, selector="pareto"),
@@ -124,11 +125,8 @@ NEW_FORMAT = [
         ("datasets/formats/__init__.py", NEW_FORMAT, {"a.new"}),
         ("datasets/formats/arrays.py", [EDIT], {"a.npz", "arts"}),
         ("datasets/formats/parquet.py", [EDIT], {"a.sav"}),
-        (
-            "datasets/formats/__init__.py",
-            [("Format(read_arff", "Format(read_npz")],
-            {"a.arff.gz", "arff.zip"},
-        ),
+        ("datasets/formats/arff.py", [EDIT], {"a.arff.gz", "arff.zip"}),
+        ("search/local.py", [EDIT], {"pareto", "varied", *ANY_SELECTOR}),
         ("datasets/generators/topics.py", [EDIT], {"topics"}),
         ("judges/boosting.py", [EDIT], {"boosted", "recommended"}),  # a setting of Boruta's is named so too
         ("judges/__init__.py", [('title="forest"', 'title="trees"')], set()),

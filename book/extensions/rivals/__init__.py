@@ -6,8 +6,9 @@ Every bound on cost depends on the table's shape and never on a clock, so a reru
 """
 
 from .elimination import ExtraTreesRFE, ForestRFE, LinearRFE
-from .filters import MRMR, Anova, Correlation, MutualInformation, ReliefF
+from .filters import MRMR, Anova, Correlation, ReliefF
 from .linear import Abess, ElasticNet, FastCan, L1Path, Lars
+from .mutual_information import MutualInformation
 from .own_size import RFECV, Boruta, LassoCV, Recommended
 from .trees import BoostedShap, ForestImportance, PermutationImportance
 from .unlabelled import LeverageScores, RankedPCA, RankedQR

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.stats import rankdata
 
 from subsetlab.selectors import Ranker
 from subsetlab.template import Target, descending, standardize
@@ -27,6 +28,14 @@ def read_target(y: Any, regression: bool) -> Target:
     if not regression:
         return Target.of_classes(y)
     return Target.of_number(standardize(Target.of_number(y).outputs))
+
+
+def five_bins(values: np.ndarray) -> np.ndarray:
+    return (5 * (rankdata(values, axis=0) - 0.5) / len(values)).astype(int)
+
+
+def as_classes(target: Target) -> np.ndarray:
+    return target.y if target.classes else five_bins(target.y)
 
 
 def screen(X: np.ndarray, target: Target, width: int) -> np.ndarray:

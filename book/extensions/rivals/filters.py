@@ -6,22 +6,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
-from sklearn import config_context
-from sklearn.feature_selection import f_classif, mutual_info_classif, mutual_info_regression, r_regression
+from sklearn.feature_selection import f_classif, r_regression
 
-from subsetlab.selectors import JMI
 from subsetlab.template import Target, descending, standardize
 
-from .base import Rival, completed, read_target, screen
-
-
-def _five_bins(values: np.ndarray) -> np.ndarray:
-    return (5 * (rankdata(values, axis=0) - 0.5) / len(values)).astype(int)
-
-
-def _as_classes(target: Target) -> np.ndarray:
-    return target.y if target.classes else _five_bins(target.y)
+from .base import Rival, as_classes, completed, five_bins, read_target, screen
 
 
 class Anova(Rival):
@@ -39,28 +28,6 @@ class Correlation(Rival):
         return np.abs(r_regression(standardize(X), y))
 
 
-class MutualInformation(Rival):
-    """scikit-learn's estimate of each column's mutual information with the target.
-
-    Columns of at most ten values count as discrete. The estimate builds a search tree for every column and class,
-    so it gets at most 2,000 columns divided by the number of classes, but at least 150; for a number, 1,000. They
-    are those with the most mutual information on five bins, which also sees a dependence that is not linear.
-    """
-
-    def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
-        target = read_target(y, self.regression)
-        width = max(size, 150, 2000 // max(2, len(target.classes)))
-        # Asked for one column, JMI orders the rest by their own mutual information.
-        kept = np.sort(JMI(1).fit(X, _as_classes(target)).order_[:width])
-        codes = rankdata(X[:, kept], method="dense", axis=0)
-        discrete = codes.max(axis=0) <= min(10, len(X) // 2)
-        columns = np.where(discrete, codes, X[:, kept])
-        estimate = mutual_info_regression if self.regression else mutual_info_classif
-        with config_context(assume_finite=True):
-            scores = estimate(columns, target.y, discrete_features=discrete, random_state=self.random_state)
-        return completed(kept[descending(scores)], X)
-
-
 class MRMR(Rival):
     """fast-select's minimum redundancy, maximum relevance.
 
@@ -74,7 +41,7 @@ class MRMR(Rival):
 
         target = read_target(y, self.regression)
         kept = np.sort(screen(X, target, max(size, 1000)))
-        model = mRMR(size, backend="cpu").fit(_five_bins(X[:, kept]), _as_classes(target))
+        model = mRMR(size, backend="cpu").fit(five_bins(X[:, kept]), as_classes(target))
         return completed(kept[model.top_features_], X)
 
 

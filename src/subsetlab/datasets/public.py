@@ -10,7 +10,7 @@ from subsetlab.datasets import images
 from subsetlab.datasets.catalogue import CATALOGUE, dataset_files
 from subsetlab.datasets.dataset import Dataset
 from subsetlab.datasets.files import Contents, read_file
-from subsetlab.datasets.formats.arff import label_names
+from subsetlab.datasets.formats.mulan import label_names
 from subsetlab.datasets.from_file import load_file, make_dataset
 
 

@@ -22,7 +22,6 @@ from subsetlab.protocols.scoring import class_scores, label_scores, number_score
 from subsetlab.protocols.settings import Tables, spell
 from subsetlab.protocols.splits import Split
 from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, cpu_limit, wall_limit
-from subsetlab.selectors import ParetoSelector
 
 _DONE, _TIME_LIMIT, _FAILED = "done", "time limit", "failed"
 # The wall clock allows this many times the CPU seconds, so that it stops a method that waits, not a busy machine.
@@ -112,7 +111,7 @@ class BenchmarkSettings(Protocol):
 
     def select(self, selector: Any, X: np.ndarray, y: np.ndarray, sizes: list[int]) -> list[Reduction]:
         labels: Any = None if self.task == Task.UNLABELLED else y
-        if isinstance(selector, ParetoSelector):
+        if getattr(selector, "searches_all_sizes", False):
             return _along_the_front(selector, X, labels, sizes)
         reductions = super().select(selector, X, labels, sizes)
         # The rivals of the paper on many labels include a projection.
@@ -248,7 +247,7 @@ def _without_scores(trials: list[Trial], reason: dict[str, str]) -> Iterator[Row
         yield "timings", {"draw": trial.draw, "fold": trial.fold, "cpu_seconds": np.nan}
 
 
-def _along_the_front(selector: ParetoSelector, X: np.ndarray, y: Any, sizes: list[int]) -> list[Reduction]:
+def _along_the_front(selector: Any, X: np.ndarray, y: Any, sizes: list[int]) -> list[Reduction]:
     """One search serves every size that it has visited."""
     largest = max(sizes)
     whole = fit_once(clone(selector).set_params(max_features=largest, n_features_to_select=largest), X, y)

@@ -87,6 +87,9 @@ class ParetoSelector(Selector):
     ['alcalinity_of_ash', 'flavanoids', 'color_intensity']
     """
 
+    #: One search gives a subset of each size that it visits, in ``best_masks_``.
+    searches_all_sizes = True
+
     def __init__(
         self,
         objective: str | Factory = "pca_loss",

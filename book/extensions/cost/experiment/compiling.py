@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 
+from subsetlab.selectors import BlendClasses, BlendNumber
 from subsetlab.template import Job, Split
 
 FIRST, LATER = "first use", "later uses"
@@ -40,7 +41,7 @@ def _prepare(selector: str, use: str, part: Split) -> Callable[[], int]:
 job = Job(
     {
         f"{selector}, {use}": partial(_prepare, selector, use)
-        for selector in ("BlendClasses", "BlendNumber")
+        for selector in (BlendClasses.__name__, BlendNumber.__name__)
         for use in (FIRST, LATER)
     },
     lambda _, kept: kept,

@@ -8,7 +8,21 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from subsetlab import multilabel, objectives, selectors
+from subsetlab import multilabel
+from subsetlab.objectives import PlainPCALoss
+from subsetlab.selectors import (
+    MCFS,
+    MFNMI,
+    PMU,
+    RFS,
+    UDFS,
+    FisherScore,
+    GreedyLeastSquares,
+    LaplacianScore,
+    LassoFMI,
+    ParetoSelector,
+    UtSNEFS,
+)
 from subsetlab.selectors.affinities import Divergence, joint_probabilities
 from subsetlab.template import (
     Job,
@@ -66,7 +80,7 @@ pca_loss_one_hot = Job(
 
 def _front(part: Split, **options: Any) -> Call:
     def call() -> tuple[np.ndarray, np.ndarray]:
-        front = selectors.ParetoSelector(**options).fit(part.X, part.y)
+        front = ParetoSelector(**options).fit(part.X, part.y)
         return front.front_masks_, front.front_losses_
 
     return call
@@ -82,7 +96,7 @@ def _plain_search(part: Split) -> Call:
     from pymoo.problems.functional import FunctionalProblem
 
     def call() -> tuple[np.ndarray, np.ndarray]:
-        loss = objectives.PlainPCALoss(standardize(part.X))
+        loss = PlainPCALoss(standardize(part.X))
         problem = FunctionalProblem(
             part.X.shape[1], [lambda mask: loss([mask])[0] if mask.any() else 1.0, np.sum]
         )
@@ -199,12 +213,12 @@ def _iterative(selector: Any, method: str) -> Job:
     return Job(sides, _nearest, "1-NN accuracy")
 
 
-mcfs = _ranker(selectors.MCFS(SIZE, n_neighbors=5), "mcfs")
-udfs = _iterative(selectors.UDFS(SIZE, gamma=0.1), "udfs")
-rfs = _iterative(selectors.RFS(SIZE, gamma=1.0), "rfs")
-laplacian = _ranker(selectors.LaplacianScore(SIZE, n_neighbors=5), "laplacian")
-fisher = _ranker(selectors.FisherScore(SIZE), "fisher")
-utsnefs = _ranker(selectors.UtSNEFS(SIZE))
+mcfs = _ranker(MCFS(SIZE, n_neighbors=5), "mcfs")
+udfs = _iterative(UDFS(SIZE, gamma=0.1), "udfs")
+rfs = _iterative(RFS(SIZE, gamma=1.0), "rfs")
+laplacian = _ranker(LaplacianScore(SIZE, n_neighbors=5), "laplacian")
+fisher = _ranker(FisherScore(SIZE), "fisher")
+utsnefs = _ranker(UtSNEFS(SIZE))
 
 
 def _fastcan(part: Split) -> Call:
@@ -214,9 +228,7 @@ def _fastcan(part: Split) -> Call:
     return lambda: FastCan(SIZE, verbose=0).fit(part.X, target).indices_
 
 
-greedy = Job(
-    {OURS: partial(_ours, selectors.GreedyLeastSquares(SIZE)), "fastcan": _fastcan}, _nearest, "1-NN accuracy"
-)
+greedy = Job({OURS: partial(_ours, GreedyLeastSquares(SIZE)), "fastcan": _fastcan}, _nearest, "1-NN accuracy")
 
 
 def _predict(part: Split) -> np.ndarray:
@@ -252,8 +264,8 @@ def _label_ranker(selector: Any, size: int) -> Job:
     return Job({OURS: prepare}, quality, "average precision")
 
 
-lasso_fmi = _label_ranker(selectors.LassoFMI, 400)
-pmu, mfnmi = _label_ranker(selectors.PMU, 400), _label_ranker(selectors.MFNMI, 400)
+lasso_fmi = _label_ranker(LassoFMI, 400)
+pmu, mfnmi = _label_ranker(PMU, 400), _label_ranker(MFNMI, 400)
 
 
 def _divergence(part: Split, plain: bool) -> Call:

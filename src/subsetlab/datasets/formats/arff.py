@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -20,13 +19,13 @@ from scipy import sparse
 
 from subsetlab.datasets.formats.arff_header import Attribute, Line, read_header, tokenize, unquoted
 from subsetlab.datasets.formats.delimited import COMPRESSIONS, open_lines
+from subsetlab.datasets.formats.mulan import label_names
 from subsetlab.datasets.numbers import PLAIN_NUMBER, plain_numbers
 from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.table import (
     Column,
     RawTable,
     check_size,
-    clean_name,
     grid_of,
     sparse_columns,
     text_array,
@@ -48,10 +47,6 @@ def label_file(path: Path) -> Path | None:
         stems.append(_PART.sub("", stems[-1]))
     files = [path.with_name(f"{stem}.xml") for stem in stems]
     return next(filter(Path.is_file, files), None)
-
-
-def label_names(xml: Path) -> list[str]:
-    return [clean_name(node.get("name")) for node in ElementTree.parse(xml).iterfind(".//{*}label")]
 
 
 def read_arff(path: Path, options: ReadOptions) -> RawTable:

@@ -68,7 +68,7 @@ def test_the_book_imports_only_what_the_reference_describes():
     taken = {pair for path in [*pages, PROJECT.book / "index.md"] for pair in taken_from_us(path)}
     assert ("subsetlab.selectors", "MCFS") in taken
     assert sorted(pair for pair in taken if not is_documented(*pair)) == []
-    assert not is_documented("subsetlab.protocols.folds", "draw_folds")
+    assert not is_documented("subsetlab.protocols.loop", "Row")
 
 
 @pytest.mark.parametrize("door", ["subsetlab.chapter", "subsetlab.template"])

@@ -23,12 +23,13 @@ from subsetlab.protocols.baseline import BaselineSettings
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.protocols.clustering import AllRowsSettings
 from subsetlab.protocols.cost import CostSettings, Job
-from subsetlab.protocols.fitting import Reduction
+from subsetlab.protocols.fitting import Reduction, fit_sizes
+from subsetlab.protocols.folds import BenchmarkFolds, draw_folds
 from subsetlab.protocols.front import TEST_SHARE, FrontSettings
 from subsetlab.protocols.loop import Protocol, Trial
 from subsetlab.protocols.multilabel import MultilabelSettings
 from subsetlab.protocols.ranking import RankingSettings
-from subsetlab.protocols.scoring import accuracy, label_scores
+from subsetlab.protocols.scoring import accuracy, class_scores, label_scores
 from subsetlab.protocols.settings import DataSettings
 from subsetlab.protocols.splits import Split, stratified_split
 from subsetlab.report.display import show_figure, show_table, show_text
@@ -53,7 +54,8 @@ __all__ = [
     "read_parameters", "save", "Settings", "DataSettings", "resolve",
     "RankingSettings", "MultilabelSettings", "BenchmarkSettings", "FrontSettings", "BaselineSettings",
     "AllRowsSettings", "CostSettings", "Job", "Protocol", "Trial", "Reduction",
-    "Split", "stratified_split", "make_judge", "accuracy", "neighbor_accuracy", "label_scores",
+    "Split", "stratified_split", "draw_folds", "BenchmarkFolds", "fit_sizes",
+    "class_scores", "make_judge", "accuracy", "neighbor_accuracy", "label_scores",
     "Selector", "fit_input", "Target", "center", "standardize", "unit_scale", "rank_columns", "principal_scores",
     "sample_rows", "descending", "nearest_neighbors", "greedy_order", "ForwardLoss", "elimination_order",
     "make_objective", "hypervolume", "SelectSettings", "Judge", "deal", "ladder",

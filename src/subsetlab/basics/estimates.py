@@ -15,7 +15,11 @@ UNBOUNDED = (-np.inf, np.inf)
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean with its 95% interval. From one value alone, ``low`` and ``high`` are NaN."""
+    """A mean with its 95% interval. From one value alone, ``low`` and ``high`` are NaN.
+
+    It can be negated, multiplied by a number, and have a number taken from it. So ``read_interval(error - 5)``
+    is "behind" if the whole interval of an error lies below 5.
+    """
 
     mean: float
     low: float
@@ -45,6 +49,9 @@ class Estimate:
         return Estimate(factor * self.mean, *ends)
 
     __rmul__ = __mul__
+
+    def __sub__(self, amount: float) -> "Estimate":
+        return Estimate(self.mean - amount, self.low - amount, self.high - amount)
 
     def __neg__(self) -> "Estimate":
         return self * -1

@@ -14,14 +14,18 @@ from subsetlab.protocols.splits import Split, split
 
 @dataclass(frozen=True)
 class BenchmarkFolds:
-    """Which rows and columns of a table are used, and the fold in which each of those rows is a test row."""
+    """Which rows and columns of a table are used, and the fold in which each of those rows is a test row.
+
+    ``rows`` and ``columns`` are positions in the table. ``fold_of_row``, ``units`` and ``y`` have an entry for each of
+    those rows: copies and the rows of a group share a unit, and classes are numbered from 0. ``left_out`` names the
+    classes that have fewer units than there are folds.
+    """
 
     rows: np.ndarray
     columns: np.ndarray
     fold_of_row: np.ndarray
-    #: The target of those rows. Classes are numbered from 0, so that a selector need not handle text.
+    units: np.ndarray
     y: np.ndarray
-    #: The classes that have fewer unrelated rows than there are folds.
     left_out: list[str]
 
     def split(self, data: Dataset, fold: int) -> "BenchmarkSplit":
@@ -43,9 +47,13 @@ class BenchmarkSplit(Split):
 
 
 def draw_folds(
-    data: Dataset, n_folds: int, max_rows: int, max_columns: int | None, seed: int, predicted: Task
+    data: Dataset, n_folds: int, max_rows: int, max_columns: int | None, seed: int, predicted: str = "classes"
 ) -> BenchmarkFolds:
-    """Sample the rows and the columns, and deal the rows into folds. Related rows share one, or they would leak."""
+    """Sample the rows and the columns, and deal the rows into folds. Related rows share one, or they would leak.
+
+    ``predicted`` is "classes", "number" or "multilabel". With ``max_columns=None``, all columns are used.
+    """
+    predicted = Task.read(predicted)
     needs_labels = predicted == Task.MULTILABEL
     if data.y is None or (data.y.ndim == 2) != needs_labels:
         needed = "a list of 0/1 columns" if needs_labels else "one column"
@@ -82,7 +90,7 @@ def draw_folds(
     are_related = n_units < len(rows)
     fold_of_row = _deal_units(units, strata, n_folds) if are_related else _deal_rows(strata, n_folds)
     y = np.unique(data.y[rows], return_inverse=True)[1] if stratified else data.y[rows]
-    return BenchmarkFolds(rows, columns, fold_of_row, y, left_out)
+    return BenchmarkFolds(rows, columns, fold_of_row, units, y, left_out)
 
 
 def _units(data: Dataset, rows: np.ndarray) -> np.ndarray:

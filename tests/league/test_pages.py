@@ -342,3 +342,9 @@ def test_every_line_of_an_entry_runs_with_the_stored_settings(book, stored, resu
             assert len(names["kept"]) == 14 and any(names["kept"]), code
     if lacking:
         unavailable(f"{', '.join(sorted(lacking))} of the extra `benchmark` is not installed")
+
+
+def test_a_fit_that_the_clock_cannot_resolve_is_not_said_to_take_no_time(book, invented_scores):
+    scores = rows(invented_scores, selector=["random", "all", "jmi", "rivals:Anova"]).assign(cpu_seconds=0.0)
+    (division,) = book.divisions.read_divisions(as_results(scores))
+    assert "a median of under 0.001 CPU seconds" in book.performance.reports(division)["jmi"]

@@ -36,7 +36,7 @@ def partial_report(method: str, division: Division) -> str:
             f"It takes no place, as it has entered none of the {division.role} tables and sizes that count."
         )
     opening = (
-        f"It is a partial entry, with {literal(entered(entry, division))}. So it takes no place, and changes no "
+        f"It has entered {literal(entered(entry, division))}. As a partial entry it takes no place, and changes no "
         f"other method's numbers. On just what it entered, it would rank {standing(entry)}."
     )
     return f"{opening}\n\n{reports(entry)[method]}"
@@ -133,8 +133,10 @@ def _verdicts(league: League, method: str) -> str:
 
 
 def _costs(row: pd.Series, ratio: float) -> str:
+    # A fit that is faster than the clock resolves is stored as 0.
+    seconds = _rounded(row["CPU seconds"]) if row["CPU seconds"] else "under 0.001"
     text = (
-        f"A fit takes a median of {_rounded(row['CPU seconds'])} CPU seconds, and {_rounded(ratio)} times as long as "
+        f"A fit takes a median of {seconds} CPU seconds, and {_rounded(ratio)} times as long as "
         f"the league's median method on the same table."
     )
     if pd.notna(row["stability"]):  # a projection chooses no features

@@ -16,6 +16,14 @@ def draw_seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
+def seeded(estimator: Any, seed: int | None) -> Any:
+    """Give ``seed`` to each ``random_state`` that is None, in the estimator and in those inside it."""
+    for name, value in estimator.get_params().items():
+        if name.split("__")[-1] == "random_state" and value is None:
+            estimator.set_params(**{name: seed})
+    return estimator
+
+
 def sample_rows(n_rows: int, max_rows: int, seed: int) -> np.ndarray | slice:
     """Every row, or a seeded sample of ``max_rows`` in their order."""
     if n_rows <= max_rows:

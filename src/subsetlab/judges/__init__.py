@@ -4,7 +4,6 @@ A study file names a judge by a short name from ``JUDGES``, or any scikit-learn 
 """
 
 import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,18 +16,19 @@ from sklearn.ensemble import (
 )
 from sklearn.pipeline import Pipeline
 
+from subsetlab.basics.samples import seeded
 from subsetlab.basics.tasks import Task
 from subsetlab.judges.boosting import LabelBoosting, lightgbm_classifier, lightgbm_regressor
-from subsetlab.judges.linear import discriminant, logistic_regression, ridge_regression
-from subsetlab.judges.neighbors import NearestNeighbor, neighbors_classifier, neighbors_regressor
+from subsetlab.judges.linear import DISCRIMINANT, LOGISTIC_REGRESSION, RIDGE_REGRESSION
+from subsetlab.judges.neighbors import NEIGHBORS_CLASSIFIER, NEIGHBORS_REGRESSOR, NearestNeighbor
 from subsetlab.multilabel import LabelRidge, MLkNN
 from subsetlab.names import check_name, resolve
 
 
 @dataclass(frozen=True)
 class JudgeRecord:
-    #: What makes its unfitted model, for each task that it judges.
-    models: dict[Task, Callable[[], Any]]
+    #: For each task that it judges, an unfitted model to clone, or what makes one.
+    models: dict[Task, Any]
     #: Its name in a table or a legend.
     title: str
     #: What a sentence calls it. ``by_task`` is more exact where its models are of different kinds.
@@ -44,12 +44,12 @@ JUDGES = {
         {Task.CLASSES: NearestNeighbor}, title="1-NN", description="the nearest neighbour", benchmarked=False
     ),
     "neighbors": JudgeRecord(
-        {Task.CLASSES: neighbors_classifier, Task.NUMBER: neighbors_regressor},
+        {Task.CLASSES: NEIGHBORS_CLASSIFIER, Task.NUMBER: NEIGHBORS_REGRESSOR},
         title="nearest neighbours",
         description="five nearest neighbours on standardised features",
     ),
     "linear": JudgeRecord(
-        {Task.CLASSES: discriminant, Task.NUMBER: ridge_regression},
+        {Task.CLASSES: DISCRIMINANT, Task.NUMBER: RIDGE_REGRESSION},
         title="linear model",
         description="a linear model",
         by_task={
@@ -58,7 +58,7 @@ JUDGES = {
         },
     ),
     "logistic": JudgeRecord(
-        {Task.CLASSES: logistic_regression},
+        {Task.CLASSES: LOGISTIC_REGRESSION},
         title="logistic regression",
         description="logistic regression",
         benchmarked=False,
@@ -128,12 +128,3 @@ def make_judge(name: str, task: str, seed: int = 0, parameters: dict[str, Any] |
         check_name(key, model.get_params(), f"parameter of the judge {name!r}")
     model.set_params(**(parameters or {}))
     return seeded(judge, seed)
-
-
-def seeded(estimator: Any, seed: int | None) -> Any:
-    """Give ``seed`` to each ``random_state`` that is None, in the estimator and in those inside it."""
-    parameters = estimator.get_params()
-    unseeded = [
-        key for key in parameters if key.split("__")[-1] == "random_state" and parameters[key] is None
-    ]
-    return estimator.set_params(**dict.fromkeys(unseeded, seed))

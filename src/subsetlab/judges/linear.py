@@ -7,24 +7,11 @@ from scipy.linalg import solve
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression, RidgeCV
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 # RidgeCV picks among these by leave-one-out error on the training rows.
 _PENALTIES = tuple(np.geomspace(0.01, 1e5, 15))
-
-
-def discriminant() -> Pipeline:
-    """One linear solve for any number of classes. Unlike ridge regression, it loses no class between two others."""
-    return make_pipeline(StandardScaler(), ShrunkDiscriminant())
-
-
-def logistic_regression() -> Pipeline:
-    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-
-
-def ridge_regression() -> Pipeline:
-    return make_pipeline(StandardScaler(), RidgeCV(_PENALTIES))
 
 
 class ShrunkDiscriminant(ClassifierMixin, BaseEstimator):
@@ -60,3 +47,9 @@ class ShrunkDiscriminant(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+
+#: One linear solve for any number of classes. Unlike ridge regression, it loses no class between two others.
+DISCRIMINANT = make_pipeline(StandardScaler(), ShrunkDiscriminant())
+LOGISTIC_REGRESSION = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+RIDGE_REGRESSION = make_pipeline(StandardScaler(), RidgeCV(_PENALTIES))

@@ -3,18 +3,13 @@
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from subsetlab.compiled.neighbors import nearest_neighbors
 
-
-def neighbors_classifier() -> Pipeline:
-    return make_pipeline(StandardScaler(), KNeighborsClassifier(5))
-
-
-def neighbors_regressor() -> Pipeline:
-    return make_pipeline(StandardScaler(), KNeighborsRegressor(5))
+NEIGHBORS_CLASSIFIER = make_pipeline(StandardScaler(), KNeighborsClassifier(5))
+NEIGHBORS_REGRESSOR = make_pipeline(StandardScaler(), KNeighborsRegressor(5))
 
 
 class NearestNeighbor(ClassifierMixin, BaseEstimator):

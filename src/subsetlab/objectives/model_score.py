@@ -12,7 +12,7 @@ from sklearn.metrics import check_scoring, get_scorer_names
 from sklearn.model_selection import KFold, StratifiedKFold, check_cv, cross_val_score
 from sklearn.utils import check_consistent_length, check_scalar
 
-from subsetlab.basics.samples import draw_seed
+from subsetlab.basics.samples import draw_seed, seeded
 from subsetlab.names import check_name, resolve
 from subsetlab.objectives.base import SubsetLoss, check_data
 from subsetlab.objectives.target_loss import read_as_classes
@@ -106,10 +106,7 @@ def _seeded_model(estimator: Any, y: np.ndarray, seed: int) -> Any:
             f"estimator is a scikit-learn model, or names one as module:attribute; got {found!r}."
         )
     model: Any = found() if inspect.isclass(found) else clone(found)
-    for name, value in model.get_params().items():
-        if name.split("__")[-1] == "random_state" and value is None:
-            model.set_params(**{name: seed})
-    return model
+    return seeded(model, seed)
 
 
 def _shuffled_folds(count: int, model: Any, y: np.ndarray, seed: int) -> Any:

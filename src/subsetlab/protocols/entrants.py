@@ -11,9 +11,9 @@ from pydantic import Field, model_validator
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
+from subsetlab.basics.samples import seeded
 from subsetlab.basics.settings import Count
 from subsetlab.basics.tasks import Task
-from subsetlab.judges import seeded
 from subsetlab.names import check_name, resolve
 from subsetlab.protocols.fitting import size_parameter
 from subsetlab.protocols.judges import JudgedSettings

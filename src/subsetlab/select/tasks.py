@@ -12,13 +12,14 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils import get_tags
 
+from subsetlab.basics.samples import seeded
 from subsetlab.basics.targets import Target, guess_task, label_columns
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import refuse_nested
 from subsetlab.datasets.frames import parse_frame
 from subsetlab.heldout.folds import MAX_ROWS
 from subsetlab.heldout.judge import Judge
-from subsetlab.judges import JUDGES, make_judge, seeded
+from subsetlab.judges import JUDGES, make_judge
 from subsetlab.names import check_name
 from subsetlab.selectors import (
     BlendClasses,

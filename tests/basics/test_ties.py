@@ -16,7 +16,7 @@ def test_the_first_of_equal_scores_is_the_best():
 
 def test_a_search_keeps_the_first_of_equal_subsets():
     losses = np.array([0.1 + 0.2, 0.3, 0.2999999])
-    archive = Archive(lambda masks: losses[masks.argmax(axis=1)], 3, 1, 10)
+    archive = Archive(lambda masks: losses[masks.argmax(axis=1)], 3, 1, 10, sign=1)
     archive.evaluate(archive.masks([[0], [1]]))
     assert archive.best_columns[1].tolist() == [0]
     archive.evaluate(archive.masks([[2]]))

@@ -32,7 +32,7 @@ def batches(mask=filled_mask, most=8):
 
 
 def new_archive(max_size=WIDTH, budget=100):
-    return Archive(lambda masks: masks @ WEIGHTS, WIDTH, max_size, budget)
+    return Archive(lambda masks: masks @ WEIGHTS, WIDTH, max_size, budget, sign=1)
 
 
 def as_set(masks):

@@ -80,7 +80,7 @@ def test_the_size_asked_for_is_given_within_the_budget(algorithm, budget):
 def test_first_populations():
     def sizes(init, n_features):
         masks = first_population(
-            Archive(None, n_features, n_features, 99), init, 50, 1, np.random.default_rng(0)
+            Archive(None, n_features, n_features, 99, sign=1), init, 50, 1, np.random.default_rng(0)
         )
         assert len(np.unique(masks, axis=0)) == 50
         return masks.sum(axis=1)

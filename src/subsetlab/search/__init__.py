@@ -50,23 +50,17 @@ def best_algorithm(objective: Objective, direction: str, evaluations: int | None
 
 
 def search(
-    objective: Objective,
-    n_features: int,
-    *,
+    archive: Archive,
     algorithm: str,
-    direction: str,
+    wanted_size: int | None,
+    seed: int,
     init: str,
     init_size: int,
     population: int,
-    evaluations: int | None,
-    max_size: int,
-    wanted_size: int | None,
-    seed: int,
-) -> Archive:
-    """Run one search. The archive that it returns has a subset of ``wanted_size``, if that is given."""
-    generator, sign = np.random.default_rng(seed), DIRECTIONS[direction]
-    budget = evaluations or ALGORITHMS[algorithm] or 0
-    archive = Archive(objective, n_features, max_size, budget)
+) -> None:
+    """Fill the archive by one search. It then has a subset of ``wanted_size``, if that is given."""
+    generator = np.random.default_rng(seed)
+    objective, n_features, budget = archive.objective, archive.n_features, archive.budget
     if not budget:
         if not isinstance(objective, LeastSquaresLoss):
             raise ValueError(f"The algorithm {algorithm!r} needs the objective pca_loss or least_squares.")
@@ -76,14 +70,14 @@ def search(
             rank_one_search(archive, objective, generator)
         if (wanted_size or 1) not in archive.best_columns:
             pad_size(archive, wanted_size or 1, objective.varies)
-        return archive
+        return
 
-    sizes = range(1, max_size + 1)
+    sizes = range(1, archive.max_size + 1)
     totals = itertools.accumulate(math.comb(n_features, size) for size in sizes)
     if algorithm != "greedy" and all(total <= budget for total in totals):
         for size in sizes:
             archive.evaluate(archive.masks(itertools.combinations(range(n_features), size)))
-        return archive
+        return
 
     if wanted_size:
         archive.budget -= max(budget // 10, 1)
@@ -92,17 +86,14 @@ def search(
     elif algorithm == "greedy":
         local.greedy(archive, generator)
     elif algorithm == "swap":
-        local.swap_search(archive, generator, sign)
+        local.swap_search(archive, generator)
     elif algorithm == "guided":
-        if not hasattr(objective, "importances"):
-            raise ValueError("The algorithm 'guided' needs an objective with importances, such as accuracy.")
-        local.guided_search(archive, generator, sign, objective.importances)
+        local.guided_search(archive, generator)
     else:
         from subsetlab.search.evolution import evolve  # pymoo is slow to import
 
         first = first_population(archive, init, min(population, archive.budget), init_size, generator)
-        evolve(archive, algorithm, first, sign, seed)
+        evolve(archive, algorithm, first, seed)
     if wanted_size and not (algorithm == "greedy" and wanted_size in archive.best_columns):
         archive.budget = budget
         local.improve_size(archive, generator, wanted_size)
-    return archive

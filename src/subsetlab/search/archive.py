@@ -15,15 +15,16 @@ _ROUNDING = 1e-12
 class Archive:
     """Evaluates each distinct mask once, and keeps the best subset of every size."""
 
-    def __init__(self, objective: Objective, n_features: int, max_size: int, budget: int) -> None:
+    def __init__(self, objective: Objective, n_features: int, max_size: int, budget: int, sign: int) -> None:
         self.objective, self.n_features, self.max_size, self.budget = objective, n_features, max_size, budget
+        #: 1 where size is minimised, and -1 where it is maximised.
+        self.sign = sign
         self.evaluations = 0
         self.best_losses = np.full(max_size + 1, np.inf)
         self.best_columns: dict[int, np.ndarray] = {}
-        #: (evaluations, seconds, size, loss), each time that the best loss of a size fell.
-        self.improvements: list[tuple[int, float, int, float]] = []
-        #: The process's CPU seconds at each of ``improvements``. Other work on the machine barely moves them.
-        self.cpu_seconds: list[float] = []
+        #: (evaluations, seconds, size, loss, CPU seconds), each time that the best loss of a size fell.
+        #: Other work on the machine barely moves the CPU seconds.
+        self.improvements: list[tuple[int, float, int, float, float]] = []
         #: (evaluations, smallest, median and largest size, median loss) of each generation.
         self.generations: list[tuple[int, int, float, int, float]] = []
         self._losses: dict[bytes, float] = {}
@@ -82,8 +83,8 @@ class Archive:
         size = len(columns)
         if loss < self.best_losses[size]:
             self.best_losses[size], self.best_columns[size] = loss, np.sort(columns)
-            self.improvements.append((self.evaluations, time.perf_counter() - self._start, size, loss))
-            self.cpu_seconds.append(time.process_time() - self._cpu_start)
+            seconds, cpu_seconds = time.perf_counter() - self._start, time.process_time() - self._cpu_start
+            self.improvements.append((self.evaluations, seconds, size, loss, cpu_seconds))
 
     def log_generation(self, sizes: np.ndarray, losses: np.ndarray) -> None:
         median_size, median_loss = float(np.median(sizes)), float(np.median(losses))

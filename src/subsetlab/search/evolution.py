@@ -22,12 +22,12 @@ Config.warnings["not_compiled"] = False  # it would print to standard output
 
 
 class _Subsets(Problem):
-    def __init__(self, archive: Archive, sign: int) -> None:
+    def __init__(self, archive: Archive) -> None:
         super().__init__(n_var=archive.n_features, n_obj=2, xl=0, xu=1, vtype=bool)
-        self.archive, self.sign = archive, sign
+        self.archive = archive
 
     def _evaluate(self, masks: np.ndarray, out: dict, *_: Any, **__: Any) -> None:
-        out["F"] = np.column_stack([self.archive.evaluate(masks), self.sign * masks.sum(axis=1)])
+        out["F"] = np.column_stack([self.archive.evaluate(masks), self.archive.sign * masks.sum(axis=1)])
 
 
 class _ValidAndNew(Repair):
@@ -58,7 +58,7 @@ class _StableCrowding(RankAndCrowding):
         return shuffled[order[:n_survive]]
 
 
-def evolve(archive: Archive, algorithm: str, first: np.ndarray, sign: int, seed: int) -> None:
+def evolve(archive: Archive, algorithm: str, first: np.ndarray, seed: int) -> None:
     """Spend the budget on ``"sms-emoa"``, ``"nsga2"`` or ``"sparse"``, from the population ``first``."""
     flips = BitflipMutation(prob=1.0, prob_var=1 / archive.n_features)
     kind = partial(NSGA2, survival=_StableCrowding()) if algorithm == "nsga2" else SMSEMOA
@@ -70,7 +70,7 @@ def evolve(archive: Archive, algorithm: str, first: np.ndarray, sign: int, seed:
         repair=_ValidAndNew(),
         eliminate_duplicates=False,
     )
-    optimizer.setup(_Subsets(archive, sign), termination=NoTermination(), seed=seed)
+    optimizer.setup(_Subsets(archive), termination=NoTermination(), seed=seed)
     while archive.remaining > 0:
         optimizer.n_offsprings = min(len(first), archive.remaining)
         # pymoo divides by the population's range, which is 0 while all its members have one size.

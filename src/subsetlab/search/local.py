@@ -1,7 +1,5 @@
 """Greedy starts and local moves, for any loss, within a budget."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from subsetlab.search.archive import Archive
@@ -33,39 +31,37 @@ def greedy(archive: Archive, generator: np.random.Generator, shares: np.ndarray 
         free = np.concatenate([free[~np.isin(free, tried)], tried[tried != chosen[-1]]])
 
 
-def swap_search(archive: Archive, generator: np.random.Generator, sign: int) -> None:
+def swap_search(archive: Archive, generator: np.random.Generator) -> None:
     """Half of the budget on sampled forward selection, more of it at small sizes; then local moves."""
     weights = 1 / np.sqrt(np.arange(1, archive.max_size + 1))
     greedy(archive, generator, np.maximum(weights / weights.sum() * archive.remaining / 2, 1).astype(int))
-    improve_front(archive, generator, sign)
+    improve_front(archive, generator)
 
 
-def guided_search(
-    archive: Archive,
-    generator: np.random.Generator,
-    sign: int,
-    importances: Callable[[np.ndarray], np.ndarray],
-) -> None:
+def guided_search(archive: Archive, generator: np.random.Generator) -> None:
     """Rank by recursive elimination, score the ranking's prefixes, then make moves that favour its head.
 
     Elimination starts from all columns, so it finds those that only matter together.
     """
+    if not hasattr(archive.objective, "importances"):
+        raise ValueError("The algorithm 'guided' needs an objective with importances, such as accuracy.")
     order, size, reserve = np.arange(archive.n_features), archive.n_features, archive.remaining // 2
     while size > 1 and archive.remaining > max(reserve, 1):
         archive.evaluations += 1  # a ranking costs what an evaluation does
-        order[:size] = order[np.argsort(-importances(order[:size]), kind="stable")]
+        order[:size] = order[np.argsort(-archive.objective.importances(order[:size]), kind="stable")]
         size = min(size - 1, int(0.8 * size))
     sizes = np.unique(np.geomspace(1, archive.max_size, min(60, max(archive.remaining // 2, 1))).round())
     archive.evaluate(archive.masks(order[: int(size)] for size in sizes))
-    improve_front(archive, generator, sign, weights=1 / (np.argsort(order) + 5.0) ** 2)
+    improve_front(archive, generator, weights=1 / (np.argsort(order) + 5.0) ** 2)
 
 
 def improve_front(
-    archive: Archive, generator: np.random.Generator, sign: int, weights: np.ndarray | None = None
+    archive: Archive, generator: np.random.Generator, weights: np.ndarray | None = None
 ) -> None:
     """Swap, add or drop one column of a front's member, drawn at random, until the budget is spent."""
     while archive.remaining > 0:
-        sizes = generator.choice(front_sizes(archive.best_losses, sign), min(_BATCH, archive.remaining))
+        front = front_sizes(archive.best_losses, archive.sign)
+        sizes = generator.choice(front, min(_BATCH, archive.remaining))
         steps = generator.choice([0, 0, 1, -1], len(sizes))
         targets = np.clip(sizes + steps, 1, archive.max_size)
         moves = [_move(archive, *pair, generator, weights) for pair in zip(sizes, targets, strict=True)]

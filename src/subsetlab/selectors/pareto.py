@@ -11,7 +11,8 @@ from sklearn.utils import check_scalar
 from subsetlab.basics.preprocessing import standardize
 from subsetlab.basics.samples import draw_seed
 from subsetlab.objectives import Factory, find_objective, make_objective, needs_labels
-from subsetlab.search import best_algorithm, check_search, search
+from subsetlab.search import ALGORITHMS, best_algorithm, check_search, search
+from subsetlab.search.archive import Archive
 from subsetlab.search.fronts import DIRECTIONS, front_sizes, knee
 from subsetlab.selectors.base import Selector, fit_input, varying_columns
 
@@ -147,33 +148,23 @@ class ParetoSelector(Selector):
         self.algorithm_ = self.algorithm
         if self.algorithm == "auto":
             self.algorithm_ = best_algorithm(objective, self.direction, self.evaluations)
-        archive = search(
-            objective,
-            X.shape[1],
-            algorithm=self.algorithm_,
-            direction=self.direction,
-            init=self.init,
-            init_size=self.init_size,
-            population=self.population,
-            evaluations=self.evaluations,
-            max_size=min(max_size, X.shape[1]),
-            wanted_size=wanted,
-            seed=seed,
-        )
+        budget = self.evaluations or ALGORITHMS[self.algorithm_] or 0
+        sign = DIRECTIONS[self.direction]
+        archive = Archive(objective, X.shape[1], min(max_size, X.shape[1]), budget, sign)
+        search(archive, self.algorithm_, wanted, seed, self.init, self.init_size, self.population)
 
         sizes = np.array(sorted(archive.best_columns))
         self.best_masks_ = np.zeros((len(sizes), len(searched)), dtype=bool)
         self.best_masks_[:, searched] = archive.masks(archive.best_columns[size] for size in sizes)
         self.best_losses_ = archive.best_losses[sizes]
-        on_front = np.isin(sizes, front_sizes(archive.best_losses, DIRECTIONS[self.direction]))
+        on_front = np.isin(sizes, front_sizes(archive.best_losses, sign))
         self.front_masks_, self.front_losses_ = self.best_masks_[on_front], self.best_losses_[on_front]
         size = wanted or sizes[on_front][knee(sizes[on_front], self.front_losses_, max_size)]
         self.support_ = self.best_masks_[np.searchsorted(sizes, size)]
         self.n_evaluations_ = archive.evaluations
         self.improvements_ = pd.DataFrame(
-            archive.improvements, columns=["evaluations", "seconds", "size", "loss"]
+            archive.improvements, columns=["evaluations", "seconds", "size", "loss", "cpu_seconds"]
         )
-        self.improvements_["cpu_seconds"] = archive.cpu_seconds
         self.history_ = pd.DataFrame(
             archive.generations, columns=["evaluations", "smallest", "median_size", "largest", "median_loss"]
         )

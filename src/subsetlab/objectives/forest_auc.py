@@ -23,17 +23,11 @@ class ForestAUC(Accuracy):
 
     Parameters
     ----------
-    X : array-like of shape (n_samples, n_features)
-        The table whose columns are chosen.
-    y : array-like of shape (n_samples,)
-        Classes.
-    n_trees : int, default=100
-        The size of the forest. More trees give a less noisy loss, at a proportional cost.
+    X, y, n_trees, random_state
+        As in :class:`Accuracy`.
     min_split : int, default=None
         A node with fewer distinct rows is not split. If None, a tenth of the rows, and at most 100. On few
         columns a fully grown tree isolates every rare row, and its votes say little about the rows nearby.
-    random_state : int, default=0
-        Every subset gets the same bootstrap samples, which makes their comparison less noisy.
 
     References
     ----------

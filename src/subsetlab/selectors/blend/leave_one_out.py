@@ -3,7 +3,6 @@
 import copy
 
 import numpy as np
-from sklearn.linear_model import RidgeCV
 
 from subsetlab.basics.preprocessing import standardize
 from subsetlab.basics.ties import merge_ties
@@ -16,11 +15,6 @@ def signed_squared_correlation(predicted: np.ndarray, truth: np.ndarray) -> floa
     correlation = predicted @ truth / len(truth) / (predicted.std() + 1e-9)
     # Copies of a column must score alike, whatever the processor makes of the last digits.
     return round(float(correlation * abs(correlation)), 9)
-
-
-def best_ridge(X: np.ndarray, values: np.ndarray) -> float:
-    """The penalty for each row that gives standardised columns the least leave-one-out error."""
-    return RidgeCV(np.geomspace(0.01, 1e4, 13)).fit(X, values).alpha_ / len(X)
 
 
 class RidgeModel:

@@ -12,7 +12,7 @@ from subsetlab.basics.targets import Target
 from subsetlab.selectors.base import merge
 from subsetlab.selectors.blend.base import LINEAR_STEPS, TREE_COLUMNS, Blend, BlendInput
 from subsetlab.selectors.blend.elimination import elimination_order
-from subsetlab.selectors.blend.forward_search import ForwardSearch
+from subsetlab.selectors.blend.forward_search import forward_search
 from subsetlab.selectors.blend.rare_columns import unproven_rare_columns
 from subsetlab.selectors.blend.targets import groups_of, winsorized_columns
 from subsetlab.selectors.greedy.forward_loss import least_squares_loss
@@ -112,6 +112,5 @@ class BlendNumber(Blend):
         pairs = [[places[column] for column in pair] for pair in table.pairs]
         rows = sample_by_group(groups_of(target), self.max_rows, generator, extremes)
         columns = winsorized_columns(dense(table.X[:, pool]))
-        search = ForwardSearch.start(columns, target.y, rows, self.neighbor_share)
-        picks = search.run(min(size, self.n_steps), pairs)
+        picks = forward_search(columns, target.y, rows, pairs, min(size, self.n_steps), self.neighbor_share)
         return merge(pool[picks], by_trees)

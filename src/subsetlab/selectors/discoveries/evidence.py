@@ -58,14 +58,8 @@ class Examiner:
         self._is_wide = search.n_columns > self.terms.ranks.shape[1]
         self._trials: dict[tuple[int, ...], tuple[Replacements, pd.Series]] = {}
 
-    def replacements(self, members: list[int]) -> Replacements:
-        return self._trial(members)[0]
-
-    def posteriors(self, members: list[int]) -> pd.Series:
-        """For each column, highest first, the posterior probability that it should stand in the members' place."""
-        return self._trial(members)[1]
-
-    def _trial(self, members: list[int]) -> tuple[Replacements, pd.Series]:
+    def trial(self, members: list[int]) -> tuple[Replacements, pd.Series]:
+        """The members' replacements and, highest first, each column's posterior probability of taking their place."""
         removed = tuple(member for member in members if member in self.modelled)
         if removed not in self._trials:  # only the last is kept, as each holds a model
             tried = self.search.replacements(list(removed), _WIDE_RIVALS if self._is_wide else 0)
@@ -104,8 +98,8 @@ class Examiner:
         return evidence, np.full(len(pairs), cost), columns[credited]
 
     def weigh(self, members: list[int]) -> Evidence:
-        tried = self.replacements(members)
-        posteriors = self.posteriors(members).drop(members, errors="ignore")
+        tried, posteriors = self.trial(members)
+        posteriors = posteriors.drop(members, errors="ignore")
         posteriors = posteriors * (_WIDE_DOUBT if self._is_wide else 1)
         n_rivals = min(RIVALS, int(self.terms.outcome.n_rows / _ROWS_A_RIVAL) + 1)
         closest = tried.rivals[: n_rivals + len(members)]
@@ -143,8 +137,8 @@ class Examiner:
 
     def covering(self, evidence: Evidence) -> pd.Series:
         """For each column that was held against the members, highest first, the share of their effect that it bears."""
-        fit = self.replacements(evidence.members).fit
-        effect = fit.weights @ fit.terms
+        tried, _ = self.trial(evidence.members)
+        effect = tried.fit.weights @ tried.fit.terms
         effects = list(dict.fromkeys(evidence.adjusted))
         blocks = [_WIDER * self.terms.of([one]) for one in effects]
         stacked = np.vstack([effect[:0], *blocks])
@@ -161,7 +155,7 @@ class Examiner:
         """Whether the column's gaps tell about the target, and its values add nothing to them."""
         if not self.terms.gaps[column].any():
             return False
-        model = self.replacements([column]).model if column in self.modelled else self.search.model
+        model = self.trial([column])[0].model if column in self.modelled else self.search.model
         gaps = self.terms.of([Effect("gaps", (column,))])
         own = [effect for effect in self.search.effects if column in effect.columns] or lines_of([column])
         (of_gaps,) = model.evidence([gaps])

@@ -22,11 +22,6 @@ class Regression(NamedTuple):
     covariance: np.ndarray
     residuals: np.ndarray | None = None
 
-    def places(self, terms: np.ndarray) -> np.ndarray:
-        """Of these terms' weights for all outputs, among the flat weights."""
-        n_outputs, n_terms = self.weights.shape
-        return np.concatenate([terms + output * n_terms for output in range(n_outputs)])
-
 
 def regress(design: np.ndarray, outcome: Outcome) -> Regression:
     """The last term is the constant."""

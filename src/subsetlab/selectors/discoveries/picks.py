@@ -74,8 +74,8 @@ def _with_near_copies(examiner: Examiner, singles: set[int], sure: set[int]) -> 
     for column in sorted({*examiner.modelled} - sure):
         members = [column]
         if column not in singles:
-            posteriors = examiner.posteriors([column])
-            copies = set(examiner.replacements([column]).copies) - taken
+            tried, posteriors = examiner.trial([column])
+            copies = set(tried.copies) - taken
             members += [copy for copy in posteriors.index[posteriors >= _RULED_OUT] if copy in copies]
         taken.update(members)
         weighed.append(examiner.weigh(members))
@@ -133,9 +133,8 @@ def _pruned(examiner: Examiner, evidence: Evidence, rate: float) -> Evidence:
     """Without the members that the set can spare. A near copy that may be the needed column stays."""
     if len(evidence.members) > _PRUNED:
         return evidence
-    posteriors = examiner.posteriors(evidence.members)
-    copies = examiner.replacements(evidence.members).copies
-    copies = [copy for copy in copies if posteriors.get(copy, 0) >= _RULED_OUT]
+    tried, posteriors = examiner.trial(evidence.members)
+    copies = [copy for copy in tried.copies if posteriors.get(copy, 0) >= _RULED_OUT]
     for member in evidence.members[-2::-1]:
         rest = [other for other in evidence.members if other != member]
         if member not in copies and len(rest) > 1 and not set(rest).isdisjoint(examiner.modelled):

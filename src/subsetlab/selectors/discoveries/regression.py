@@ -134,22 +134,16 @@ def _design(
     return _Design(np.vstack(blocks), *map(np.array, zip(*labels, strict=True))), np.concatenate(marginal)
 
 
-class _Wald(NamedTuple):
+class _Wald:
     """What the rows tell about some terms' weights, given all other terms."""
 
-    places: np.ndarray
-    precision: np.ndarray
-    scores: np.ndarray
-
-    @classmethod
-    def of(cls, fit: Regression, is_tested: np.ndarray) -> "_Wald":
-        places = fit.places(np.flatnonzero(is_tested))
-        precision = np.linalg.inv(fit.covariance[np.ix_(places, places)])
-        return cls(places, precision, precision @ fit.weights.ravel()[places])
-
-    def widest_directions(self) -> np.ndarray:
+    def __init__(self, fit: Regression, is_tested: np.ndarray) -> None:
+        #: Of these terms' weights for all outputs, among the flat weights.
+        self.places = np.flatnonzero(np.tile(is_tested, len(fit.weights)))
+        self.precision = np.linalg.inv(fit.covariance[np.ix_(self.places, self.places)])
+        self.scores = self.precision @ fit.weights.ravel()[self.places]
         spreads, axes = np.linalg.eigh(self.precision)
-        return axes[:, spreads > _LEAST_SPREAD * spreads[-1]]
+        self.widest_directions = axes[:, spreads > _LEAST_SPREAD * spreads[-1]]
 
     def weights(self, directions: np.ndarray) -> np.ndarray:
         """The best that lie along these directions. Their product with the ``scores`` is Wald's statistic."""
@@ -158,19 +152,19 @@ class _Wald(NamedTuple):
 
 
 def _block_p_value(fit: Regression, is_tested: np.ndarray) -> float:
-    wald = _Wald.of(fit, is_tested)
-    directions = wald.widest_directions()
+    wald = _Wald(fit, is_tested)
+    directions = wald.widest_directions
     return stats.chi2.sf(wald.weights(directions) @ wald.scores, directions.shape[1])
 
 
 def _column_p_value(design: _Design, fit: Regression, column: int, outcome: Outcome) -> float:
     """Of two tests: of the column in a straight line, and of all its terms."""
     is_own = design.columns == column
-    wald = _Wald.of(fit, is_own)
-    tests = [(wald.widest_directions(), 1.0)]
+    wald = _Wald(fit, is_own)
+    tests = [(wald.widest_directions, 1.0)]
     if (line := design.is_line[is_own]).any():
         for_each_output = np.kron(np.eye(len(fit.weights)), line[:, None])
-        tests = [(for_each_output, _LINE_SHARE), (wald.widest_directions(), 1 - _LINE_SHARE)]
+        tests = [(for_each_output, _LINE_SHARE), (wald.widest_directions, 1 - _LINE_SHARE)]
 
     p_values = []
     for directions, share in tests:

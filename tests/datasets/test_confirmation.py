@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subsetlab.datasets import CATALOGUE, TABLES, dataset_files
+from subsetlab.datasets import CATALOGUE, TABLES, fetch_dataset
 
 MANUAL = (Path(__file__).parents[2] / "book/manual/datasets.md").read_text("utf-8")
 CONFIRMATION = [name for name, table in TABLES.items() if table.role == "confirmation"]
@@ -51,14 +51,14 @@ def test_a_table_is_as_listed(public, name):
 
 def test_a_question_mark_in_the_supermarket_is_not_bought(public):
     data = public("supermarket")
-    baskets = dataset_files("supermarket")[0].read_text().split("@data")[1].split()
+    baskets = fetch_dataset("supermarket")[0].read_text().split("@data")[1].split()
     assert set(np.unique(data.X)) == {0, 1}
     assert data.X.sum(axis=1).tolist() == [basket.split(",").count("t") for basket in baskets]
 
 
 def test_an_unfamiliar_cuisine_is_an_answer_and_no_answer_is_a_gap(public):
     data = public("cuisines")
-    frame = pd.read_csv(dataset_files("cuisines")[0], keep_default_na=False, na_values=[""], dtype=str)
+    frame = pd.read_csv(fetch_dataset("cuisines")[0], keep_default_na=False, na_values=[""], dtype=str)
     answers = frame.loc[:, "gender":].dropna(how="all")["algeria"]
     expected = np.where(answers.isna(), np.nan, answers == "N/A")
     np.testing.assert_array_equal(data.X[:, data.feature_names.index("algeria=N/A")], expected)
@@ -66,13 +66,13 @@ def test_an_unfamiliar_cuisine_is_an_answer_and_no_answer_is_a_gap(public):
 
 def test_a_file_without_a_header_keeps_its_first_row(public):
     data = public("music_origin")
-    cells = np.loadtxt(dataset_files("music_origin")[0], delimiter=",")
+    cells = np.loadtxt(fetch_dataset("music_origin")[0], delimiter=",")
     np.testing.assert_allclose(np.c_[data.X, data.y], cells[:, :69])
 
 
 def test_groups_follow_the_rows_that_have_a_target(public):
     data = public("personal_freedom")
-    frame = pd.read_csv(dataset_files("personal_freedom")[0]).dropna(subset="pf_score")
+    frame = pd.read_csv(fetch_dataset("personal_freedom")[0]).dropna(subset="pf_score")
     countries = frame["ISO_code"].to_numpy(str)
     np.testing.assert_array_equal(data.groups[:, None] == data.groups, countries[:, None] == countries)
 

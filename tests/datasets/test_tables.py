@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subsetlab.datasets import CATALOGUE, TABLES, TableInfo, dataset_files
+from subsetlab.datasets import CATALOGUE, TABLES, TableInfo, fetch_dataset
 
 # Rows, columns besides the target and those dropped, and features once the categories are encoded.
 SHAPES = {
@@ -74,7 +74,7 @@ def test_a_table_is_its_own_family_unless_it_has_relatives():
 
 def test_an_encoded_table_agrees_with_pandas(public):
     data = public("ames")
-    frame = pd.read_csv(dataset_files("ames")[0], keep_default_na=False)
+    frame = pd.read_csv(fetch_dataset("ames")[0], keep_default_na=False)
     expected = pd.get_dummies(frame, prefix_sep="=").rename(columns=str.strip)
     np.testing.assert_allclose(data.X, expected[data.feature_names].to_numpy(float))
     assert data.y.tolist() == frame["Sale_Price"].tolist()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.io import arff
 
-from subsetlab.datasets import dataset_files, load
+from subsetlab.datasets import fetch_dataset, load
 from subsetlab.datasets.files import read_file
 
 PLAIN = (
@@ -88,7 +88,7 @@ def test_errors_name_the_row(write, text, message):
 
 def test_a_public_file_agrees_with_scipy(public):
     data = public("sonar")
-    expected = pd.DataFrame(arff.loadarff(dataset_files("sonar")[0])[0])
+    expected = pd.DataFrame(arff.loadarff(fetch_dataset("sonar")[0])[0])
     np.testing.assert_array_equal(data.X, expected.iloc[:, :-1])
     assert data.y.tolist() == expected["Class"].str.decode("ascii").tolist()
 

@@ -195,6 +195,12 @@ def class_codes(y: Any) -> np.ndarray:
     return codes
 
 
+def group_codes(groups: Any) -> np.ndarray:
+    """A row without a group is a group of its own."""
+    codes = pd.factorize(pd.Series(np.asarray(groups)))[0]
+    return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
+
+
 def label_matrix(Y: Any) -> np.ndarray:
     """A boolean (rows, labels) matrix from 0/1 or -1/+1 in any type; a vector of classes is made one-hot."""
     Y = dense(Y)

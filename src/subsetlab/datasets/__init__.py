@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from subsetlab.datasets.catalogue import CATALOGUE, TABLES, TableInfo, fetch_dataset
-from subsetlab.datasets.catalogue import dataset_files as dataset_files
 from subsetlab.datasets.dataset import Dataset
 from subsetlab.datasets.generators.taxonomy import make_taxonomy
 from subsetlab.datasets.generators.topics import make_topics

@@ -88,25 +88,22 @@ def fetch(file: dict[str, Any]) -> Path:
     return path
 
 
-def dataset_files(name: str) -> list[Path]:
-    """The files that a catalogue dataset is read from. A derived one is built once, and cached."""
-    entry = CATALOGUE[name]
+def fetch_dataset(source: str | Path) -> list[Path]:
+    """Download and verify a dataset's files without reading them. Only the catalogue's datasets have any."""
+    if not isinstance(source, str) or source not in CATALOGUE:
+        return []
+    entry = CATALOGUE[source]
     if "reduced" not in entry:
         return [fetch(file) for file in entry["files"]]
     path = _in_data_folder(entry["reduced"]) or cache_folder() / entry["reduced"]
-    if not path.is_file():
+    if not path.is_file():  # a derived file is built once, and cached
         from filelock import FileLock
 
         from subsetlab.datasets.images import reduce_coil100
 
-        source = fetch(entry["files"][0])
+        original = fetch(entry["files"][0])
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{path}.lock"):
             if not path.is_file():  # another process may have built it while we waited
-                reduce_coil100(source, path, entry["pixels_sha256"])
+                reduce_coil100(original, path, entry["pixels_sha256"])
     return [path]
-
-
-def fetch_dataset(source: str | Path) -> list[Path]:
-    """Download and verify a dataset's files without reading them. Only the catalogue's datasets have any."""
-    return dataset_files(source) if isinstance(source, str) and source in CATALOGUE else []

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -22,7 +21,6 @@ from subsetlab.datasets.table import RawTable, as_text, clean_name, is_nested
 from subsetlab.names import listed
 
 
-@dataclass
 class Contents:
     """Every row and every column of a file.
 
@@ -45,12 +43,8 @@ class Contents:
         What the user should be told of how the file was read. Computing ``frame`` may add to them.
     """
 
-    table: RawTable
-    missing: Sequence[str] = ()
-    decimal: str | None = None
-
-    def __post_init__(self) -> None:
-        table = self.table
+    def __init__(self, table: RawTable, missing: Sequence[str] = (), decimal: str | None = None) -> None:
+        self.table, self.missing, self.decimal = table, missing, decimal
         self.names, self.targets, self.ids = table.names, table.targets, table.ids
         self.notices = list(table.notices)
         self.dropped, self.labelled = table.dropped, table.labelled

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.basics.preprocessing import dense
-from subsetlab.basics.targets import label_columns
+from subsetlab.basics.targets import group_codes, label_columns
 from subsetlab.datasets import encoding
 from subsetlab.datasets.columns import MAX_LEVELS, Role, guess_roles, role_notices
 from subsetlab.datasets.dataset import Dataset
 from subsetlab.datasets.files import Contents, read_file
+from subsetlab.datasets.numbers import are_whole
 from subsetlab.datasets.options import as_tuple
 from subsetlab.datasets.table import check_size
 from subsetlab.names import listed
@@ -75,18 +76,12 @@ def make_dataset(
 
     y = _target_array(targets[usable].apply(_whole_numbers))
     test_rows = None if contents.table.test_rows is None else contents.table.test_rows[usable]
-    groups = None if group is None else _group_codes(contents.classes(group)[usable])
+    groups = None
+    if group is not None:
+        _, groups = np.unique(group_codes(contents.classes(group)[usable]), return_inverse=True)
     return Dataset(
         X, y, features.names, test_rows, notices=notices, feature_sources=features.sources, groups=groups
     )
-
-
-def _group_codes(column: pd.Series) -> np.ndarray:
-    """Codes from 0. A row whose group is missing is a group of its own."""
-    codes, names = pd.factorize(column)
-    is_missing = codes < 0
-    codes[is_missing] = len(names) + np.arange(is_missing.sum())
-    return codes
 
 
 def _feature_roles(
@@ -109,10 +104,9 @@ def _feature_roles(
 
 
 def _whole_numbers(column: pd.Series) -> pd.Series:
-    """As integers, if that is what its floats are."""
-    known = column.dropna()
-    whole = column.dtype.kind == "f" and (known == known.round()).all() and known.abs().max() < 2**53
-    return column.astype("Int64") if whole else column
+    """A column without gaps as integers, if that is what its floats are."""
+    whole = column.dtype.kind == "f" and are_whole(column.to_numpy()) and column.abs().max() < 2**53
+    return column.astype(np.int64) if whole else column
 
 
 def _target_array(targets: pd.DataFrame) -> np.ndarray | None:

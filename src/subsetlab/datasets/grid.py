@@ -3,7 +3,7 @@
 import pickle
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,19 +14,20 @@ from subsetlab.datasets.numbers import quick_numbers
 _BYTES_IN_MEMORY = 200_000_000
 
 
-class _Store:
+class RowStore:
     """Blocks of whole rows, each one flat array. Those of a large file wait in a temporary file."""
 
-    def __init__(self, blocks: Iterable[pa.Array], width: int) -> None:
+    def __init__(self, width: int) -> None:
         self.width, self.n_rows = width, 0
         self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._index = []
-        for cells in blocks:
-            rows = range(self.n_rows, self.n_rows + len(cells) // width)
-            self._index.append((rows, self._file.tell()))
-            pickle.dump(cells.cast(pa.string()), self._file, pickle.HIGHEST_PROTOCOL)
-            self.n_rows = rows.stop
+        self._index: list[tuple[range, int]] = []
+
+    def append(self, cells: pa.Array) -> None:
+        rows = range(self.n_rows, self.n_rows + len(cells) // self.width)
+        self._index.append((rows, self._file.tell()))
+        pickle.dump(cells.cast(pa.string()), self._file, pickle.HIGHEST_PROTOCOL)
+        self.n_rows = rows.stop
 
     def blocks(self, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray, pa.Array]]:
         """For each block with any of these rising rows: which they are, where each starts, and its cells."""
@@ -41,15 +42,10 @@ class _Store:
 class Grid:
     """Some ``rows`` and ``places`` (columns) of a file, either way round. Making one copies no cell."""
 
-    store: _Store
+    store: RowStore
     rows: np.ndarray
     places: np.ndarray
     is_transposed: bool = False
-
-    @classmethod
-    def of_blocks(cls, blocks: Iterable[pa.Array], width: int) -> "Grid":
-        store = _Store(blocks, width)
-        return cls(store, np.arange(store.n_rows), np.arange(width))
 
     @property
     def shape(self) -> tuple[int, int]:

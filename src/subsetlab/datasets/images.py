@@ -15,6 +15,7 @@ from subsetlab.datasets.dataset import Dataset
 
 #: The weights of red, green and blue in grey, by ITU-R BT.601.
 _LUMA = [299, 587, 114]
+_CBCL_PER_CLASS = 1500
 _OTHER_PIXELS = (
     "Columbia's COIL-100 zip has the right checksum, but the pixels reduced from it are not exactly the "
     "study's. Results on it may differ from the published ones."
@@ -39,16 +40,16 @@ def read_usps(path: Path) -> Dataset:
     return Dataset(pixels.transpose(2, 1, 0).reshape(-1, 256), digits, pixel_grid=_grid(16).T)
 
 
-def read_cbcl(path: Path, per_class: int = 1500) -> Dataset:
+def read_cbcl(path: Path) -> Dataset:
     """A fixed sample of faces (class 1) and non-faces (class 0), to match the paper's 3,000 images."""
     generator, rows = np.random.default_rng(0), []
     with zipfile.ZipFile(path) as archive:
         for folder in ("non-face", "face"):
             names = sorted(name for name in archive.namelist() if re.search(f"/{folder}/.*[.]pgm$", name))
-            for index in np.sort(generator.choice(len(names), per_class, replace=False)):
+            for index in np.sort(generator.choice(len(names), _CBCL_PER_CLASS, replace=False)):
                 with archive.open(names[index]) as file:
                     rows.append(np.asarray(Image.open(file)).ravel())
-    return Dataset(np.array(rows), np.repeat([0, 1], per_class), pixel_grid=_grid(19))
+    return Dataset(np.array(rows), np.repeat([0, 1], _CBCL_PER_CLASS), pixel_grid=_grid(19))
 
 
 def _pixels_checksum(X: np.ndarray) -> str:
@@ -75,7 +76,6 @@ def reduce_coil100(source: Path, destination: Path, checksum: str) -> None:
     keys = sorted(views)
     X = np.array([views[key] for key in keys])
     objects, angles = np.array(keys).T
-    destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=destination.parent) as folder:
         aside = Path(folder) / destination.name
         np.savez_compressed(aside, X=X, y=objects, angle=angles, built_sha256=_pixels_checksum(X))

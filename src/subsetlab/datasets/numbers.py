@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?")
 FLAGS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _SPACES = "[ \u00a0\u202f'’]"
-PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _DURATION = r"^\d+(:[0-5]\d){1,2}(\.\d+)?$"
 _TIME_OF_DAY = r"^([01]\d|2[0-3]):"
 
@@ -77,19 +77,22 @@ def plain_numbers(text: pa.Array) -> np.ndarray:
     return pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)
 
 
+def plain_numbers_or_nan(text: pa.Array) -> np.ndarray:
+    with suppress(pa.ArrowInvalid):
+        return plain_numbers(text)
+    is_number = pc.match_substring_regex(text, _PLAIN_NUMBER)
+    return plain_numbers(pc.if_else(is_number, text, pa.scalar(None, text.type)))
+
+
 def quick_numbers(text: pa.Array, decimal: str, missing: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The values of plain numbers and gaps, and a mask of the other cells, which need ``parse_numbers``."""
     gaps = [spelt for word in (*MISSING, *missing) for spelt in (word, word.lower(), word.upper())]
     absent = pc.is_in(text, pa.array(["NaN", *gaps], text.type))
-    nothing = pa.scalar(None, text.type)
     if absent.true_count:
-        text = pc.if_else(absent, nothing, text)
+        text = pc.if_else(absent, pa.scalar(None, text.type), text)
     if decimal == ",":  # then a point parts thousands, which is not plain
         text = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
-    try:
-        values = plain_numbers(text)
-    except pa.ArrowInvalid:
-        values = plain_numbers(pc.if_else(pc.match_substring_regex(text, PLAIN_NUMBER), text, nothing))
+    values = plain_numbers_or_nan(text)
     return values, ~np.isfinite(values) & ~absent.to_numpy(zero_copy_only=False)
 
 

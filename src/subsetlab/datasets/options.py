@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -55,13 +57,9 @@ def spell_rows(rows: Iterable[int]) -> str:
     >>> spell_rows([2, 3, 4, 9])
     '2-4,9'
     """
-    runs: list[list[int]] = []
-    for row in sorted(set(rows)):
-        if runs and row == runs[-1][1] + 1:
-            runs[-1][1] = row
-        else:
-            runs.append([row, row])
-    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
+    rising = sorted(set(rows))
+    runs = np.split(rising, np.flatnonzero(np.diff(rising) > 1) + 1)
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def _row_range(text: str) -> range:

@@ -1,21 +1,22 @@
 """Read a public dataset as its entry in the catalogue says."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from subsetlab.datasets import images
-from subsetlab.datasets.catalogue import CATALOGUE, dataset_files
+from subsetlab.datasets.catalogue import CATALOGUE, fetch_dataset
 from subsetlab.datasets.dataset import Dataset
 from subsetlab.datasets.files import Contents, read_file
 from subsetlab.datasets.formats.mulan import label_names
 from subsetlab.datasets.from_file import load_file, make_dataset
 
+_IMAGE_READERS = {"coil20": images.read_coil20, "usps": images.read_usps, "cbcl": images.read_cbcl}
+
 
 def load_public(name: str) -> Dataset:
-    entry, files = CATALOGUE[name], dataset_files(name)
+    entry, files = CATALOGUE[name], fetch_dataset(name)
     if entry["reader"] == "file":
         return load_file(files[0])
     if entry["reader"] == "table":
@@ -24,12 +25,7 @@ def load_public(name: str) -> Dataset:
         return _load_mulan(entry, *files)
     if entry["reader"] == "coil100":
         return images.read_coil100(files[0], entry["pixels_sha256"])
-    readers: dict[str, Callable[[Path], Dataset]] = {
-        "coil20": images.read_coil20,
-        "usps": images.read_usps,
-        "cbcl": images.read_cbcl,
-    }
-    return readers[entry["reader"]](files[0])
+    return _IMAGE_READERS[entry["reader"]](files[0])
 
 
 def _load_entry(entry: dict[str, Any], file: Path) -> Dataset:

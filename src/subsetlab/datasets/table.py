@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from subsetlab.datasets.grid import Grid
+from subsetlab.datasets.grid import Grid, RowStore
 from subsetlab.names import refuse_repeats
 
 MAX_CELLS = 250_000_000
@@ -68,30 +68,25 @@ def _with_blanks_named(names: list[str]) -> list[str]:
 
 @dataclass
 class RawTable:
-    """Named columns, with each cell as the file has it."""
+    """Named columns, with each cell as the file has it. ``Contents`` describes the fields that it passes on."""
 
     names: list[str]
     columns: list[Column]
-    #: Each row's number, as the user sees it in the file.
     row_numbers: np.ndarray | None = None
-    #: The columns that the file itself declares to be the target.
     targets: list[str] = field(default_factory=list)
-    #: The columns that an ARFF file declares to be nominal.
-    nominal: list[str] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    labelled: list[str] | None = None
+    notices: list[str] = field(default_factory=list)
     test_rows: np.ndarray | None = None
     separator: str | None = None
-    notices: list[str] = field(default_factory=list)
-    #: The columns that the file declares to be its index.
-    ids: list[str] = field(default_factory=list)
+    #: The columns that an ARFF file declares to be nominal.
+    nominal: list[str] = field(default_factory=list)
     #: By a text column's place, its categories or nested cells as the file typed them, or its numbers, with
     #: NaN in the cells that the file left as text.
     typed: dict[int, Any] = field(default_factory=dict)
     #: Columns of text that follow ``columns``.
     grid: Grid | None = None
-    #: The names in ``drop`` that were taken out before transposing.
-    dropped: list[str] = field(default_factory=list)
-    #: The columns whose codes gave way to their labels. None if the format has no labels.
-    labelled: list[str] | None = None
 
     def __post_init__(self) -> None:
         if not self.n_rows:
@@ -149,23 +144,20 @@ def as_text(column: Column) -> pa.Array:
 
 def grid_of(rows: Iterable[list[str] | pa.Array], width: int, is_slow: bool = False) -> Grid:
     """Of rows of equal width, or flat arrays of many such. Reading stops as soon as the table is too large."""
-
-    def blocks() -> Iterator[pa.Array]:
-        cells: list[str] = []
-        n_cells = 0
-        for row in rows:
-            n_cells += len(row)
-            if isinstance(row, list):
-                cells += row
-            if len(cells) >= BLOCK_CELLS or isinstance(row, pa.Array):
-                check_size(n_cells // width, width, stopped_early=True, is_slow=is_slow)
-                yield text_array(cells)
-                cells = []
-            if isinstance(row, pa.Array):
-                yield row
-        yield text_array(cells)
-
-    return Grid.of_blocks(blocks(), width)
+    store, n_cells = RowStore(width), 0
+    cells: list[str] = []
+    for row in rows:
+        n_cells += len(row)
+        if isinstance(row, list):
+            cells += row
+        if len(cells) >= BLOCK_CELLS or isinstance(row, pa.Array):
+            check_size(n_cells // width, width, stopped_early=True, is_slow=is_slow)
+            store.append(text_array(cells))
+            cells = []
+        if isinstance(row, pa.Array):
+            store.append(row)
+    store.append(text_array(cells))
+    return Grid(store, np.arange(store.n_rows), np.arange(width))
 
 
 def sparse_columns(matrix: Any) -> list[Column]:

@@ -11,8 +11,8 @@ import pandas as pd
 from scipy import sparse, special, stats
 
 from subsetlab.basics.preprocessing import dense, dense_column, standardize, within_levels, without_gaps
-from subsetlab.basics.targets import Target
-from subsetlab.heldout.relatives import FEWEST_GROUPS, agreement, group_codes, narrow_view
+from subsetlab.basics.targets import Target, group_codes
+from subsetlab.heldout.relatives import FEWEST_GROUPS, agreement, narrow_view
 
 #: The chance of taking rows for alike, or an amount for a code, by luck.
 _SIGNIFICANCE = 1e-4

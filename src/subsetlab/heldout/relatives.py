@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse, stats
 from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
@@ -98,12 +97,6 @@ def find_relatives(
     copies = len(np.unique(groups)) - len(np.unique(joined))
     sequences = (find_sequence(view, target, joined, order) for order in orders)
     return Relatives(joined, copies, next(filter(None, sequences), None), interpolated)
-
-
-def group_codes(groups: Any) -> np.ndarray:
-    """A row without a group is a group of its own."""
-    codes = pd.factorize(pd.Series(np.asarray(groups)))[0]
-    return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
 
 
 def join(groups: np.ndarray, others: np.ndarray) -> np.ndarray:

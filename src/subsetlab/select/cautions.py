@@ -12,18 +12,11 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.basics.preprocessing import dense, dense_column
-from subsetlab.basics.targets import Target
+from subsetlab.basics.targets import Target, group_codes
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Folds
 from subsetlab.heldout.levels import case_columns, fewest_cases, has_one_target, has_small_levels
-from subsetlab.heldout.relatives import (
-    FEWEST_GROUPS,
-    Relatives,
-    are_enough,
-    find_relatives,
-    group_codes,
-    join,
-)
+from subsetlab.heldout.relatives import FEWEST_GROUPS, Relatives, are_enough, find_relatives, join
 from subsetlab.heldout.ridge_forest import RidgeForest
 from subsetlab.select.coding import Coding
 from subsetlab.select.covariates import date_numbers

@@ -12,13 +12,13 @@ from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length
 
 from subsetlab.basics.preprocessing import dense, dense_column
-from subsetlab.basics.targets import Target, refuse_survival
+from subsetlab.basics.targets import Target, group_codes, refuse_survival
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import Role, guess_roles, refuse_nested, role_notices
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
 from subsetlab.datasets.frames import parse_frame
-from subsetlab.heldout.relatives import FEWEST_GROUPS, group_codes
+from subsetlab.heldout.relatives import FEWEST_GROUPS
 from subsetlab.names import listed, refuse_repeats, suggestion
 from subsetlab.select.coding import Candidates, find_gaps
 from subsetlab.select.covariates import Covariates

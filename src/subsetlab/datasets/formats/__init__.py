@@ -31,8 +31,6 @@ class Format:
     read: Callable[[Path, ReadOptions], RawTable]
     #: What ``read`` sees to itself: "header", "skip", "transpose", or a "compressed" file.
     handles: tuple[str, ...] = ()
-    #: Why it cannot be transposed, if so.
-    untransposable: str = ""
 
 
 _TEXT = Format(read_delimited, ("header", "skip", "compressed"))
@@ -51,7 +49,7 @@ FORMATS = {
     ".dta": Format(read_statistical),
     ".sas7bdat": Format(read_statistical),
     ".parquet": Format(read_parquet),
-    ".arff": Format(read_arff, ("skip", "transpose", "compressed"), "An ARFF file declares its columns"),
+    ".arff": Format(read_arff, ("skip", "transpose", "compressed")),
     # A matrix is transposed before its target joins it.
     ".mat": Format(read_matlab, ("transpose",)),
     ".npz": Format(read_npz, ("transpose",)),
@@ -125,8 +123,6 @@ def _format(path: Path, options: ReadOptions) -> Format:
         )
     if options.skipped and "skip" not in file_format.handles:
         raise ValueError("--skip applies only to the rows of a text file or a workbook.")
-    if options.transpose and file_format.untransposable:
-        raise ValueError(f"{file_format.untransposable}, so --transpose does not apply to it.")
     return file_format
 
 

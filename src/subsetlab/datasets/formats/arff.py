@@ -20,7 +20,7 @@ from scipy import sparse
 from subsetlab.datasets.formats.arff_header import Attribute, Line, read_header, tokenize, unquoted
 from subsetlab.datasets.formats.delimited import COMPRESSIONS, open_lines
 from subsetlab.datasets.formats.mulan import label_names
-from subsetlab.datasets.numbers import PLAIN_NUMBER, plain_numbers
+from subsetlab.datasets.numbers import plain_numbers_or_nan
 from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.table import (
     Column,
@@ -50,6 +50,8 @@ def label_file(path: Path) -> Path | None:
 
 
 def read_arff(path: Path, options: ReadOptions) -> RawTable:
+    if options.transpose:
+        raise ValueError("An ARFF file declares its columns, so --transpose does not apply to it.")
     with open_lines(path, options) as file:
         stripped = enumerate(map(str.strip, file), start=1)
         lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
@@ -65,7 +67,7 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
         if attribute.kind == "nominal":
             _check_levels(attribute, column, row_numbers)
         if attribute.kind == "numeric" or attribute.is_flag:
-            typed[place] = _numbers(column)
+            typed[place] = plain_numbers_or_nan(column)  # a word is then a stray word, as in any file
         elif attribute.kind == "nominal":
             codes = pc.index_in(column, text_array(attribute.levels)).fill_null(-1)
             typed[place] = pd.Categorical.from_codes(codes.to_numpy(), attribute.levels)
@@ -178,14 +180,6 @@ def _check_levels(attribute: Attribute, cells: pa.Array, row_numbers: np.ndarray
     place = pc.index(declared, False).as_py()
     if place >= 0:
         raise _undeclared(row_numbers[place], attribute, cells[place].as_py())
-
-
-def _numbers(cells: pa.Array) -> np.ndarray:
-    """NaN for a gap and for a word, which is then treated as a stray word is in any file."""
-    with suppress(pa.ArrowInvalid):
-        return plain_numbers(cells)
-    is_number = pc.match_substring_regex(cells, PLAIN_NUMBER)
-    return plain_numbers(pc.if_else(is_number, cells, "nan"))
 
 
 def _dates(cells: pa.Array, date_format: str) -> np.ndarray:

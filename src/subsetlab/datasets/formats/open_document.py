@@ -30,35 +30,27 @@ def with_duration(cell: object) -> object:
 
 def merged_cells(path: Path, sheet: str) -> list[Merge]:
     """The cells of a sheet that span several rows."""
-    finder = _MergeFinder(sheet)
+    merges: list[Merge] = []
+    is_in_sheet = False
+    row = next_row = column = 0
+
+    # A cell states no address, and a run of equal ones is stored once, so rows and columns are counted as they pass.
+    def visit(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal is_in_sheet, row, next_row, column
+        if tag == "table:table":
+            is_in_sheet = attributes.get("table:name") == sheet
+        elif is_in_sheet and tag == "table:table-row":
+            row, column = next_row, 0
+            next_row += int(attributes.get("table:number-rows-repeated", 1))
+        elif is_in_sheet and tag in ("table:table-cell", "table:covered-table-cell"):
+            n_rows = int(attributes.get("table:number-rows-spanned", 1))
+            places = range(column, column + int(attributes.get("table:number-columns-repeated", 1)))
+            if n_rows > 1:
+                merges.extend(((row, place), (row + n_rows - 1, place)) for place in places)
+            column = places.stop
+
     parser = expat.ParserCreate()
-    parser.StartElementHandler = finder.visit
+    parser.StartElementHandler = visit
     with zipfile.ZipFile(path) as archive, archive.open("content.xml") as content:
         parser.ParseFile(content)
-    return finder.merges
-
-
-class _MergeFinder:
-    """Counts rows and columns as they pass. A cell states no address, and a run of equal ones is stored once."""
-
-    def __init__(self, sheet: str) -> None:
-        self.sheet = sheet
-        self.merges: list[Merge] = []
-        self._is_in_sheet = False
-        self._row = self._next_row = self._column = 0
-
-    def visit(self, tag: str, attributes: dict[str, str]) -> None:
-        if tag == "table:table":
-            self._is_in_sheet = attributes.get("table:name") == self.sheet
-        if not self._is_in_sheet:
-            return
-        if tag == "table:table-row":
-            self._row, self._column = self._next_row, 0
-            self._next_row += int(attributes.get("table:number-rows-repeated", 1))
-        elif tag in ("table:table-cell", "table:covered-table-cell"):
-            n_rows = int(attributes.get("table:number-rows-spanned", 1))
-            n_repeats = int(attributes.get("table:number-columns-repeated", 1))
-            columns = range(self._column, self._column + n_repeats)
-            if n_rows > 1:
-                self.merges += [((self._row, column), (self._row + n_rows - 1, column)) for column in columns]
-            self._column = columns.stop
+    return merges

@@ -104,13 +104,8 @@ def _spell(code: Any) -> str:
 
 def _told_apart(labels: Labels) -> Labels:
     """A label that is blank or shared, as in the middle of a rating scale, gets its code in front."""
-    counts = Counter(label.strip() for label in labels.values())
-    distinct = {}
-    for code, label in labels.items():
-        if not label.strip():
-            distinct[code] = _spell(code)
-        elif counts[label.strip()] > 1:
-            distinct[code] = f"{_spell(code)}: {label.strip()}"
-        else:
-            distinct[code] = label
-    return distinct
+    texts = {code: label.strip() for code, label in labels.items()}
+    counts = Counter(texts.values())
+    shared = {code: f"{_spell(code)}: {text}" for code, text in texts.items() if counts[text] > 1}
+    blank = {code: _spell(code) for code, text in texts.items() if not text}
+    return labels | shared | blank

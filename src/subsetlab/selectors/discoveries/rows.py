@@ -9,10 +9,10 @@ from scipy import sparse
 
 from subsetlab.basics.content_order import content_order
 from subsetlab.basics.preprocessing import dense_column, without_gaps
-from subsetlab.basics.targets import Target
+from subsetlab.basics.targets import Target, group_codes
 from subsetlab.heldout.folds import MAX_ROWS, sample
 from subsetlab.heldout.levels import FEWEST_LEVELS, case_columns, has_small_levels
-from subsetlab.heldout.relatives import TooManyRowsError, are_enough, find_relatives, group_codes, join
+from subsetlab.heldout.relatives import TooManyRowsError, are_enough, find_relatives, join
 from subsetlab.selectors.discoveries.regression import CURVE_TERMS, MOST_CELLS, MOST_TERMS
 
 #: Near copies are linked among at most so many rows. A longer table that has some is sampled.

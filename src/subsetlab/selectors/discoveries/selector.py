@@ -13,11 +13,10 @@ from threadpoolctl import threadpool_limits
 
 from subsetlab.basics.preprocessing import dense_column
 from subsetlab.basics.samples import draw_seed
-from subsetlab.basics.targets import Target, holds_classes, refuse_survival
+from subsetlab.basics.targets import Target, group_codes, holds_classes, refuse_survival
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import MAX_ROWS
 from subsetlab.heldout.levels import find_codes
-from subsetlab.heldout.relatives import group_codes
 from subsetlab.selectors.base import MAX_DENSE_CELLS, Selector
 from subsetlab.selectors.discoveries.findings import Request
 from subsetlab.selectors.discoveries.needed import find_needed

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from subsetlab.datasets import CATALOGUE, dataset_files
+from subsetlab.datasets import CATALOGUE, fetch_dataset
 from subsetlab.datasets.formats.arff import label_file
 from subsetlab.study.project import Project
 from subsetlab.study.run.execute import Execution, data_file, execute
@@ -56,7 +56,7 @@ def execute_on(
                     data = [path, *filter(None, [label_file(path)])]
                     parameters["dataset"] = f"data/{path.name}"
                 elif parameters.get("dataset") in CATALOGUE:  # compute nodes often have no network
-                    data = dataset_files(parameters["dataset"])
+                    data = fetch_dataset(parameters["dataset"])
             except (OSError, ValueError) as error:
                 yield run, Execution(error=str(error))
                 continue

@@ -5,6 +5,7 @@ parts:
     chapters:
       - file: chapters/advice
       - file: chapters/comparing
+      - file: chapters/leakage
       - file: chapters/honesty
       - file: chapters/needed
   - caption: Three losses and their biases

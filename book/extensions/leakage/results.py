@@ -1,11 +1,25 @@
 """What reads the stored scores, in percentage points, for the chapter and the claims alike."""
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from subsetlab.chapter import Results, rows, summarize
+from subsetlab.chapter import (
+    BLUE,
+    GREY,
+    RED,
+    Estimate,
+    Results,
+    estimate,
+    legend,
+    log_axis,
+    panels,
+    rows,
+    summarize,
+)
 from subsetlab.datasets import TABLES
 
 RESULTS = Results("leakage")
@@ -71,6 +85,52 @@ def selected(labels: str, measure: str = "auc", size: int = SIZE) -> pd.DataFram
     return rows(table_scores(measure), labels=labels, size=size).dropna(subset="before")
 
 
-def over_families(scores: pd.DataFrame, value: str = "invented") -> pd.DataFrame:
-    """The mean for each shape with its interval, in which a family of tables counts once."""
-    return summarize(scores, value, ["shape"], unit="family")
+def over_families(scores: pd.DataFrame, shape: str, value: str = "invented") -> Estimate:
+    """The mean over the tables of one shape, in which a family of tables counts once."""
+    return estimate(rows(scores, shape=shape).groupby("family")[value].mean())
+
+
+def variants(labels: str) -> Iterator[pd.DataFrame]:
+    """The scores without each family, selector and judge, and at each size by the judge that scores all sizes."""
+    scores = selected(labels)
+    for column in ("family", "selector", "judge"):
+        for left_out in scores[column].unique():
+            yield scores[scores[column] != left_out]
+    for size in ON_TABLES.records()[0]["parameters"]["sizes"]:
+        yield rows(selected(labels, size=size), judge="linear")
+
+
+def invented_by_shape() -> pd.DataFrame:
+    """For each shape, its families and the points that are invented."""
+    columns = {
+        "AUC, real labels": (selected("real"), "invented"),
+        "the same, swapped": (selected("real"), "invented_by_swap"),
+        "accuracy, real labels": (selected("real", "error"), "invented"),
+        "AUC, shuffled labels": (selected("shuffled"), "invented"),
+    }
+    table = pd.DataFrame({"families": shapes().groupby("shape")["family"].nunique()}).loc[SHAPES]
+    for heading, (scores, value) in columns.items():
+        table[heading] = [over_families(scores, shape, value) for shape in SHAPES]
+    return table
+
+
+def invented_by_table() -> pd.DataFrame:
+    """For each table and labelling, the points of AUC that are invented."""
+    scores = pd.concat([selected("real"), selected("shuffled")])
+    return scores.groupby(["labels", "dataset", "rows", "features"], as_index=False)["invented"].mean()
+
+
+def invented_figure(tables: pd.DataFrame) -> Figure:
+    """A dot for each table, against its rows."""
+    figure, axes = panels(2, height=2.8, sharey=True)
+    for axis, (labels, part) in zip(axes, tables.groupby("labels"), strict=True):
+        wide = part[part["features"] > WIDE]
+        narrow = part[part["features"] <= WIDE]
+        axis.axhline(0, color=GREY, linewidth=0.8)
+        axis.plot(wide["rows"], wide["invented"], "o", color=RED, alpha=0.7, label=f"over {WIDE} features")
+        axis.plot(narrow["rows"], narrow["invented"], "^", color=BLUE, alpha=0.7, label=f"at most {WIDE}")
+        axis.set(title=f"{labels} labels", xlabel="rows", xscale="log")
+        log_axis(axis.xaxis, part["rows"].min(), part["rows"].max())
+    axes[0].set_ylabel("points of AUC invented")
+    legend(figure)
+    return figure

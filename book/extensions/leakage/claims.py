@@ -1,0 +1,62 @@
+"""The claims of Ambroise and McLachlan's abstract, on our copies of their two sets."""
+
+import pandas as pd
+
+from subsetlab.chapter import BEHIND, Claim, Estimate, claim_verdict, label, pick, read_interval, rows
+
+from leakage.results import NEAR_ZERO, over_splits, paper_errors
+
+SETTING = ["selector", "size", "judge"]
+_CHAPTER = "leakage#the-paper-s-claims"
+
+
+def best_looking(dataset: str) -> pd.DataFrame:
+    """The errors of the settings that look near zero if genes are chosen before splitting, or else of the best."""
+    errors = rows(paper_errors(), dataset=dataset)
+    summary = over_splits(errors, "before", SETTING)
+    near_zero = summary[summary["high"] < NEAR_ZERO]
+    settings = near_zero if len(near_zero) else summary.nsmallest(1, "mean")
+    return errors.merge(settings[SETTING])
+
+
+def mean_of(errors: pd.DataFrame, value: str) -> Estimate:
+    """The mean over one set's settings."""
+    return pick(over_splits(errors, value, ["dataset"]))
+
+
+def _against_threshold(error: Estimate) -> str:
+    return read_interval(Estimate(error.mean - NEAR_ZERO, error.low - NEAR_ZERO, error.high - NEAR_ZERO))
+
+
+def claims() -> list[Claim]:
+    found = []
+    for dataset, errors in paper_errors().groupby("dataset", sort=False):
+        best = best_looking(dataset)
+        before = mean_of(best, "before")
+        inside = mean_of(best, "inside")
+        hidden = mean_of(errors, "hidden")
+        looks_perfect = Claim(
+            statement=f"On {label(dataset)}, a few genes chosen on all rows can give an error near zero",
+            verdict=claim_verdict(_against_threshold(before), holds_if=BEHIND),
+            measure=f"error in per cent, over the {best.groupby(SETTING).ngroups} best-looking settings",
+            effect=before,
+            chapter=_CHAPTER,
+            pattern=".1f",
+        )
+        is_not = Claim(
+            statement=f"On {label(dataset)}, that error is not near zero if each fold chooses its own genes",
+            verdict=claim_verdict(_against_threshold(inside)),
+            measure="error in per cent, over the same settings",
+            effect=inside,
+            chapter=_CHAPTER,
+            pattern=".1f",
+        )
+        is_biased = Claim(
+            statement=f"On {label(dataset)}, choosing on all rows understates the error",
+            verdict=claim_verdict(read_interval(hidden)),
+            measure=f"points of error hidden, over all {errors.groupby(SETTING).ngroups} settings",
+            effect=hidden,
+            chapter=_CHAPTER,
+        )
+        found += [looks_perfect, is_not, is_biased]
+    return found

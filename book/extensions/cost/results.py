@@ -30,7 +30,7 @@ def timed_results(study: str) -> Results:
 def read_timings(results: Results) -> pd.DataFrame:
     """The study's timings, with each job under the name that a reader sees."""
     timings = results.table("timings")
-    keys = timings["job"].str.removeprefix("cost_jobs:")
+    keys = timings["job"].str.removeprefix("cost.experiment.jobs:")
     return timings.assign(job=[_JOBS.get(key, label(key)) for key in keys])
 
 

@@ -100,3 +100,10 @@ def test_a_screened_table_says_so(select, table, monkeypatch):
     monkeypatch.setattr(needs, "_MOST_CELLS", 400 * 4)
     outcome = select(table, "--target", "y", report=True)
     assert "Only the 4 columns" in outcome.page and "1 column and 1 set" in outcome.page
+
+
+def test_a_table_of_categories_alone_can_be_screened(random, monkeypatch):
+    monkeypatch.setattr(needs, "_MOST_CELLS", 200 * 3)
+    frame = pd.DataFrame(random.choice(list("abc"), (200, 5))).add_prefix("c")
+    frame["y"] = 3 * (frame.c1 == "b") + random.normal(size=200)
+    assert standings(frame)["c1"] == "needed"

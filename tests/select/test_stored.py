@@ -82,3 +82,11 @@ def test_cells_are_written_as_pandas_writes_them(random, width):
     frame = pd.DataFrame(random.choice(cells, (50, width)), dtype="str").add_prefix("a, ")
     assert cells_to_csv(frame) == (frame.to_csv(index=False, lineterminator="\n").encode(), 0)
     assert cells_to_csv(pd.DataFrame({"=a": np.array(["-b", "-b", "-1"])})) == (b"'=a\n'-b\n'-b\n-1\n", 3)
+
+
+@pytest.mark.parametrize("fields", [{"chosen": "weight"}, {"reading": None}, {"numbered": "many"}])
+def test_a_damaged_selection_is_named(tmp_path, fields):
+    whole = json.loads((RELEASES / "0.2.0" / "selection.json").read_text("utf-8"))
+    (tmp_path / "selection.json").write_text(json.dumps(whole | fields))
+    with pytest.raises(ValueError, match="is damaged"):
+        stored.StoredChoice.read(tmp_path)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.basics.estimates import AHEAD, Estimate, estimate
-from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.sizes import by_block
 from subsetlab.names import listed
@@ -52,10 +51,6 @@ class Check:
     records: pd.DataFrame
     #: For each candidate, how many folds have it among as many of their first columns as are kept.
     repeats: np.ndarray
-
-    @property
-    def task(self) -> Task:
-        return self.choice.task
 
     @property
     def folds(self) -> Folds:

@@ -1,6 +1,5 @@
 """Turn each candidate column into one or a few columns of numbers, which stay together."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from subsetlab.basics.preprocessing import dense, has_mixed_units, moments, standardize, without_gaps
+from subsetlab.basics.preprocessing import dense_column, has_mixed_units, moments, standardize, without_gaps
 from subsetlab.basics.targets import Target
 from subsetlab.heldout.folds import deal
 from subsetlab.heldout.judge import linear_strengths
@@ -20,6 +19,7 @@ _COMMON_VALUES = 20
 #: A value's mean target is shrunk as if so many average rows had that value too.
 _SHRINKAGE = 5
 _MOST_OUTPUTS = 3
+#: Dense numbers are screened so many cells at a time, so that copies stay small.
 _BLOCK_CELLS = 2_000_000
 
 
@@ -49,12 +49,6 @@ class Candidates:
         categories = {place: codes for place, codes in self.categories.items() if place in wanted}
         return Candidates(numbers, self.number_places[is_wanted], categories)
 
-    def blocks(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The places and values of dense numbers, a few million cells at a time, so that copies stay small."""
-        width = max(1, _BLOCK_CELLS // len(self.numbers))
-        for start in range(0, len(self.number_places), width):
-            yield self.number_places[start : start + width], self.numbers[:, start : start + width]
-
     def joined(self) -> Any:
         """The numbers, and then the categories' codes, both with NaN for gaps."""
         if not self.categories:
@@ -70,15 +64,12 @@ class Candidates:
 
     def with_categories(self, columns: list[int]) -> "Candidates":
         """With these columns of ``numbers`` read as the codes of categories."""
-        if not columns:
-            return self
         categories = dict(self.categories)
         for column in columns:
-            values = dense(self.numbers[:, [column]]).ravel()
+            values = dense_column(self.numbers, column)
             categories[int(self.number_places[column])] = pd.factorize(values, sort=True)[0] + 1
-        others = np.setdiff1d(np.arange(len(self.number_places)), columns)
-        categories = dict(sorted(categories.items()))
-        return Candidates(self.numbers[:, others], self.number_places[others], categories)
+        others = self.only(np.delete(self.number_places, columns))
+        return replace(others, categories=dict(sorted(categories.items())))
 
     def plain(self) -> Any:
         """Joined, with 0 for gaps: enough to tell which rows are alike."""
@@ -184,15 +175,17 @@ def screening_order(candidates: Candidates, rows: np.ndarray, target: Target | N
         numbers = without_gaps(candidates.numbers[rows])
         strengths = linear_strengths(numbers, moments(numbers)[1], standardize(target.outputs[rows]))
     else:
-        outputs, parts = standardize(target.outputs[rows]), []
-        for _, block in candidates.blocks():
-            deviations = centered(block[rows])
+        outputs = standardize(target.outputs[rows])
+        strengths = np.zeros(len(candidates.number_places))
+        width = max(1, _BLOCK_CELLS // len(candidates.numbers))
+        for start in range(0, len(strengths), width):
+            block = slice(start, start + width)
+            deviations = centered(candidates.numbers[:, block][rows])
             variances = np.einsum("ij,ij->j", deviations, deviations) / len(rows)
             straight = linear_strengths(deviations, variances, outputs)
             bent = np.abs(deviations)
             in_a_u = linear_strengths(bent, variances - bent.mean(axis=0) ** 2, outputs)
-            parts.append(np.maximum(straight, in_a_u))
-        strengths = np.concatenate(parts)
+            strengths[block] = np.maximum(straight, in_a_u)
     by_strength = candidates.number_places[np.argsort(-strengths, kind="stable")]
     return np.concatenate([np.array(list(candidates.categories), int), by_strength])
 

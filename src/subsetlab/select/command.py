@@ -104,7 +104,7 @@ def _verdict_lines(check: Check) -> list[str]:
     story = check.story
     lines = [f"Cost: {check.cost_of_kept}", check.offer, check.trust, story.adjustment]
     if check.choice.table.target is not None:
-        lines += [story.summary, check.overview if story.needs.picks else ""]
+        lines += [story.needs.summary, check.overview if story.needs.picks else ""]
         lines += [group.note for group in story.groups[1:]]
     return [line for line in lines if line]
 

@@ -21,11 +21,6 @@ class Covariates:
     categories: dict[str, np.ndarray] = field(default_factory=dict)
     dates: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def with_categories(self, names: list[str]) -> "Covariates":
-        """With these numbers read as the codes of categories."""
-        numbers = {name: values for name, values in self.numbers.items() if name not in names}
-        return Covariates(numbers, self.categories | {name: self.numbers[name] for name in names}, self.dates)
-
 
 def read_covariates(set_aside: pd.DataFrame, dates: list[str]) -> Covariates:
     """A column that only names its rows is none."""

@@ -47,26 +47,24 @@ class Needs:
     adjusted: list[str] = field(default_factory=list)
 
     @property
-    def needed(self) -> list[str]:
-        return [pick[0] for pick in self.picks if len(pick) == 1]
-
-    @property
     def sets(self) -> list[list[str]]:
         return [pick for pick in self.picks if len(pick) > 1]
 
     @property
     def summary(self) -> str:
+        """How many columns are needed, or why that is not said."""
         if self.withheld:
             return f"No column's standing is given. {self.withheld}"
-        found = [counted(len(self.needed), "column")] if self.needed else []
+        n_columns = len(self.picks) - len(self.sets)
+        found = [counted(n_columns, "column")] if n_columns else []
         found += [f"{counted(len(self.sets), 'set')} of columns"] if self.sets else []
         rate = f"{100 * self.fdr:g}%"
-        if not found:
-            return f"No column is shown to be needed, if at most {rate} of such picks may be false."
-        return (
-            f"{' and '.join(found)} {'is' if len(self.picks) == 1 else 'are'} shown to be needed. "
-            f"On average, at most {rate} of such picks should be false."
-        )
+        if found:
+            text = f"{' and '.join(found)} {'is' if len(self.picks) == 1 else 'are'} shown to be needed."
+            text += f" On average, at most {rate} of such picks should be false."
+        else:
+            text = f"No column is shown to be needed, if at most {rate} of such picks may be false."
+        return f"{text} {self.partly_withheld}" if self.partly_withheld else text
 
 
 def find_needs(table: PreparedTable, relatives: Relatives, options: Options) -> Needs:

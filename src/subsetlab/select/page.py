@@ -180,7 +180,7 @@ def _tested_estimate(check: Check) -> str:
 
 
 def _purpose(check: Check) -> str:
-    task, targets = check.task, listed(check.choice.table.target_names, 3)
+    task, targets = check.choice.task, listed(check.choice.table.target_names, 3)
     if task in _PURPOSES:
         return _PURPOSES[task].format(targets)
     if targets:
@@ -197,7 +197,7 @@ def _comparison(check: Check) -> list[dict[str, Any]]:
     labels = {
         "selected": f"This way, {span}",
         "all": f"All {count:,} columns",
-        "standard": "Highest variance" if check.task == Task.UNLABELLED else "SelectKBest",
+        "standard": "Highest variance" if check.choice.task == Task.UNLABELLED else "SelectKBest",
         "random": "Random columns",
         "none": "No column",
     }

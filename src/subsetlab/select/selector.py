@@ -1,7 +1,6 @@
 """``subsetlab select`` as a scikit-learn estimator."""
 
 import warnings
-from collections import Counter
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
@@ -16,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from subsetlab.basics.samples import draw_seed
 from subsetlab.basics.tasks import Task
-from subsetlab.names import listed
+from subsetlab.names import listed, refuse_repeats
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
 from subsetlab.select.roles import read_with_roles
@@ -189,7 +188,8 @@ class TableSelector(SelectorMixin, BaseEstimator):
     def _note_standings(self, choice: Choice) -> None:
         with threadpool_limits(1):
             story = Story(choice)
-        self.standings_, self.sets_, self.needs_summary_ = story.standings, story.needs.sets, story.summary
+        self.standings_ = story.standings
+        self.sets_, self.needs_summary_ = story.needs.sets, story.needs.summary
         self.warnings_ += story.warnings
 
     def _task(self) -> Task | None:
@@ -219,8 +219,9 @@ class TableSelector(SelectorMixin, BaseEstimator):
             model=self.model,
             metric=self.metric,
             seed=draw_seed(self.random_state),
+            is_typed=is_typed,
         )
-        return read_with_roles(X, y, groups, options, is_typed=is_typed), options
+        return read_with_roles(X, y, groups, options), options
 
     def transform(self, X: Any) -> Any:
         """The chosen columns, as they are. A frame stays a frame, and needs no column but those, in any order.
@@ -259,8 +260,7 @@ def _with_text_names(X: Any) -> Any:
 
 def _by_name(frame: Any, wanted: list[str]) -> Any:
     names = _names(frame.columns)
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"Column names are repeated: {listed(repeated)}. Give each column its own.")
+    refuse_repeats(names)
     positions = {name: position for position, name in enumerate(names)}
     if lacking := [name for name in wanted if name not in positions]:
         raise ValueError(f"The table lacks these chosen columns: {listed(lacking)}.")

@@ -4,11 +4,12 @@ import hashlib
 import json
 import re
 import sys
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic import TypeAdapter
 
 from subsetlab.datasets.files import Contents, read_file
 from subsetlab.datasets.options import as_tuple
@@ -36,8 +37,8 @@ class StoredChoice:
     chosen: list[str]
     columns: list[str]
     #: The suffix of the file that was selected from, and the flags that it was read with.
-    suffix: str = ""
-    reading: dict[str, Any] = field(default_factory=dict)
+    suffix: str
+    reading: dict[str, Any]
     #: How many of that file's columns were called x0, x1 and so on, and the file's SHA-256. Format 1 has neither.
     numbered: int | None = None
     digest: str | None = None
@@ -50,16 +51,8 @@ class StoredChoice:
         if not (folder / CHOICE).is_file():
             return cls._from_tables(folder)
         try:
-            stored = json.loads((folder / CHOICE).read_text("utf-8"))
-            return cls(
-                chosen=list(stored["chosen"]),
-                columns=list(stored["columns"]),
-                suffix=stored["suffix"],
-                reading=dict(stored["reading"]),
-                numbered=stored.get("numbered"),
-                digest=stored.get("digest"),
-            )
-        except (ValueError, KeyError, TypeError) as error:
+            return TypeAdapter(cls).validate_json((folder / CHOICE).read_bytes())
+        except ValueError as error:
             raise ValueError(f"{str(folder / CHOICE)!r} is damaged. Run subsetlab select again.") from error
 
     @classmethod
@@ -72,8 +65,8 @@ class StoredChoice:
             )
         table = pd.read_csv(tables[0], dtype=str, keep_default_na=False)
         header = pd.read_csv(folder / "reduced.csv", nrows=0).columns
-        chosen = table["column"][table["kept"] == "True"]
-        return cls([_ESCAPE.sub("", name) for name in chosen], [_ESCAPE.sub("", name) for name in header])
+        chosen = [_ESCAPE.sub("", name) for name in table["column"][table["kept"] == "True"]]
+        return cls(chosen, [_ESCAPE.sub("", name) for name in header], suffix="", reading={})
 
 
 def numbered_columns(names: list[str]) -> int:

@@ -30,26 +30,23 @@ class Group:
     note: str = ""
 
 
-@dataclass
 class Story:
     """What the standings say about a choice. They never change it."""
 
-    choice: Choice
-
-    def __post_init__(self) -> None:
-        choice = self.choice
+    def __init__(self, choice: Choice) -> None:
+        self.choice = choice
         self.needs = choice.needs
         self.standings = dict(zip(choice.table.names, self.needs.columns["standing"], strict=True))
         ranking = [choice.table.names[place] for place in choice.order]
         self.kept, self.dropped = ranking[: choice.size], ranking[choice.size :]
         self.has_standings = not self.needs.withheld
+        #: The kept columns through whose gaps the target may leak into the scores.
+        self.kept_for_gaps = self._with(self.kept, BY_GAPS)
         #: The needed sets, by their numbers.
-        self.sets = dict(enumerate(self.needs.sets, start=1)) if self.has_standings else {}
-
-    @property
-    def summary(self) -> str:
-        """How many columns are needed, or why that is not said."""
-        return _joined(self.needs.summary, self.needs.partly_withheld)
+        self.sets = dict(enumerate(self.needs.sets, start=1))
+        with_kept, with_dropped = self._sets_with(self.kept), self._sets_with(self.dropped)
+        self._dropped_sets = sorted(self.sets.keys() - with_kept)
+        self._split_sets = sorted(with_kept & with_dropped)
 
     def overview(self, is_doubted: bool, short_list: list[str]) -> str:
         """For the first screen: how far the two lists agree, and how that fits the verdict on the whole list."""
@@ -105,7 +102,7 @@ class Story:
     @property
     def adjustment(self) -> str:
         """That kept columns may only stand in for a column that was set aside, such as a batch."""
-        if not (self.has_standings and self.needs.adjusted):
+        if not self.needs.adjusted:
             return ""
         aside = listed(self.needs.adjusted, _NAMED)
         text = f"The target also follows {aside}, which {_is(len(self.needs.adjusted))} set aside."
@@ -117,16 +114,11 @@ class Story:
         )
 
     @property
-    def has_kept_gaps(self) -> bool:
-        """Whether the scores may rest on a leak through gaps."""
-        return bool(self._with(self.kept, BY_GAPS))
-
-    @property
     def warnings(self) -> list[str]:
         names = self._with([*self.kept, *self.dropped], BY_GAPS)
         if not names:
             return []
-        kept = self._with(self.kept, BY_GAPS)
+        kept = self.kept_for_gaps
         advice = f"pass {_flags('drop', kept)}" if kept else "leave it out, as this choice does"
         return [
             f"The evidence for {listed(names, _NAMED)} is in where values are missing, and not in the values. "
@@ -211,18 +203,11 @@ class Story:
         return f"pass {flags} with --features {size + len(names)}" if size else f"pass {flags}"
 
     def _with(self, names: list[str], *standings: str) -> list[str]:
-        return [name for name in names if self.standings[name] in standings] if self.has_standings else []
+        return [name for name in names if self.standings[name] in standings]
 
-    @cached_property
-    def _dropped_sets(self) -> list[int]:
-        kept = set(self.kept)
-        return [number for number, members in self.sets.items() if kept.isdisjoint(members)]
-
-    @cached_property
-    def _split_sets(self) -> list[int]:
-        dropped = set(self.dropped)
-        with_dropped = [number for number, members in self.sets.items() if not dropped.isdisjoint(members)]
-        return [number for number in with_dropped if number not in self._dropped_sets]
+    def _sets_with(self, names: list[str]) -> set[int]:
+        wanted = set(names)
+        return {number for number, members in self.sets.items() if wanted.intersection(members)}
 
     def _dropped_members(self, numbers: list[int]) -> list[str]:
         in_sets = self._with(self.dropped, IN_SET)

@@ -51,6 +51,8 @@ class Options:
     model: Any
     metric: Any
     seed: int
+    #: Whether the frame was read from a file, under flags that a second reading of its text would lack.
+    is_typed: bool
 
     @property
     def ordering(self) -> list[str]:
@@ -113,11 +115,8 @@ def as_pandas(X: Any) -> Any:
     return X.to_pandas() if hasattr(X, "to_pandas") else X
 
 
-def prepare_table(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bool = False) -> PreparedTable:
-    """The roles of a frame's columns are guessed. A numeric matrix has the columns x0, x1, ..., all numbers.
-
-    A frame that ``is_typed`` was read from a file, under flags that a second reading of its text would lack.
-    """
+def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTable:
+    """The roles of a frame's columns are guessed. A numeric matrix has the columns x0, x1, ..., all numbers."""
     X = as_pandas(X)
     if not isinstance(X, pd.DataFrame):
         X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
@@ -131,7 +130,7 @@ def prepare_table(X: Any, y: Any, groups: Any, options: Options, *, is_typed: bo
     if groups is not None and options.group is not None:
         raise ValueError("Give the groups once: by the name of their column, or to fit.")
     if isinstance(X, pd.DataFrame):
-        roles, candidates, others = _read_frame(X, options, is_typed)
+        roles, candidates, others = _read_frame(X, options)
     else:
         roles, candidates, others = _read_matrix(X, options)
     ordering = [name for name in options.ordering if name not in options.ids]
@@ -191,9 +190,7 @@ def _target_frame(y: Any) -> pd.DataFrame | None:
     return frame.add_prefix("y") if frame.shape[1] > 1 else frame.set_axis(["y"], axis=1)
 
 
-def _read_frame(
-    X: pd.DataFrame, options: Options, is_typed: bool
-) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
+def _read_frame(X: pd.DataFrame, options: Options) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
     names = [str(label) for label in X.columns]
     refuse_repeats(names)
     options.check_names(names)
@@ -203,7 +200,7 @@ def _read_frame(
     for name in ids:
         refuse_nested(raw[name])
     typed = raw.drop(columns=[*options.drop, *ids])
-    if typed.shape[1] and not is_typed:
+    if typed.shape[1] and not options.is_typed:
         typed = parse_frame(typed)
     row_numbers = X.index.to_numpy() if X.index.dtype.kind in "iu" else None
     roles: dict[str, Role] = dict.fromkeys(ids, "id")

@@ -86,6 +86,7 @@ class Trials:
             self.n_offered = min(max(n_screened, options.size or 0), table.candidates.count)
         #: The sizes that a decision has to choose from.
         self.sizes = [options.size] if options.size else self.ladder
+        self.is_wide = table.target is not None and is_short_and_wide(len(table), table.candidates.count)
         self._screened: dict[frozenset[int], np.ndarray] = {}
         self._orders: dict[frozenset[int], list[np.ndarray]] = {}
         self._scores: dict[tuple[frozenset[int], bytes], dict[int, Score]] = {}
@@ -157,11 +158,6 @@ class Trials:
         scores = pd.DataFrame(records, columns=["block", "ranker", "size", *Score._fields])
         unscored = scores["block"][scores["value"].isna()]
         return scores[~scores["block"].isin(unscored)]
-
-    @property
-    def is_wide(self) -> bool:
-        table = self.table
-        return table.target is not None and is_short_and_wide(len(table), table.candidates.count)
 
     def further_deals(self) -> Iterator[pd.DataFrame]:
         """For a short and wide table, the scores with its rows dealt into other folds."""

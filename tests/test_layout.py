@@ -15,6 +15,7 @@ import tomllib
 from importlib.metadata import packages_distributions
 
 import grimp
+import nbformat
 import pytest
 
 from subsetlab.basics.sources import PACKAGE, imports
@@ -29,7 +30,8 @@ EXTENSIONS = PROJECT.book / "extensions"
 
 def code_of(path):
     if path.suffix == ".ipynb":
-        return "\n".join(templates.code_cells(path))
+        cells = nbformat.read(path, as_version=4).cells
+        return "\n".join(cell.source for cell in cells if cell.cell_type == "code")
     text = path.read_text("utf-8")
     return text if path.suffix == ".py" else "\n".join(code for _, code in lint.code_cells(text))
 

@@ -100,10 +100,7 @@ def _list(_: argparse.Namespace) -> None:
     from subsetlab.study.project import Project
     from subsetlab.study.studies import study_names
 
-    try:
-        project = Project.find()
-    except FileNotFoundError:
-        project = Project.packaged()
+    project = Project.around() or Project.packaged()
     listing = {
         "studies": study_names(project),
         "datasets": DATASETS,

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from subsetlab import __version__
 
 _REPEATED: dict[str, Any] = {"action": "append", "default": []}
+_COLUMNS: dict[str, Any] = _REPEATED | {"metavar": "COLUMN"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -81,28 +82,26 @@ def _add_compare(command: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, metavar="DIR", help="default: the selectors' names with -comparison")
 
-    columns: dict[str, Any] = _REPEATED | {"metavar": "COLUMN"}
     add = command.add_argument_group("tables of your own, in place of the benchmark's").add_argument
     # Both go to one list, as their order says which target is of which file.
     add(
         "--data", **_REPEATED, dest="tables", type=Path, metavar="FILE", help="a table; repeat it for several"
     )
-    add("--target", **columns, dest="tables", help="the column to predict; repeat it for several labels")
+    add("--target", **_COLUMNS, dest="tables", help="the column to predict; repeat it for several labels")
     add("--group", metavar="COLUMN", help="rows with equal values never test each other")
     add("--independent-rows", action="store_true", help="go on, although some rows seem to be related")
-    add("--keep", **columns, help="use it as a feature, whatever it looks like")
-    add("--drop", **columns, help="leave it out")
+    add("--keep", **_COLUMNS, help="use it as a feature, whatever it looks like")
+    add("--drop", **_COLUMNS, help="leave it out")
     _add_cells(_add_reading(command))
 
 
 def _add_select(command: argparse.ArgumentParser) -> None:
-    columns: dict[str, Any] = _REPEATED | {"metavar": "COLUMN"}
     add = command.add_argument
     formats = (
         "CSV, TSV, xlsx, xls, ods, Parquet, ARFF, MATLAB, npz, sav, dta, sas7bdat, or a zip of one table"
     )
     add("file", type=Path, metavar="FILE", help=formats)
-    add("--target", **columns, help="the column to predict; repeat it for several labels")
+    add("--target", **_COLUMNS, help="the column to predict; repeat it for several labels")
     add("--unsupervised", action="store_true", help="use the target only to judge the selection")
     add("--task", help="classification, regression, multilabel or unsupervised (default: by the target)")
     add(
@@ -126,9 +125,9 @@ def _add_select(command: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, help="fixes every random draw")
 
     add = command.add_argument_group("what a column is (each can be repeated)").add_argument
-    add("--keep", **columns, help="choose it in any case")
-    add("--drop", **columns, help="never choose it; with --transpose, also a column as the file has it")
-    add("--id", **columns, help="never choose it, but copy it to reduced.csv")
+    add("--keep", **_COLUMNS, help="choose it in any case")
+    add("--drop", **_COLUMNS, help="never choose it; with --transpose, also a column as the file has it")
+    add("--id", **_COLUMNS, help="never choose it, but copy it to reduced.csv")
 
     add = command.add_argument_group("how a choice is judged").add_argument
     add("--group", metavar="COLUMN", help="rows with equal values never test each other")

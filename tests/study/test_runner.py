@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from subsetlab.cli import main
-from subsetlab.study.book.build import write_appendix
 from subsetlab.study.project import Project
+from subsetlab.study.run.pages import write_appendix
 from subsetlab.study.run.runner import check_runs
 from subsetlab.study.store import folders
 from subsetlab.study.store.agreement import compare_runs, compare_tables

@@ -10,9 +10,8 @@ from bs4 import BeautifulSoup
 
 from subsetlab.cli import main
 from subsetlab.report.display import table_html
-from subsetlab.study.book.build import write_appendix
 from subsetlab.study.project import Project
-from subsetlab.study.run.pages import mark_stale, stale_notes
+from subsetlab.study.run.pages import mark_stale, stale_notes, write_appendix
 from subsetlab.study.store import results
 from subsetlab.study.store.agreement import compare_runs
 from subsetlab.study.store.results import Results

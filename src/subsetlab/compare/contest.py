@@ -20,8 +20,6 @@ from subsetlab.report.style import BLUE, INDIGO, SKY, WINE
 from subsetlab.study.store import folders
 from subsetlab.study.store.results import Results
 
-_OF_A_RUN = ["task", "group", "dataset", "selector", "setting"]
-
 
 @dataclass(frozen=True)
 class Contest:
@@ -135,9 +133,9 @@ def _read(workplace: Workplace, entries: list[Entry], failed: list[str], name: s
             path = folders.folder_of(workplace.runs, entry.run) / f"{name}.csv"
             part = pd.read_csv(path, dtype={"columns": str})
         table = entry.table
-        facts = [str(table.task), table.role, table.name, entry.method, setting_name(entry.swept)]
+        part = part.assign(task=str(table.task), group=table.role, dataset=table.name, selector=entry.method)
         limit = entry.run.parameters["limit_seconds"]
-        parts.append(part.assign(**dict(zip(_OF_A_RUN, facts, strict=True)), limit_seconds=limit))
+        parts.append(part.assign(setting=setting_name(entry.swept), limit_seconds=limit))
     return pd.concat(parts, ignore_index=True)
 
 

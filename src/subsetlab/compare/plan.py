@@ -121,23 +121,17 @@ def _benchmark_tables(benchmark: Project, tasks: list[Task]) -> list[ContestTabl
         if task in tasks and run.parameters["selector"] == "random":
             tables[task, name] = ContestTable(task, name, run.group, run, rivals={})
     for run in runs:
-        if table := tables.get((Task.read(run.parameters["task"]), run.parameters["dataset"])):
-            table.rivals[run.parameters["selector"]] = run.parameters["selector_params"]
+        table = tables.get((Task.read(run.parameters["task"]), run.parameters["dataset"]))
+        method = run.parameters["selector"]
+        # The methods that find their own size have a league of their own.
+        if table and (method in BASELINES or size_parameter(make_selector(method, {}))):
+            table.rivals[method] = run.parameters["selector_params"]
     for task in tasks:
         if all(table.task != task for table in tables.values()):
             raise ValueError(
                 f"The benchmark has no runs for the task '{task}', so there is no league to enter."
             )
-    return [replace(table, rivals=_with_a_size(table.rivals)) for table in tables.values()]
-
-
-def _with_a_size(rivals: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    """The methods that find their own size have a league of their own."""
-    return {
-        name: parameters
-        for name, parameters in rivals.items()
-        if name in BASELINES or size_parameter(make_selector(name, {}))
-    }
+    return list(tables.values())
 
 
 def _own_table(table: OwnTable, task: Task, stored: list[ContestTable]) -> ContestTable:

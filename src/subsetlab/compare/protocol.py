@@ -11,6 +11,7 @@ from subsetlab.compare.latex import escape_latex
 from subsetlab.compare.plan import OWN
 from subsetlab.compare.sources import Sources
 from subsetlab.compare.survey import Survey
+from subsetlab.datasets import CATALOGUE
 from subsetlab.judges import describe_judge
 from subsetlab.league.duels import MARGIN, TIE
 from subsetlab.league.intervals import MIN_FAMILIES
@@ -176,8 +177,8 @@ def _cuts(surveys: list[Survey]) -> list[str]:
         if survey.folds.left_out:
             n_rows = min(survey.rows, max_rows) - len(survey.folds.rows)
             trimmed.append(f"{name} (classes: {len(survey.folds.left_out)}, rows: {n_rows:,})")
-        if survey.dropped:
-            dropped.append(f"{name} ({len(survey.dropped):,})")
+        if columns := CATALOGUE.get(survey.table.name, {}).get("drop"):
+            dropped.append(f"{name} ({len(columns):,})")
     sentences = ["No table was cut to a sample of its rows.", "No table was cut to a sample of its features."]
     if long:
         sentences[0] = f"A seeded sample of {max_rows:,} rows was used for {words(long)}."

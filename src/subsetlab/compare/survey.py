@@ -8,7 +8,7 @@ import pandas as pd
 
 from subsetlab.basics.tasks import Task
 from subsetlab.compare.plan import OWN, ContestTable
-from subsetlab.datasets import CATALOGUE, Dataset
+from subsetlab.datasets import Dataset
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.protocols.clustering import CLUSTERING, cluster_test_rows
 from subsetlab.protocols.folds import BenchmarkFolds
@@ -22,8 +22,6 @@ class Survey:
     rows: int
     features: int
     folds: BenchmarkFolds
-    #: The columns that the catalogue drops from a public table.
-    dropped: list[str]
     #: What was set aside or converted in a table of the user's.
     notices: list[str]
     #: The runs' scores. Without labels they have gained those of k-means.
@@ -50,7 +48,6 @@ def survey_table(table: ContestTable, scores: pd.DataFrame) -> Survey:
         rows=len(data.X),
         features=data.X.shape[1],
         folds=folds[settings.seeds[0]],
-        dropped=list(CATALOGUE.get(table.name, {}).get("drop", ())),
         notices=_notices(table, data) if table.role == OWN else [],
         scores=scores,
     )

@@ -1,11 +1,9 @@
 """What ``subsetlab compare`` says of one task, in the same words on its page and in its chapter."""
 
 import math
-from pathlib import Path
 
 import pandas as pd
 
-from subsetlab.basics.roots import root_around
 from subsetlab.basics.tasks import Task
 from subsetlab.league.figures import PATTERNS, league_figure, league_scope
 from subsetlab.league.intervals import MIN_FAMILIES
@@ -28,8 +26,8 @@ RANKED_PATTERNS = PATTERNS | {"rank": ".0f"}
 
 
 def benchmark_project() -> Project:
-    root = root_around(Path.cwd())
-    return Project(root) if root and (root / "book/studies/benchmark.toml").is_file() else Project.packaged()
+    own = Project.around()
+    return own if own and (own.book / "studies/benchmark.toml").is_file() else Project.packaged()
 
 
 def benchmark_results() -> Results:

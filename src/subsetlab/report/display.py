@@ -140,12 +140,8 @@ def table_html(
 
 def show_text(text: str, strong: bool = False) -> None:
     """Display a paragraph, whatever characters it holds."""
-    display(HTML(text_html(text, strong)))
-
-
-def text_html(text: str, strong: bool = False) -> str:
     content = f"<strong>{escape(text)}</strong>" if strong else escape(text)
-    return f'<p class="result">{content}</p>'
+    display(HTML(f'<p class="result">{content}</p>'))
 
 
 def _for_column(option: str | Mapping[str, str] | None, name: Any) -> str | None:

@@ -1,12 +1,12 @@
 """Each method's lead over a baseline, on each dataset and across them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import pandas as pd
 
 from subsetlab.basics.estimates import AHEAD, BEHIND, LEVEL, UNDECIDED, Estimate, read_interval
-from subsetlab.report.pairing import check_comparable, check_same_data
+from subsetlab.report.pairing import check_comparable, data_faults, refuse
 from subsetlab.report.significance import across_datasets
 from subsetlab.report.statistics import paired
 from subsetlab.report.tables import grid, pick, rows
@@ -126,8 +126,9 @@ def lead_over(
     for place, part in scores.dropna(subset=value).groupby(within, sort=False):
         reference = rows(part, **{by: baseline, within: place})
         share = reference["test_share"].max() if test_share is None else test_share
+        cells = pd.MultiIndex.from_frame(reference[list(on)])
         for method, own in part[part[by] != baseline].groupby(by, sort=False):
-            if not _share_a_cell(own, reference, on):
+            if not pd.MultiIndex.from_frame(own[list(on)]).isin(cells).any():
                 continue
             try:
                 lead = scale * paired(own, reference, value, on, share, pool)
@@ -137,12 +138,6 @@ def lead_over(
     if not found:
         raise ValueError(f"No method has a {value} at the same {' and '.join(on)} as {baseline!r}.")
     return Lead(pd.DataFrame(found), by, within, margin)
-
-
-def _share_a_cell(first: pd.DataFrame, second: pd.DataFrame, on: Sequence[str]) -> bool:
-    return bool(
-        pd.MultiIndex.from_frame(first[list(on)]).isin(pd.MultiIndex.from_frame(second[list(on)])).any()
-    )
 
 
 def leads(
@@ -159,5 +154,5 @@ def leads(
     base = reference.groupby(on)[value].mean().rename("baseline value")
     joined = others.join(base, on=on, how="inner")
     partners = reference.merge(joined[on].drop_duplicates(), on=on)
-    check_same_data(joined, partners, [*on, *pool])
+    refuse(data_faults(joined, partners, [*on, *pool]))
     return joined.assign(lead=joined[value] - joined["baseline value"])

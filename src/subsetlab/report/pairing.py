@@ -43,16 +43,12 @@ def check_comparable(
                 keys.append(column)
             else:
                 faults.append(f"the {name} side mixes {column} {_listed(side, column)}")
-    _refuse(faults + _data_faults(first, second, exempt))
+    refuse(faults + data_faults(first, second, exempt))
     return list(dict.fromkeys(keys))
 
 
-def check_same_data(first: pd.DataFrame, second: pd.DataFrame, exempt: Collection[str]) -> None:
-    """Raise ``ValueError`` if the sides were scored on other data or splits."""
-    _refuse(_data_faults(first, second, exempt))
-
-
-def _data_faults(first: pd.DataFrame, second: pd.DataFrame, exempt: Collection[str]) -> list[str]:
+def data_faults(first: pd.DataFrame, second: pd.DataFrame, exempt: Collection[str]) -> list[str]:
+    """The signs that the sides were scored on other data or splits."""
     faults = []
     for column in _columns(first, _DATA, exempt):
         if column in second and _values(first, column) != _values(second, column):
@@ -60,7 +56,7 @@ def _data_faults(first: pd.DataFrame, second: pd.DataFrame, exempt: Collection[s
     return faults
 
 
-def _refuse(faults: list[str]) -> None:
+def refuse(faults: list[str]) -> None:
     if faults:
         raise ValueError(
             f"These results cannot be paired: {'; '.join(faults)}. "

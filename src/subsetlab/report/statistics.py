@@ -81,12 +81,6 @@ def differences(
     return gaps.groupby(list(on)).mean()
 
 
-def difference_range(values: pd.Series) -> Bounds:
-    """How far two values of this measure can lie apart."""
-    lowest, highest = _range_of(values)
-    return lowest - highest, highest - lowest
-
-
 def paired(
     first: pd.DataFrame,
     second: pd.DataFrame,
@@ -124,4 +118,5 @@ def paired(
     +2.0 [−3.0, +7.0]
     """
     per_unit = differences(first, second, value, on, pool).groupby(on[0]).mean()
-    return estimate(per_unit, test_share, difference_range(pd.concat([first[value], second[value]])))
+    lowest, highest = _range_of(pd.concat([first[value], second[value]]))
+    return estimate(per_unit, test_share, bounds=(lowest - highest, highest - lowest))

@@ -34,9 +34,8 @@ def read_parameters(settings: type[S], namespace: Mapping[str, Any]) -> S:
     cells = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters")]
     names = [*(assignments(cells[-1]) if cells else ()), *settings.model_fields]
     values = {name: namespace[name] for name in names if name in namespace}
-    try:
-        project = Project.find()
-    except FileNotFoundError:  # a template also runs outside any study
+    project = Project.around()
+    if project is None:  # a template also runs outside any study
         return settings.parse(values)
     project.allow_imports()  # so that module:attribute also works by hand
     dataset = values.get("dataset")

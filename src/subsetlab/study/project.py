@@ -1,6 +1,5 @@
 """Where a study's files are."""
 
-import contextlib
 import os
 import sys
 from collections.abc import Iterable
@@ -37,10 +36,15 @@ class Project:
     root: Path
 
     @classmethod
-    def find(cls) -> "Project":
+    def around(cls) -> "Project | None":
         """The project at or above the working directory."""
-        if root := root_around(Path.cwd()):
-            return cls(root)
+        root = root_around(Path.cwd())
+        return cls(root) if root else None
+
+    @classmethod
+    def find(cls) -> "Project":
+        if project := cls.around():
+            return project
         raise FileNotFoundError(
             "No book/studies here or above. Go to a study, or make one: subsetlab init DIR"
         )
@@ -81,5 +85,5 @@ class Project:
 
 def allow_imports_here() -> None:
     """Make the modules of the study around the working directory importable."""
-    with contextlib.suppress(FileNotFoundError):  # outside a study there is nothing to add
-        Project.find().allow_imports()
+    if project := Project.around():
+        project.allow_imports()

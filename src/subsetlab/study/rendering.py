@@ -11,7 +11,7 @@ import jupyter_client
 
 from subsetlab.basics.startup import shorten_imports
 from subsetlab.study.book import downloads, outline
-from subsetlab.study.book.build import LAUNCHER, write_appendix
+from subsetlab.study.book.build import LAUNCHER
 from subsetlab.study.project import Project
 from subsetlab.study.run.kernels import KernelManager
 
@@ -44,6 +44,8 @@ def _prepare(app: Any, config: Any) -> None:
     """All that a build needs is set up here, so that plain ``jupyter-book build`` works too."""
     project = Project(Path(app.srcdir).parent)
     if config.subsetlab_only in ("", "runs/index") or not (project.runs / "index.md").is_file():
+        from subsetlab.study.run.pages import write_appendix  # it loads pandas, which one page can do without
+
         write_appendix(project)
     project.allow_imports()
     if not config.subsetlab_only or config.subsetlab_only.startswith("runs/"):

@@ -31,10 +31,6 @@ def _read_notebook(path: Path) -> dict[str, Any]:
     return notebook
 
 
-def code_cells(path: Path) -> list[str]:
-    return ["".join(cell["source"]) for cell in _read_notebook(path)["cells"] if cell["cell_type"] == "code"]
-
-
 @dataclass(frozen=True)
 class Template:
     name: str

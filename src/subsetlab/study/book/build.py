@@ -1,6 +1,5 @@
 """Render the book with jupyter-book."""
 
-import contextlib
 import os
 import re
 import shlex
@@ -9,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 
 from subsetlab.names import check_name
@@ -17,29 +15,6 @@ from subsetlab.study.project import Project
 from subsetlab.study.run.kernels import Launcher
 
 LAUNCHER = "SUBSETLAB_LAUNCHER"
-
-
-def write_appendix(project: Project) -> None:
-    """One page that links to every executed notebook, by study, so that the sidebar has a single entry."""
-    # These load pandas, which the rendering of a single page can do without.
-    from subsetlab.outputs.escaping import escape_markdown
-    from subsetlab.study.run.pages import stale_notes
-    from subsetlab.study.store import folders
-
-    introduction = "Each link opens a notebook that papermill ran on the machine that built this book."
-    lines, notes = ["# Executed notebooks", "", introduction], stale_notes(project)
-    notebooks = sorted(project.runs.glob(f"[!.]*/*/{folders.NOTEBOOK}"))
-    for study, of_study in groupby(notebooks, key=lambda notebook: notebook.parents[1].name):
-        lines += ["", f"## {escape_markdown(study)}", ""]
-        for notebook in of_study:
-            title, page = notebook.parent.name, f"{study}/{notebook.parent.name}/notebook"
-            with contextlib.suppress(OSError, ValueError):  # a damaged record is named in its note
-                title = folders.read_record(notebook.parent)["title"]
-            lines.append(f"- [{escape_markdown(title)}](<{page}.ipynb>) {notes.get(f'runs/{page}', '')}")
-    if not notebooks:
-        lines += ["", "There are none yet. `subsetlab report` runs one for each method of the package."]
-    project.runs.mkdir(exist_ok=True)
-    (project.runs / "index.md").write_text("\n".join(lines) + "\n", "utf-8")
 
 
 def find_page(project: Project, name: str) -> Path:

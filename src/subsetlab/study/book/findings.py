@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup
+from sphinx.util import logging
 
 
 def misplaced_findings(html: Path) -> list[str]:
@@ -23,9 +24,7 @@ def misplaced_findings(html: Path) -> list[str]:
 
 def warn_of_misplaced_findings(app: Any, failure: Exception | None) -> None:
     """For Sphinx's ``build-finished`` event. A strict build takes the warnings as errors."""
-    from sphinx.util import logging
-
-    if failure or app.config.subsetlab_only or app.builder.name != "html":
+    if failure or app.builder.name != "html":
         return
     for message in misplaced_findings(Path(app.outdir)):
         logging.getLogger(__name__).warning(message)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import psutil
 from jupyter_client.kernelspec import KernelSpec
@@ -22,7 +22,6 @@ _LAUNCH = (
     "import gc, runpy; gc.set_threshold(50_000); runpy.run_module('ipykernel_launcher', None, '__main__')"
 )
 _PROGRAM = [sys.executable, "-c", _LAUNCH]
-KERNEL_COMMAND = [*_PROGRAM, "-f", "{connection_file}"]
 _LONGEST_SOCKET_PARENT = 60
 
 
@@ -32,7 +31,7 @@ def _socket_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="subsetlab-", dir="/tmp" if too_long else None)
 
 
-class Launcher:
+class Launcher(contextlib.ExitStack):
     """The process of ``launcher.py``, for as long as a ``with`` block lasts.
 
     ``protocols`` says whether to import the protocols too, which templates need and chapters do not.
@@ -40,12 +39,13 @@ class Launcher:
     """
 
     def __init__(self, protocols: bool = True) -> None:
+        super().__init__()
         #: Where kernels are asked for; None if they must start plainly.
         self.address: str | None = None
         if sys.platform != "linux":
             return
-        self._folder = _socket_folder()
-        self.address = f"{self._folder.name}/launcher"
+        folder = self.enter_context(_socket_folder())
+        self.address = f"{folder}/launcher"
         with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(self.address)
             listener.listen(socket.SOMAXCONN)  # requests wait here while the libraries are imported
@@ -59,19 +59,8 @@ class Launcher:
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-
-    def close(self) -> None:
-        if self.address:
-            self.address = None
-            with self._process:
-                self._process.kill()
-            self._folder.cleanup()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        self.enter_context(self._process)
+        self.callback(self._process.kill)
 
 
 class _ForkedProcess:
@@ -102,7 +91,7 @@ class _ForkedProcess:
 class _ForkingProvisioner(LocalProvisioner):
     """Ask the launcher for the kernel. If it is gone, start one plainly."""
 
-    address = ""
+    parent: Any
 
     async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
         request = {
@@ -112,7 +101,7 @@ class _ForkingProvisioner(LocalProvisioner):
         }
         try:
             with socket.socket(socket.AF_UNIX) as connection:
-                connection.connect(self.address)
+                connection.connect(self.parent.launcher_address)
                 connection.sendall(json.dumps(request).encode() + b"\n")
                 with connection.makefile() as reply:
                     pid = int(reply.readline())
@@ -130,7 +119,7 @@ class KernelManager(AsyncKernelManager):
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        return KernelSpec(argv=KERNEL_COMMAND, language="python")
+        return KernelSpec(argv=[*_PROGRAM, "-f", "{connection_file}"], language="python")
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         self._folder = _socket_folder()
@@ -138,9 +127,7 @@ class KernelManager(AsyncKernelManager):
         if os.name == "posix":  # two kernels that start at once can be given one port, but not one file
             self.transport, self.ip = "ipc", f"{self._folder.name}/socket"
         if self.launcher_address:
-            provisioner = _ForkingProvisioner(kernel_spec=self.kernel_spec, parent=self)
-            provisioner.address = self.launcher_address
-            self.provisioner = provisioner
+            self.provisioner = _ForkingProvisioner(kernel_spec=self.kernel_spec, parent=self)
         await super().start_kernel(**options)
 
     async def cleanup_resources(self, restart: bool = False) -> None:  # type: ignore[override]

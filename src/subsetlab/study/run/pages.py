@@ -1,4 +1,7 @@
-"""Turn an executed notebook into its run's page of the book, and say which such pages are stale."""
+"""Turn an executed notebook into its run's page of the book, list those pages, and say which are stale."""
+
+import contextlib
+from itertools import groupby
 
 import nbformat
 
@@ -43,6 +46,24 @@ def stale_notes(project: Project) -> dict[str, str]:
             command = run_command(run.study, {"run": [run.name]})
             notes[page] = f"**This run is stale:** {escape_markdown(reason)}. Make it with `{command}`."
     return notes
+
+
+def write_appendix(project: Project) -> None:
+    """One page that links to every executed notebook, by study, so that the sidebar has a single entry."""
+    introduction = "Each link opens a notebook that papermill ran on the machine that built this book."
+    lines, notes = ["# Executed notebooks", "", introduction], stale_notes(project)
+    notebooks = sorted(project.runs.glob(f"[!.]*/*/{folders.NOTEBOOK}"))
+    for study, of_study in groupby(notebooks, key=lambda notebook: notebook.parents[1].name):
+        lines += ["", f"## {escape_markdown(study)}", ""]
+        for notebook in of_study:
+            title, page = notebook.parent.name, f"{study}/{notebook.parent.name}/notebook"
+            with contextlib.suppress(OSError, ValueError):  # a damaged record is named in its note
+                title = folders.read_record(notebook.parent)["title"]
+            lines.append(f"- [{escape_markdown(title)}](<{page}.ipynb>) {notes.get(f'runs/{page}', '')}")
+    if not notebooks:
+        lines += ["", "There are none yet. `subsetlab report` runs one for each method of the package."]
+    project.runs.mkdir(exist_ok=True)
+    (project.runs / "index.md").write_text("\n".join(lines) + "\n", "utf-8")
 
 
 def mark_stale(notes: dict[str, str], _: object, page: str, source: list[str]) -> None:

@@ -1,20 +1,14 @@
 """Where each run is read from, when a reader's runs are laid over the published ones."""
 
-import os
 import shlex
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from subsetlab.study.project import Project
 from subsetlab.study.store import fingerprints, folders
 from subsetlab.study.studies import Run, overridden, parse_assignment, read_study, study_names
-
-
-def asked_changes() -> list[str]:
-    """What follows each ``--set`` of ``subsetlab build --local``."""
-    return shlex.split(os.environ.get("SUBSETLAB_SET", ""))
 
 
 @dataclass(frozen=True)
@@ -32,10 +26,6 @@ class Place:
     @property
     def folder(self) -> Path:
         return folders.folder_of(self.root, self.run)
-
-    @property
-    def has_notebook(self) -> bool:
-        return self.is_local and (self.folder / folders.NOTEBOOK).is_file()
 
     @cached_property
     def is_own(self) -> bool:
@@ -62,32 +52,18 @@ class Place:
         return True
 
 
-@dataclass
-class Overlay:
-    """With ``local``, a run made with the ``changes`` comes first, then one made as it is, then the published one."""
+def local_place(project: Project, run: Run, changes: list[str]) -> Place:
+    """A run made with the ``changes`` comes first, then one made as it is, then the published one."""
+    changed = Place(project, overridden(run, changes), is_local=True)
+    plain = Place(project, run, is_local=True)
+    published = Place(project, run, is_local=False)
+    return next((place for place in (changed, plain, published) if place.is_filled()), plain)
 
-    project: Project
-    local: bool
-    changes: list[str]
-    _places: dict[str, Place] = field(default_factory=dict)
 
-    def place(self, run: Run) -> Place:
-        if str(run) not in self._places:
-            self._places[str(run)] = self._find(run)
-        return self._places[str(run)]
-
-    def changes_of(self, runs: list[Run]) -> list[str]:
-        """Those of the changes that these runs have a parameter for."""
-        known = {name for run in runs for name in run.parameters}
-        return [change for change in self.changes if parse_assignment(change)[0] in known]
-
-    def _find(self, run: Run) -> Place:
-        published = Place(self.project, run, is_local=False)
-        if not self.local:
-            return published
-        plain = Place(self.project, run, is_local=True)
-        changed = Place(self.project, overridden(run, self.changes), is_local=True)
-        return next((place for place in (changed, plain, published) if place.is_filled()), plain)
+def changes_of(runs: list[Run], changes: list[str]) -> list[str]:
+    """Those of the changes that these runs have a parameter for."""
+    known = {name for run in runs for name in run.parameters}
+    return [change for change in changes if parse_assignment(change)[0] in known]
 
 
 def why_redo(project: Project, run: Run, keep_stale: bool = False) -> str | None:
@@ -101,10 +77,9 @@ def why_redo(project: Project, run: Run, keep_stale: bool = False) -> str | None
 
 def check_changes(project: Project, changes: list[str]) -> None:
     """Refuse changes with which no run was made, as the book would then look as if they had no effect."""
-    overlay = Overlay(project, local=True, changes=changes)
     runs = [run for study in study_names(project) for run in read_study(project, study) if not run.quick]
-    changed = [run for run in runs if overlay.place(run).run.overridden]
-    if len(overlay.changes_of(changed)) < len(changes):
+    changed = [run for run in runs if local_place(project, run, changes).run.overridden]
+    if len(changes_of(changed, changes)) < len(changes):
         flags = shlex.join(word for change in changes for word in ("--set", change))
         raise ValueError(f"No run in book/runs was made with just {flags}. Use the flags that `run` had.")
 

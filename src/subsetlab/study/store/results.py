@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from subsetlab.report.origin import Origin
 from subsetlab.study.commands import remaking_commands
 from subsetlab.study.project import Project
 from subsetlab.study.store import folders
-from subsetlab.study.store.overlay import Overlay, Place, asked_changes
+from subsetlab.study.store.overlay import Place, changes_of, local_place
 from subsetlab.study.studies import Run, read_study
 
 _own_studies_read: set[str] = set()
@@ -47,11 +48,13 @@ class Results:
     """
 
     def __init__(self, study: str, source: str | None = None, project: Project | None = None) -> None:
-        project = project or Project.find()
+        self._project = project or Project.find()
         self.study, self.source = study, source or os.environ.get("SUBSETLAB_RESULTS", "published")
         check_name(self.source, ("published", "local"), "source")
-        self._overlay = Overlay(project, local=self.source == "local", changes=asked_changes())
-        self._with_quick_runs = read_study(project, study)
+        #: What follows each ``--set`` of ``subsetlab build --local``.
+        self._changes = shlex.split(os.environ.get("SUBSETLAB_SET", ""))
+        self._places: dict[str, Place] = {}
+        self._with_quick_runs = read_study(self._project, study)
         self._all_runs = [run for run in self._with_quick_runs if not run.quick]
         self._runs = self._all_runs
         self._facts = {run.name: _facts(run) for run in self._runs}
@@ -79,20 +82,21 @@ class Results:
 
     def origin(self) -> Origin:
         """What a caption says of these runs."""
-        places = [self._overlay.place(run) for run in self._runs]
+        places = [self._place(run) for run in self._runs]
         records = zip(places, self.records(), strict=True)
+        local = [place for place in places if place.is_local]
         return Origin(
             commands=self.commands,
             seconds={str(place.run): record.get("seconds", 0.0) for place, record in records},
             own=[str(place.run) for place in places if place.is_own],
-            with_notebook=[str(place.run) for place in places if place.has_notebook],
+            with_notebook=[str(place.run) for place in local if (place.folder / folders.NOTEBOOK).is_file()],
             stale=self._stale_notice(self._runs),
         )
 
     @cached_property
     def own(self) -> bool:
         """Whether the study's results are a reader's own: local ones, or others than those that subsetlab ships."""
-        return self.source == "local" or any(self._overlay.place(run).is_own for run in self._all_runs)
+        return self.source == "local" or any(self._place(run).is_own for run in self._all_runs)
 
     def table(self, name: str, **where: Any) -> pd.DataFrame:
         """One table of all matching runs, with their ``study``, ``run`` and parameters as further columns.
@@ -120,9 +124,17 @@ class Results:
         for run in runs:
             with self._reading(run) as place:
                 records.append(folders.checked_record(place.root, place.run))
-        if any(place.is_local and place.why_stale for place in map(self._overlay.place, runs)):
+        if any(place.is_local and place.why_stale for place in map(self._place, runs)):
             _print_once(self._stale_notice(self._all_runs))
         return records
+
+    def _place(self, run: Run) -> Place:
+        if run.name not in self._places:
+            if self.source == "local":
+                self._places[run.name] = local_place(self._project, run, self._changes)
+            else:
+                self._places[run.name] = Place(self._project, run, is_local=False)
+        return self._places[run.name]
 
     def _matching(self, where: dict[str, Any]) -> list[Run]:
         runs = self._runs
@@ -139,23 +151,23 @@ class Results:
         """Add the run's name and the remedy to what the store finds wrong."""
         if self.own:
             _own_studies_read.add(self.study)
-        place = self._overlay.place(run)
+        place = self._place(run)
         subject = f"The {'local' if place.is_local else 'published'} run {place.run}"
         try:
             yield place
         except (folders.MissingRun, folders.DamagedRun) as error:
-            places = [(run, self._overlay.place(run)) for run in self._all_runs]
+            places = [(run, self._place(run)) for run in self._all_runs]
             remedy = self._remedy([run for run, place in places if folders.fault(place.root, place.run)])
             if isinstance(error, folders.MissingRun):
                 raise FileNotFoundError(f"{subject} {error}. {remedy}") from None
             raise ValueError(f"{subject} cannot be read: {error}. {remedy}") from None
 
     def _commands(self, runs: list[Run]) -> list[str]:
-        changed = [run for run in runs if self._overlay.place(run).run.overridden]
-        plain = [run for run in runs if not self._overlay.place(run).run.overridden]
+        changed = [run for run in runs if self._place(run).run.overridden]
+        plain = [run for run in runs if not self._place(run).run.overridden]
         commands = remaking_commands(plain, self._with_quick_runs) if plain else []
         if changed:
-            commands += remaking_commands(changed, self._with_quick_runs, self._overlay.changes_of(changed))
+            commands += remaking_commands(changed, self._with_quick_runs, changes_of(changed, self._changes))
         return commands
 
     def _remedy(self, runs: list[Run]) -> str:
@@ -166,10 +178,10 @@ class Results:
 
     def _stale_notice(self, runs: list[Run]) -> str:
         """How many of these runs are stale, why the first is, and the remedy; empty if none is."""
-        stale = [run for run in runs if self._overlay.place(run).why_stale]
+        stale = [run for run in runs if self._place(run).why_stale]
         if not stale:
             return ""
-        first = self._overlay.place(stale[0])
+        first = self._place(stale[0])
         others = f", like {len(stale) - 1:,} more" if len(stale) > 1 else ""
         return f"Your run {first.run} is stale{others}: {first.why_stale}.\n{self._remedy(stale)}"
 

@@ -188,7 +188,7 @@ class LeakageSettings(DataSettings):
     def run(self) -> dict[str, pd.DataFrame]:
         """The tables to store: `scores`, and the shape of each seed's sample in `data`.
 
-        The column `score` is the judges' mean of the last of `measures`.
+        Unless each fold is stored, a column `score` has the judges' mean of the last of `measures`.
         """
         found, shapes = [], []
         for seed, data in self.datasets():
@@ -198,9 +198,9 @@ class LeakageSettings(DataSettings):
                     found.append({"labels": labels, "seed": seed, **row})
             shapes.append({"seed": seed, "rows": len(sample.X), "features": sample.X.shape[1]})
         scores = pd.DataFrame(found)
-        # The page that compares reruns looks for a column of this name.
-        scores["score"] = scores.filter(like=f"_{self.measures[-1]}").mean(axis=1)
         if not self.by_fold:
             cell = ["labels", "seed", "selector", "way", "size"]
             scores = scores.drop(columns="fold").groupby(cell, sort=False, as_index=False).mean()
+            # The page that compares reruns looks for a column of this name.
+            scores["score"] = scores.filter(like=f"_{self.measures[-1]}").mean(axis=1)
         return {"scores": scores.round(4), "data": pd.DataFrame(shapes)}

@@ -1,6 +1,7 @@
 """The study of selecting before splitting, against scikit-learn's own cross-validation and on noise."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.feature_selection import RFE, SelectKBest
 from sklearn.impute import SimpleImputer
@@ -39,7 +40,7 @@ def test_each_way_scores_as_scikit_learn_does(settings, tmp_path):
     X *= generator.uniform(0.1, 10, 60)
     X[generator.random(X.shape) < 0.1] = np.nan
     scores = scored(settings, tmp_path, X, y, labellings=["real"], by_fold=True).query("selector == 'fisher'")
-    folds = settings().sample(Dataset(X, y), "real", seed=0).folds
+    X, y, folds = settings().sample(Dataset(X, y), "real", seed=0)
 
     def by_scikit_learn(X, *selection):
         model = make_pipeline(SimpleImputer(), *selection, StandardScaler(), KNeighborsClassifier())
@@ -74,17 +75,18 @@ def test_copies_and_groups_share_a_fold_and_keep_sharing_a_label(settings, label
     X[6] = X[0]  # joins the groups 0 and 2
     y = groups % 2
     sample = settings().sample(Dataset(X, y, groups=groups), labels, seed=0)
+    rows = [X.tolist().index(row) for row in sample.X.tolist()]  # the copy counts as row 0
     for values in (sample.folds, sample.y):
-        assert all(len(set(values[groups == group])) == 1 for group in range(40))
-        assert values[0] == values[6]
-    assert np.array_equal(sample.y, y) == (labels == "real")
+        by_group = pd.Series(values).groupby(np.where(groups == 2, 0, groups)[rows])
+        assert by_group.ngroups == 39 and (by_group.nunique() == 1).all()
+    assert len(rows) == 120 and np.array_equal(sample.y, y[rows]) == (labels == "real")
 
 
 def test_a_class_that_cannot_be_in_every_fold_is_left_out(settings):
     X = np.random.default_rng(3).normal(size=(46, 4))
     X[43:] = X[40:43]  # six rows, but only three different ones
     sample = settings().sample(Dataset(X, np.repeat(["a", "b", "c"], [20, 20, 6])), "real", seed=0)
-    np.testing.assert_array_equal(sample.X, X[:40])
+    assert sorted(sample.X.tolist()) == sorted(X[:40].tolist())
 
 
 def test_the_elimination_is_scikit_learns_on_a_narrow_table(experiment):
@@ -100,8 +102,8 @@ def test_the_elimination_is_scikit_learns_on_a_narrow_table(experiment):
     [
         ({"selectors": ["mcfs"]}, "mcfs must be a Ranker with nested"),
         ({"n_folds": 2}, "at least 3"),
-        ({"n_folds": 300}, "Fewer than two classes"),
-        ({"dataset": "topics"}, "predicts classes"),
+        ({"n_folds": 300}, "Fewer than two of the 2 classes"),
+        ({"dataset": "topics"}, "set `target` to one column"),
     ],
 )
 def test_a_setting_that_cannot_work_is_named(settings, changes, cause):

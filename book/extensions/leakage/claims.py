@@ -24,10 +24,6 @@ def mean_of(errors: pd.DataFrame, value: str) -> Estimate:
     return pick(over_splits(errors, value, ["dataset"]))
 
 
-def _against_threshold(error: Estimate) -> str:
-    return read_interval(Estimate(error.mean - NEAR_ZERO, error.low - NEAR_ZERO, error.high - NEAR_ZERO))
-
-
 def claims() -> list[Claim]:
     found = []
     for dataset, errors in paper_errors().groupby("dataset", sort=False):
@@ -37,7 +33,7 @@ def claims() -> list[Claim]:
         hidden = mean_of(errors, "hidden")
         looks_perfect = Claim(
             statement=f"On {label(dataset)}, a few genes chosen on all rows can give an error near zero",
-            verdict=claim_verdict(_against_threshold(before), holds_if=BEHIND),
+            verdict=claim_verdict(read_interval(before - NEAR_ZERO), holds_if=BEHIND),
             measure=f"error in per cent, over the {best.groupby(SETTING).ngroups} best-looking settings",
             effect=before,
             chapter=_CHAPTER,
@@ -45,7 +41,7 @@ def claims() -> list[Claim]:
         )
         is_not = Claim(
             statement=f"On {label(dataset)}, that error is not near zero if each fold chooses its own genes",
-            verdict=claim_verdict(_against_threshold(inside)),
+            verdict=claim_verdict(read_interval(inside - NEAR_ZERO)),
             measure="error in per cent, over the same settings",
             effect=inside,
             chapter=_CHAPTER,

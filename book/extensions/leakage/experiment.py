@@ -5,12 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from sklearn.base import BaseEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -23,9 +20,9 @@ from subsetlab.template import (
     DataSettings,
     Split,
     descending,
+    draw_folds,
     make_judge,
     resolve,
-    sample_rows,
     standardize,
 )
 
@@ -67,19 +64,8 @@ class Sample(NamedTuple):
         return Split(X, self.y[~test], prepare.transform(self.X[test]), self.y[test])
 
 
-def units_of(X: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
-    """A code for each row, which it shares with its exact copies, with its group, and with theirs."""
-    contents = pd.Series([(row + 0.0).tobytes() for row in X])  # adding zero turns -0.0 into 0.0
-    copies = pd.factorize(contents)[0]
-    if groups is None:
-        return copies
-    n_nodes = len(X) + groups.max() + 1
-    links = coo_array((np.ones(len(X)), (copies, len(X) + groups)), shape=(n_nodes, n_nodes))
-    return connected_components(links, directed=False)[1][copies]
-
-
 def shuffled(y: np.ndarray, units: np.ndarray, seed: int) -> np.ndarray:
-    """Labels that say nothing of the features. Rows that shared a unit and a class still share a class."""
+    """Labels that say nothing of the features. Copies, or rows of a group, that shared a class still do."""
     pairs = np.column_stack([units, y])
     blocks, block_of_row = np.unique(pairs, axis=0, return_inverse=True)
     return np.random.default_rng(seed).permutation(blocks[:, 1])[block_of_row]
@@ -118,26 +104,14 @@ class LeakageSettings(DataSettings):
     by_fold: bool
 
     def sample(self, data: Dataset, labels: str, seed: int) -> Sample:
-        """A unit stays in one fold, and a class with fewer units than there are folds is left out."""
+        """The rows are sampled and dealt as in the benchmark, so copies and groups stay in one fold."""
         if self.n_folds < 3:
             raise ValueError("n_folds must be at least 3, or a swapped selector sees no training row.")
-        if data.y is None or data.y.ndim != 1:
-            raise ValueError("This experiment predicts classes: set `target` to one column.")
-        rows = sample_rows(len(data.X), self.max_rows, seed)
-        X = data.X[rows]
-        y = np.unique(data.y[rows], return_inverse=True)[1]
-        units = units_of(X, None if data.groups is None else data.groups[rows])
-        common = pd.Series(units).groupby(y).transform("nunique").to_numpy() >= self.n_folds
-        X, y, units = X[common], y[common], units[common]
-        if len(set(y)) < 2:
-            raise ValueError(f"Fewer than two classes have a row for each of the {self.n_folds} folds.")
-        if labels == "shuffled":
-            y = shuffled(y, units, seed)
-        folds = np.empty(len(y), dtype=int)
-        splitter = StratifiedGroupKFold(self.n_folds, shuffle=True, random_state=seed)
-        for fold, (_, test) in enumerate(splitter.split(X, y, units)):
-            folds[test] = fold
-        return Sample(X, y, folds)
+        folds = draw_folds(data, self.n_folds, self.max_rows, None, seed)
+        if labels == "shuffled":  # the rows are dealt again, so that the folds share out the new classes
+            data = Dataset(data.X[folds.rows], shuffled(folds.y, folds.units, seed), groups=folds.units)
+            folds = draw_folds(data, self.n_folds, self.max_rows, None, seed)
+        return Sample(data.X[folds.rows], folds.y, folds.fold_of_row)
 
     def order(self, selector: str, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The features, best first, by a selector that sees these rows and knows nothing of any other."""

@@ -107,3 +107,12 @@ def test_a_table_of_categories_alone_can_be_screened(random, monkeypatch):
     frame = pd.DataFrame(random.choice(list("abc"), (200, 5))).add_prefix("c")
     frame["y"] = 3 * (frame.c1 == "b") + random.normal(size=200)
     assert standings(frame)["c1"] == "needed"
+
+
+def test_the_screen_ranks_categories_among_the_numbers(random, monkeypatch):
+    monkeypatch.setattr(needs, "_MOST_CELLS", 300 * 4)
+    frame = pd.DataFrame(random.choice(["AA", "AB", "BB"], (300, 12))).add_prefix("snp")
+    frame["age"] = random.normal(size=300)
+    frame["y"] = 2 * (frame.snp11 == "AB") + frame.age + random.normal(size=300)
+    found = standings(frame)
+    assert (found["snp11"], found["age"]) == ("needed", "needed")

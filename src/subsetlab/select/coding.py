@@ -164,18 +164,18 @@ class Coding:
 
 
 def screening_order(candidates: Candidates, rows: np.ndarray, target: Target | None, seed: int) -> np.ndarray:
-    """All places, in the order in which a very wide table offers them to a selector. Only ``rows`` are looked at.
+    """All places, by their correlation with the target: for numbers, in a straight line or in a U. Only ``rows`` count.
 
-    Categories come first. Numbers follow by their correlation with the target, in a straight line or in a U.
     Without a target they come at random, so that the first ones are a fair sample of what is to be rebuilt.
     """
     if target is None:
-        strengths = np.random.default_rng(seed).random(len(candidates.number_places))
-    elif sparse.issparse(candidates.numbers):
+        strengths = np.random.default_rng(seed).random(candidates.count)
+        return candidates.joined_places[np.argsort(-strengths, kind="stable")]
+    outputs = standardize(target.outputs[rows])
+    if sparse.issparse(candidates.numbers):
         numbers = without_gaps(candidates.numbers[rows])
-        strengths = linear_strengths(numbers, moments(numbers)[1], standardize(target.outputs[rows]))
+        strengths = linear_strengths(numbers, moments(numbers)[1], outputs)
     else:
-        outputs = standardize(target.outputs[rows])
         strengths = np.zeros(len(candidates.number_places))
         width = max(1, _BLOCK_CELLS // len(candidates.numbers))
         for start in range(0, len(strengths), width):
@@ -186,8 +186,17 @@ def screening_order(candidates: Candidates, rows: np.ndarray, target: Target | N
             bent = np.abs(deviations)
             in_a_u = linear_strengths(bent, variances - bent.mean(axis=0) ** 2, outputs)
             strengths[block] = np.maximum(straight, in_a_u)
-    by_strength = candidates.number_places[np.argsort(-strengths, kind="stable")]
-    return np.concatenate([np.array(list(candidates.categories), int), by_strength])
+    of_categories = [_category_strength(codes[rows], outputs) for codes in candidates.categories.values()]
+    return candidates.joined_places[np.argsort(-np.append(strengths, of_categories), kind="stable")]
+
+
+def _category_strength(codes: np.ndarray, outputs: np.ndarray) -> float:
+    """The squared correlation ratio on the scale of ``linear_strengths``, less what further values gain by chance."""
+    counts = np.bincount(codes)
+    sums = np.array([np.bincount(codes, output) for output in outputs.T])
+    explained = np.sum(sums**2 / np.maximum(counts, 1))
+    by_chance = (np.count_nonzero(counts) - 2) * outputs.shape[1]
+    return len(codes) * (explained - by_chance)
 
 
 def centered(numbers: np.ndarray) -> np.ndarray:

@@ -96,7 +96,9 @@ class Trials:
         """All places, with those first that a selector is offered for these training rows."""
         if self.n_offered == table.candidates.count:
             return np.arange(self.n_offered)
-        return self.kept_first(screening_order(table.candidates, rows, table.target, self.options.seed))
+        order = screening_order(table.candidates, rows, table.target, self.options.seed)
+        categories = np.array(list(table.candidates.categories), int)
+        return self.kept_first(categories, order)
 
     def screened(self, train: frozenset[int]) -> np.ndarray:
         if train not in self._screened:

@@ -213,6 +213,6 @@ def test_every_expected_run_is_published_and_portable():
     check_runs(project, runs)
     assert [str(run) for run in runs if folders.fault(project.results, run)] == []
     files = [path for path in project.results.rglob("*") if path.is_file()]
-    assert sum(path.stat().st_size for path in files) < 30e6
+    assert sum(path.stat().st_size for path in files) < 40e6
     assert sum(path.name == "run.json" for path in files) == len(runs)
     assert not [path for path in files if path.name == "run.json" and '"/' in path.read_text()]

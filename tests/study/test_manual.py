@@ -109,6 +109,18 @@ def test_the_page_of_a_run_says_when_an_edit_has_made_it_stale(reader):
     assert "experiment.py has changed" in reader.page("chapters/mine").get_text()
 
 
+def test_one_page_names_a_missing_reference_and_a_faulty_record_stops_all_runs(reader, command):
+    reader.edit("Add to the end of book/chapters/mine.md", "\nSee {cite:t}`absent`.\n")
+    done = command(reader.folder, "build", "--local", "--only", "mine")
+    assert done.returncode == 1 and 'bibtex key "absent"' in done.stderr
+
+    reader.edit("Add to the end of book/extensions/mine/records.toml", 'colour = "red"\n')
+    done = command(reader.folder, "run", "mine")
+    assert (
+        done.returncode == 1 and "Did you mean 'color'?" in done.stderr and "runs failed" not in done.stderr
+    )
+
+
 def test_the_way_from_a_blank_study_to_the_leaderboard(reader):
     before = claims_of(reader.page("chapters/mine"))
     printed = reader.follow("Write your method")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from subsetlab.basics.estimates import Estimate
 from subsetlab.basics.printing import Text
+from subsetlab.names import listed
 from subsetlab.report.style import label
 
 
@@ -26,9 +27,10 @@ def rows(table: pd.DataFrame, **where: Any) -> pd.DataFrame:
         if column not in table:
             raise ValueError(f"The table has no column {column!r}; it has {', '.join(map(str, table))}.")
         values = wanted if isinstance(wanted, list | tuple | set) else [wanted]
+        known = table[column].unique().tolist()
         table = table[table[column].isin(values)]
-    if table.empty:
-        raise ValueError(f"No row has {where}.")
+        if table.empty:
+            raise ValueError(f"No row has {where}. The column {column!r} has {listed(known)}.")
     return table
 
 

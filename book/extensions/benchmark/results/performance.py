@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from subsetlab.chapter import (
@@ -148,7 +149,7 @@ def _costs(row: pd.Series, ratio: float) -> str:
 
 def _rounded(value: float) -> str:
     """Two significant digits, without an exponent."""
-    return f"{float(f'{value:.2g}'):g}"
+    return np.format_float_positional(value, precision=2, fractional=False, trim="-")
 
 
 def _sides(

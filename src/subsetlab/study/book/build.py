@@ -15,6 +15,8 @@ from subsetlab.study.project import Project
 from subsetlab.study.run.kernels import Launcher
 
 LAUNCHER = "SUBSETLAB_LAUNCHER"
+# Sphinx colours its warnings even where it is asked not to.
+_COLORS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def find_page(project: Project, name: str) -> Path:
@@ -56,18 +58,17 @@ def build(
     with tempfile.TemporaryDirectory(dir=output, prefix="building-") as scratch:
         html = Path(scratch) / "html"
         done = _render(project, html, settings, source)
-        log.write_text(done.stdout + done.stderr, "utf-8")
+        errors = _COLORS.sub("", done.stderr)
+        log.write_text(done.stdout + errors, "utf-8")
         if done.returncode:
             what = source.name if source else "The book"
-            raise RuntimeError(f"{what} did not build; {log} has the whole log.\n{_causes(done.stderr)}")
+            raise RuntimeError(f"{what} did not build; {log} has the whole log.\n{_causes(errors)}")
         if source is None:
             shutil.rmtree(output / "html", ignore_errors=True)
             html.rename(output / "html")
             return output / "html" / "index.html"
         page = _take_page(source.relative_to(project.book).with_suffix(".html"), html, output / "html")
-    warnings = [
-        line for line in done.stderr.splitlines() if line.startswith(str(source.with_suffix("")) + ".")
-    ]
+    warnings = [line for line in errors.splitlines() if line.startswith(str(source.with_suffix("")) + ".")]
     if warnings:
         listed = "\n".join(warnings)
         raise RuntimeError(f"{page} is rendered, but these warnings would stop a full build:\n{listed}")
@@ -103,7 +104,7 @@ def _take_page(page: Path, new: Path, book: Path) -> Path:
 
 
 def _causes(errors: str) -> str:
-    plain = re.sub(r"\x1b\[[0-9;]*m", "", errors).splitlines()
+    plain = errors.splitlines()
     telling = r"WARNING:|ERROR:|ExecutionError: .*[.]md|^\w*Error(:|$)|^-+> *\d"
     causes = [line for line in plain if re.search(telling, line)]
     return "\n".join(list(dict.fromkeys(causes))[:20] or plain[-20:])

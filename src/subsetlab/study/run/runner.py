@@ -19,6 +19,7 @@ import joblib
 from tqdm import tqdm
 
 from subsetlab.datasets import CATALOGUE, fetch_dataset
+from subsetlab.report.records import method_records
 from subsetlab.study.project import Project
 from subsetlab.study.run import execute
 from subsetlab.study.run.execute import data_file
@@ -40,6 +41,7 @@ Failures = dict[str, Exception]
 def check_runs(project: Project, runs: list[Run]) -> None:
     """Stop before any work if a run has a wrong type, an unknown name or no data file."""
     project.allow_imports()
+    method_records()  # a faulty record would fail each run at its first figure
     for run in runs:
         try:
             run.template.check(run.parameters)

@@ -78,8 +78,9 @@ allow_imports_here()
 
 
 def shipped_studies() -> list[str]:
-    """The names of the studies that come with subsetlab, without any of your own."""
-    return study_names(Project.packaged())
+    """The names of the studies that come with subsetlab, without any of your own or any that your book lacks."""
+    at_hand = study_names(Project.around() or Project.packaged())
+    return [study for study in study_names(Project.packaged()) if study in at_hand]
 
 
 def check(condition: object, sentence: str) -> None:

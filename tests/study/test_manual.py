@@ -110,9 +110,12 @@ def test_the_page_of_a_run_says_when_an_edit_has_made_it_stale(reader):
 
 
 def test_one_page_names_a_missing_reference_and_a_faulty_record_stops_all_runs(reader, command):
-    reader.edit("Add to the end of book/chapters/mine.md", "\nSee {cite:t}`absent`.\n")
+    reader.edit(
+        "Create book/chapters/terms.md", "# Terms\n\n```{glossary}\nfold\n  A part of the rows.\n```\n"
+    )
+    reader.edit("Add to the end of book/chapters/mine.md", "\nOn a {term}`fold`, see {cite:t}`absent`.\n")
     done = command(reader.folder, "build", "--local", "--only", "mine")
-    assert done.returncode == 1 and 'bibtex key "absent"' in done.stderr
+    assert done.returncode == 1 and 'bibtex key "absent"' in done.stderr and "glossary" not in done.stderr
 
     reader.edit("Add to the end of book/extensions/mine/records.toml", 'colour = "red"\n')
     done = command(reader.folder, "run", "mine")

@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from subsetlab.chapter import Results, compare_runs
+from subsetlab.chapter import Results, compare_runs, shipped_studies
 from subsetlab.study.new import copy_book
 from subsetlab.study.project import Project
 from subsetlab.study.store import folders
@@ -95,6 +95,12 @@ def test_a_copy_that_was_not_brought_along_says_so(tmp_path, command):
     old = shutil.copytree(RELEASES / "0.2.0", tmp_path / "old")
     done = command(old, "run", "mine", "--only", "template=ranking")
     assert done.returncode == 1 and "CHANGELOG.md says how to bring it along" in done.stderr
+
+
+def test_a_copy_is_not_asked_for_a_study_that_a_later_release_added(project):
+    for name in ("bias", "mine"):
+        (project.book / "studies" / f"{name}.toml").touch()
+    assert shipped_studies() == ["bias"]
 
 
 def test_the_old_script_prints_what_it_printed():

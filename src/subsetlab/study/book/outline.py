@@ -7,6 +7,8 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 _LABEL = re.compile(r"^\([^()\s]+\)=$", re.MULTILINE)
+# Citations and terms need the pages that define them.
+_DEFINITIONS = re.compile(r"\{(bibliography|glossary)\}")
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 
 
@@ -34,7 +36,7 @@ def keep_outlines(app: Any, page: str, source: list[str]) -> None:
         title = nbformat.v4.new_markdown_cell(f"# {Path(page).name}")
         metadata = {"mystnb": {"execution_mode": "off"}}
         source[0] = nbformat.writes(nbformat.v4.new_notebook(cells=[title], metadata=metadata))
-    elif "{bibliography}" not in source[0] or "{code-cell}" in source[0]:  # citations need their list
+    elif not _DEFINITIONS.search(source[0]) or "{code-cell}" in source[0]:
         source[0] = outline(source[0])
 
 

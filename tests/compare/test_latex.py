@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from subsetlab.compare.latex import escape_latex
+from subsetlab.outputs.latex import escape_latex
 
 #: ASCII with its control characters, Latin, Greek, Cyrillic, punctuation, signs, Chinese and emoji.
 CHARACTERS = [chr(code) for code in (*range(0x460), *range(0x2000, 0x2270), 0x5E74, 0xFEFF, 0x1F600)]

@@ -19,7 +19,7 @@ class RidgePath:
             variances, weights = variances[spanned], weights[:, spanned]
             self._axis_factors = [X.T, weights / np.sqrt(variances)]
             self.rotated = weights * np.sqrt(variances)
-        self._cross = self.rotated.T @ outputs
+        self.cross = self.rotated.T @ outputs
         self._inverses = 1 / (np.maximum(variances, 0)[:, None] + penalties)
 
     def rotate(self, X: np.ndarray) -> np.ndarray:
@@ -28,15 +28,18 @@ class RidgePath:
 
     def slopes(self, place: int) -> np.ndarray:
         """Along the principal axes, at the penalty in this place. Of shape (axes, outputs)."""
-        return self._inverses[:, [place]] * self._cross
+        return self._inverses[:, [place]] * self.cross
 
     def coefficients(self, place: int) -> np.ndarray:
         """The same along the columns of ``X``."""
-        return np.linalg.multi_dot([*self._axis_factors, self.slopes(place)])
+        return self.along_columns(self.slopes(place))
+
+    def along_columns(self, slopes: np.ndarray) -> np.ndarray:
+        return np.linalg.multi_dot([*self._axis_factors, slopes])
 
     def residuals(self, rotated: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         """On these rows, of shape (outputs, rows, penalties)."""
-        fitted = [rotated @ (self._inverses * products[:, None]) for products in self._cross.T]
+        fitted = [rotated @ (self._inverses * products[:, None]) for products in self.cross.T]
         return outputs.T[:, :, None] - (np.array(fitted) + self.mean[:, None, None])
 
     def one_minus_leverage(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What is to be predicted: one reading of classes, numbers and labels, for every room that takes them."""
+"""What is to be predicted: one reading of classes, numbers, labels and survival, for every room that takes them."""
 
 from dataclasses import dataclass, replace
 from numbers import Number
@@ -10,7 +10,9 @@ from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from subsetlab.basics.events import event_coding, is_survival, read_survival, survival_columns
 from subsetlab.basics.preprocessing import dense
+from subsetlab.basics.survival import RiskSets
 from subsetlab.basics.tasks import Task
 from subsetlab.names import listed
 
@@ -28,9 +30,9 @@ class Target:
     Attributes
     ----------
     task : Task
-        Whether it is classes, a number or labels.
+        Whether it is classes, a number, labels or survival.
     y : ndarray of shape (n_samples,) or (n_samples, n_targets)
-        Class codes from 0, numbers, or a 0/1 matrix of labels.
+        Class codes from 0, numbers, a 0/1 matrix of labels, or the two fields ``event`` and ``time``.
     classes : tuple of str
         The class of each code. Of two classes, the second is the positive one.
 
@@ -61,12 +63,19 @@ class Target:
         """From a matrix of 0/1 or -1/+1. A vector of classes gets a label for each class."""
         return cls(Task.MULTILABEL, label_matrix(Y).astype(int))
 
+    @classmethod
+    def of_survival(cls, y: Any) -> Self:
+        """From two fields or columns, the event and the time. The event may be 0/1, 1/2, a boolean or a word."""
+        columns = survival_columns(y)
+        return cls(Task.SURVIVAL, read_survival(columns, event_coding(columns.iloc[:, 0])))
+
     def take(self, rows: np.ndarray) -> "Target":
         return replace(self, y=self.y[rows])
 
     @property
     def varies(self) -> bool:
-        return bool(np.any(self.y != self.y[:1]))
+        values = self.outputs if self.task == Task.SURVIVAL else self.y
+        return bool(np.any(values != values[:1]))
 
     @property
     def is_one_number(self) -> bool:
@@ -74,7 +83,12 @@ class Target:
 
     @property
     def outputs(self) -> np.ndarray:
-        """As a matrix of numbers, with a 0/1 column for each class; one column is enough for two classes."""
+        """As a matrix of numbers, with a 0/1 column for each class; one column is enough for two classes.
+
+        Survival becomes its martingale residuals among these rows, which are high for an early event.
+        """
+        if self.task == Task.SURVIVAL:
+            return RiskSets(self.y).residuals()[:, None]
         if len(self.classes) > 2:
             return (self.y[:, None] == np.arange(len(self.classes))).astype(float)
         return np.reshape(self.y, (len(self.y), -1)).astype(float)
@@ -166,16 +180,16 @@ def refuse_survival(y: Any) -> None:
     if y is None or sparse.issparse(y):
         return
     values = np.asarray(y)
-    is_survival = len(values.dtype.names or ()) == 2
+    has_both = is_survival(values)
     if values.ndim == 2 and values.shape[1] == 2:
         columns = [pd.Series(column).dropna().infer_objects() for column in values.T]
         event, time = sorted(columns, key=pd.Series.nunique)
         is_duration = time.dtype.kind in "iuf" and time.nunique() > 5 and time.min() >= 0
-        is_survival = is_duration and event.nunique() == 2
-    if is_survival:
+        has_both = is_duration and event.nunique() == 2
+    if has_both:
         raise ValueError(
-            "The target looks like a time and an event, and survival analysis is not supported. "
-            "A target that can be used is whether the event came by a time up to which every row was followed."
+            "The target looks like a time and an event, which is survival. Name the time with --target and the event "
+            "with --event. In Python, ask recommend or TableSelector for the task 'survival'."
         )
 
 

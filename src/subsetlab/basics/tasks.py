@@ -1,4 +1,4 @@
-"""The four tasks of feature selection, and the words that users may type for them."""
+"""The tasks of feature selection, and the words that users may type for them."""
 
 from enum import StrEnum
 
@@ -12,6 +12,7 @@ class Task(StrEnum):
     NUMBER = "number"
     UNLABELLED = "unlabelled"
     MULTILABEL = "multilabel"
+    SURVIVAL = "survival"
 
     @classmethod
     def read(cls, spelling: str) -> "Task":
@@ -27,7 +28,7 @@ class Task(StrEnum):
     @property
     def measure(self) -> str:
         """The name of the score by which the benchmark judges it."""
-        return {Task.NUMBER: "R²", Task.MULTILABEL: "average precision"}.get(self, "AUC")
+        return _MEASURES.get(self, "AUC")
 
 
 _TERMS = {
@@ -35,7 +36,9 @@ _TERMS = {
     Task.NUMBER: "regression",
     Task.UNLABELLED: "unsupervised",
     Task.MULTILABEL: "multilabel",
+    Task.SURVIVAL: "survival",
 }
+_MEASURES = {Task.NUMBER: "R²", Task.MULTILABEL: "average precision", Task.SURVIVAL: "concordance"}
 SPELLINGS = {
     **{task.value: task for task in Task},
     **{term: task for task, term in _TERMS.items()},

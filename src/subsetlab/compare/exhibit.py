@@ -1,15 +1,14 @@
 """One result of a comparison, with the files that it becomes."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
 from subsetlab.compare.latex import latex_table
 from subsetlab.outputs.escaping import to_csv
+from subsetlab.outputs.figures import vector_pdf
 from subsetlab.report.display import figure_html, plain_table, table_html
 
 
@@ -41,7 +40,7 @@ class Exhibit:
             caption += " The best selector of each row is bold."
         files: dict[str, str | bytes] = {}
         if self.figure:
-            files[self.file_name("pdf")] = _pdf(self.figure)
+            files[self.file_name("pdf")] = vector_pdf(self.figure)
         files[self.file_name("tex")] = latex_table(
             self.table, caption, self.stem, self.pattern, self.contenders, self.marked
         )
@@ -55,10 +54,3 @@ class Exhibit:
         if self.table_caption:
             parts.append(table_html(self.table, self.table_caption, pattern=self.pattern, marked=self.marked))
         return "\n".join(parts)
-
-
-def _pdf(figure: Figure) -> bytes:
-    content = io.BytesIO()
-    with mpl.rc_context({"pdf.fonttype": 42}):  # TrueType, as many publishers refuse Type 3 fonts
-        figure.savefig(content, format="pdf", bbox_inches="tight", metadata={"CreationDate": None})
-    return content.getvalue()

@@ -1,8 +1,6 @@
-"""Text and tables as LaTeX, which needs no packages but booktabs and graphicx."""
+"""Tables as LaTeX, which needs no packages but booktabs and graphicx."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,47 +9,13 @@ import pandas as pd
 
 from subsetlab.basics.estimates import Estimate
 from subsetlab.basics.printing import number
+from subsetlab.outputs.latex import escape_latex
 from subsetlab.report.style import label
 
-_GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
-    chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"""
-_SYMBOLS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK.split(), strict=True))
-_SYMBOLS |= {"≥": "geq", "≤": "leq", "≠": "neq", "≈": "approx", "×": "times", "∞": "infty"}
-_COMMANDS = (
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"}
-    | {"²": "$^2$", "−": "$-$", "–": "--"}
-    | {symbol: f"$\\{name}$" for symbol, name in _SYMBOLS.items()}
-    # The default encoding lacks these. XeLaTeX and LuaLaTeX, which define \Umathchar, need no other.
-    | {
-        letter: rf"{{\ifdefined\Umathchar\else\fontencoding{{T1}}\selectfont\fi {letter}}}"
-        for letter in "ĄąĘęĮįŲųĐđÐðÞþŊŋ«»„"
-    }
-)
-#: What pdfLaTeX prints as it is: ASCII, the Latin letters of Europe but for a few, and some punctuation.
-_PRINTABLE = re.compile("(?![ĦħĸĿŀŉŦŧ])[ -~¡-žȘ-ț‘’“”—…€‰]")
 #: A longer table is split, as a float cannot run over a page.
 _MOST_ROWS = 40
 #: Above so many columns, their headings are turned upright.
 _MOST_FLAT_HEADINGS = 11
-
-
-def escape_latex(text: str) -> str:
-    """One line in which no character is a command, and which compiles whatever characters it holds."""
-    line = unicodedata.normalize("NFC", re.sub(r"\s", " ", text))
-    # Empty braces keep two hyphens from becoming a dash, and two apostrophes a quotation mark.
-    return "{}".join("".join(map(_character, part)) for part in re.split("(?<=-)(?=-)|(?<=')(?=')", line))
-
-
-def _character(character: str) -> str:
-    """One that pdfLaTeX cannot print becomes its code point there, and stays itself in XeLaTeX and LuaLaTeX."""
-    if character in _COMMANDS or _PRINTABLE.match(character):
-        return _COMMANDS.get(character, character)
-    code = rf"[U+{ord(character):04X}]\allowbreak"
-    return (
-        rf"{{\ifdefined\Umathchar {character}\else{code}\fi}}" if character.isprintable() else f"{{{code}}}"
-    )
 
 
 def latex_table(

@@ -20,6 +20,7 @@ from subsetlab.league.means import table_means
 from subsetlab.league.placing import HEADINGS
 from subsetlab.outputs.escaping import to_csv
 from subsetlab.outputs.files import render_template
+from subsetlab.outputs.paragraphs import as_latex, cited
 
 _WRITTEN = ("report.html", "chapter.md", "experiments.tex", "protocol.tex", "preview.tex")
 
@@ -47,10 +48,10 @@ def comparison_files(contests: list[Contest], sources: Sources, notes: list[str]
         "sections": sections,
         "paragraphs": paragraphs,
         "headings": HEADINGS,
-        "latex": protocol.as_latex,
+        "latex": as_latex,
     }
     files |= {name: render_template("subsetlab.compare", f"{name}.jinja", values) for name in _WRITTEN}
-    files["experiments.bib"] = sources.bibtex(protocol.cited(itertools.chain(rules, *paragraphs.values())))
+    files["experiments.bib"] = sources.bibtex(cited(itertools.chain(rules, *paragraphs.values())))
     return files
 
 

@@ -1,13 +1,10 @@
 """The paragraphs that state how a comparison was made, with every cut of rows and columns."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from subsetlab import __version__
 from subsetlab.basics.tasks import Task
 from subsetlab.compare.contest import Contest
-from subsetlab.compare.latex import escape_latex
 from subsetlab.compare.plan import OWN
 from subsetlab.compare.sources import Sources
 from subsetlab.compare.survey import Survey
@@ -16,32 +13,10 @@ from subsetlab.judges import describe_judge
 from subsetlab.league.duels import MARGIN, TIE
 from subsetlab.league.intervals import MIN_FAMILIES
 from subsetlab.league.standings import BASELINES
+from subsetlab.outputs.paragraphs import Cite, Paragraph
 from subsetlab.protocols.entrants import setting_name
 from subsetlab.report.style import label
 from subsetlab.report.tables import words
-
-
-@dataclass(frozen=True)
-class Cite:
-    """Words that LaTeX follows with a citation of these keys."""
-
-    text: str
-    keys: Sequence[str] = ()
-
-    def __str__(self) -> str:
-        return self.text
-
-
-Paragraph = list[str | Cite]
-
-
-def cited(paragraphs: Iterable[Paragraph]) -> list[str]:
-    return [key for parts in paragraphs for part in parts if isinstance(part, Cite) for key in part.keys]
-
-
-def as_latex(part: str | Cite) -> str:
-    citation = rf"~\cite{{{','.join(part.keys)}}}" if isinstance(part, Cite) and part.keys else ""
-    return escape_latex(str(part)) + citation
 
 
 def _listed(names: list[Cite]) -> Paragraph:

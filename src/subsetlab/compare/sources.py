@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from subsetlab import __version__
-from subsetlab.compare.latex import escape_latex
 from subsetlab.datasets import BUNDLED, CATALOGUE
+from subsetlab.outputs.latex import bibtex_entry, escape_latex
+from subsetlab.outputs.paragraphs import SUBSETLAB
 from subsetlab.report.records import method_records
 from subsetlab.report.style import label
 from subsetlab.study.project import Project
@@ -14,12 +14,7 @@ from subsetlab.study.project import Project
 # An entry lasts until the next begins, as some tools write it on one line.
 _ENTRY = re.compile(r"@\w+\s*\{\s*([^,\s{}]+)\s*,.*?(?=^\s*@|\Z)", re.MULTILINE | re.DOTALL)
 _TABLE, _OWN = "table:", "own:"
-_OURS = f"""@misc{{subsetlab,
-  author = {{{{The subsetlab authors}}}},
-  title = {{subsetlab: which way of selecting features to trust}},
-  note = {{Version {__version__}}},
-  year = {{2026}},
-}}"""
+_OURS = bibtex_entry("misc", "subsetlab", SUBSETLAB)
 
 
 @dataclass(frozen=True)
@@ -80,5 +75,4 @@ def _table_entry(key: str) -> str:
         "howpublished": rf"\url{{{entry['files'][-1]['url']}}}",
         "note": f"Credit: {escape_latex(entry['credit'])}" if entry["credit"] else "",
     }
-    lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
-    return f"@misc{{{key},\n{lines}}}"
+    return bibtex_entry("misc", key, fields)

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.spellings import FLAGS
 from subsetlab.datasets.columns import MAX_LEVELS, find_columns, refuse_nested
 from subsetlab.datasets.formats import read_table
 from subsetlab.datasets.formats.transposing import names_a_row
 from subsetlab.datasets.frames import parse_table
-from subsetlab.datasets.numbers import FLAGS
 from subsetlab.datasets.options import ReadOptions
 from subsetlab.datasets.stray_words import check_numbers
 from subsetlab.datasets.table import RawTable, as_text, clean_name, is_nested

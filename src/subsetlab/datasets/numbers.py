@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from subsetlab.basics.spellings import FLAGS
+
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?")
-FLAGS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _SPACES = "[ \u00a0\u202f'’]"
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _DURATION = r"^\d+(:[0-5]\d){1,2}(\.\d+)?$"

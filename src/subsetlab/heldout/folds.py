@@ -44,20 +44,26 @@ def sample(
         if len(shares):
             kept |= np.arange(n_rows) < n_rows * np.average(shares, weights=shares) / _EXTREME_SHARE
     elif target is not None and target.task != Task.NUMBER:
-        columns = np.reshape(target.y[order], (n_rows, -1)).T
+        columns = np.reshape(_strata(target)[order], (n_rows, -1)).T
         fewest = max(10, _CLASS_ROWS // (len(target.classes) or len(columns))) if tops_up else 10
         for values in columns:
             kept |= pd.Series(values).groupby(values).cumcount().to_numpy() < fewest
     return np.sort(order[kept])
 
 
+def _strata(target: Target) -> np.ndarray:
+    """The classes or labels. With survival, the rows that have the event are such a class."""
+    return target.y["event"].astype(int) if target.task == Task.SURVIVAL else target.y
+
+
 def deal(groups: np.ndarray, target: Target | None, seed: int) -> np.ndarray:
     """A block for each row, the same within a group. Dealing the groups out by class spreads even a rare one."""
     _, groups = np.unique(groups, return_inverse=True)
     order = np.random.default_rng(seed).permutation(groups.max() + 1)
-    if target is not None and target.task == Task.CLASSES:
-        rarity = np.argsort(np.argsort(np.bincount(target.y), kind="stable"))
-        rarest = pd.Series(rarity[target.y]).groupby(groups).min().to_numpy()
+    if target is not None and target.task in (Task.CLASSES, Task.SURVIVAL):
+        strata = _strata(target)
+        rarity = np.argsort(np.argsort(np.bincount(strata), kind="stable"))
+        rarest = pd.Series(rarity[strata]).groupby(groups).min().to_numpy()
         order = order[np.argsort(rarest[order], kind="stable")]
     n_blocks = FOLDS
     if target is not None and target.classes and len(order) < min(len(groups), 2 * FOLDS):

@@ -11,6 +11,7 @@ from subsetlab.basics.auc import mean_auc
 from subsetlab.basics.preprocessing import center, dense, moments, standardize
 from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
+from subsetlab.heldout.cox import RidgeCox, concordance
 from subsetlab.heldout.ridge_forest import RidgeForest, RidgeForestClassifier
 
 #: A model is given at most so many columns or, if that is more, as many as make ``_MODEL_CELLS`` cells.
@@ -37,7 +38,10 @@ def model_columns(n_rows: int) -> int:
 
 @dataclass(frozen=True)
 class Judge:
-    """By default ``RidgeForest``, scored by R² or AUC. Higher is better, and NaN is no score."""
+    """By default ``RidgeForest``, scored by R² or AUC, and for survival ``RidgeCox``, scored by concordance.
+
+    Higher is better, and NaN is no score.
+    """
 
     seed: int
     model: Any = None
@@ -55,13 +59,20 @@ class Judge:
         """Fit one model, and score it on each set of test rows. With no column, it predicts the average."""
         used = _screened(X, target)
         with warnings.catch_warnings(action="ignore"):  # hundreds of fits would repeat each one
-            if self.model is None or not len(used):
+            is_default = self.model is None or not len(used)
+            if is_default and target.task == Task.SURVIVAL:
+                model = RidgeCox().fit(dense(X[:, used]), target.y)
+            elif is_default:
                 model = self.default_model(target.task).fit(dense(X[:, used]), target.y, parts)
             else:
                 model = clone(self.model).fit(dense(X[:, used]), target.y.copy())
             return [self._score(model, dense(X_test[:, used]), truth, target) for X_test, truth in tests]
 
     def _score(self, model: Any, X: np.ndarray, truth: Target, training: Target) -> Score:
+        if truth.task == Task.SURVIVAL:
+            risks = model.predict(X)
+            value = concordance(truth.y, risks)
+            return Score(value, value, changes=_changes(truth.outputs, risks[:, None]))
         if self.scorer is not None:
             value = self._own_score(model, X, truth.y)
             predicted = Target(truth.task, model.predict(X), truth.classes)

@@ -31,7 +31,8 @@ def fit_input(estimator: Any, X: Any, y: Any) -> Any:
         if y is None:
             raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
         check_consistent_length(X, y)
-        refuse_survival(y)
+        if not getattr(estimator, "takes_survival", False):
+            refuse_survival(y)
     if not sparse.issparse(X):
         return X
     if getattr(estimator, "keeps_sparse", False):
@@ -75,11 +76,14 @@ class Selector(SelectorMixin, BaseEstimator):
         Whether a smaller subset is the head of a larger one's ``order_``, so that one fit serves all sizes.
     keeps_sparse : bool
         Whether ``fit`` works on a sparse matrix as it is. Other selectors make a dense copy.
+    takes_survival : bool
+        Whether ``y`` may be an event and a time. Other selectors refuse that.
     """
 
     uses_labels = False
     nested = False
     keeps_sparse = False
+    takes_survival = False
     n_features_to_select: int | None
     support_: np.ndarray
 

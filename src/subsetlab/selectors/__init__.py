@@ -9,6 +9,7 @@ from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.blend.classes import BlendClasses
 from subsetlab.selectors.blend.number import BlendNumber
 from subsetlab.selectors.discoveries.selector import Discoveries
+from subsetlab.selectors.elastic_net import ResidualElasticNet
 from subsetlab.selectors.fisher import FisherScore
 from subsetlab.selectors.greedy.labels import GreedyLabels
 from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares
@@ -73,6 +74,8 @@ __all__ = [
     "JMI",
     "FisherScore",
     "RFS",
+    # For survival
+    "ResidualElasticNet",
     # Without labels
     "GreedyRanks",
     "GreedyNeighbors",

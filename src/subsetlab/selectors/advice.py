@@ -6,6 +6,7 @@ from subsetlab.basics.tasks import Task
 from subsetlab.selectors.base import Selector
 from subsetlab.selectors.blend.classes import BlendClasses
 from subsetlab.selectors.blend.number import BlendNumber
+from subsetlab.selectors.elastic_net import ResidualElasticNet
 from subsetlab.selectors.greedy.labels import GreedyLabels
 from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares
 from subsetlab.selectors.greedy.ranks import GreedyRanks
@@ -18,15 +19,17 @@ def recommend(
 
     Parameters
     ----------
-    task : {"unsupervised", "supervised", "multilabel", "regression"}
-        What is known of each row: nothing, its class, several labels, or a number. "classification" is another
-        name for "supervised", and the studies' names "unlabelled", "classes" and "number" work too.
+    task : {"unsupervised", "supervised", "multilabel", "regression", "survival"}
+        What is known of each row: nothing, its class, several labels, a number, or a time to an event.
+        "classification" is another name for "supervised", and the studies' names "unlabelled", "classes" and
+        "number" work too. For "survival", ``y`` has two fields, the event and the time, as in scikit-survival.
     n_features_to_select : int, default=None
-        How many features to keep. If None, classes and a number get a small number that scores about as well as the
-        best on held-out rows, by the rule of ``subsetlab select``. So does "multilabel" with ``hurry``, and
-        otherwise it finds a size of at most 100. "unsupervised" keeps half of the features.
+        How many features to keep. If None, classes, a number and survival get a small number that scores about as
+        well as the best on held-out rows, by the rule of ``subsetlab select``. So does "multilabel" with ``hurry``,
+        and otherwise it finds a size of at most 100. "unsupervised" keeps half of the features.
     hurry : bool, default=False
-        With labels, take one linear pass. It misses curves, and features that matter only together.
+        With labels, take one linear pass. It misses curves, and features that matter only together. The selector
+        for survival is linear and quick as it is, so it stays the same.
     random_state : int, default=0
         Seeds the selector.
 
@@ -40,6 +43,8 @@ def recommend(
     size = n_features_to_select
     if task == Task.UNLABELLED:
         return GreedyRanks(size, random_state=random_state)
+    if task == Task.SURVIVAL:
+        return ResidualElasticNet(size, find_size=size is None)
     if hurry:
         return GreedyLeastSquares(size, regression=task == Task.NUMBER, find_size=size is None)
     if task == Task.MULTILABEL:

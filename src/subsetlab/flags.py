@@ -102,8 +102,19 @@ def _add_select(command: argparse.ArgumentParser) -> None:
     )
     add("file", type=Path, metavar="FILE", help=formats)
     add("--target", **_COLUMNS, help="the column to predict; repeat it for several labels")
+    add("--event", metavar="COLUMN", help="for survival: whether the event came; --target is then the time")
+    add(
+        "--event-value",
+        **_REPEATED,
+        metavar="VALUE",
+        help="a value that marks the event, if that is ambiguous",
+    )
+    add("--horizon", type=float, metavar="TIME", help="the formula gives the risk of the event by this time")
     add("--unsupervised", action="store_true", help="use the target only to judge the selection")
-    add("--task", help="classification, regression, multilabel or unsupervised (default: by the target)")
+    add(
+        "--task",
+        help="classification, regression, multilabel, survival or unsupervised (default: by the target)",
+    )
     add(
         "--features",
         type=_positive,
@@ -125,7 +136,7 @@ def _add_select(command: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, help="fixes every random draw")
 
     add = command.add_argument_group("what a column is (each can be repeated)").add_argument
-    add("--keep", **_COLUMNS, help="choose it in any case")
+    add("--keep", **_COLUMNS, help="choose it in any case, and the others for what they add to it")
     add("--drop", **_COLUMNS, help="never choose it; with --transpose, also a column as the file has it")
     add("--id", **_COLUMNS, help="never choose it, but copy it to reduced.csv")
 

@@ -4,12 +4,14 @@ Rows that give each other away are kept together, with a notice. What only the t
 Each message names the flag that decides the matter.
 """
 
+import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from subsetlab.basics.preprocessing import dense, dense_column
 from subsetlab.basics.targets import Target, group_codes
@@ -24,9 +26,13 @@ from subsetlab.select.table import Options, PreparedTable
 
 #: One column gives the target away if it explains this share of it. For two classes of equal size, that is
 #: the target with one row in twenty changed.
-_LEAK = {Task.CLASSES: 0.8, Task.MULTILABEL: 0.8, Task.NUMBER: 0.95}
+_LEAK = {Task.CLASSES: 0.8, Task.MULTILABEL: 0.8, Task.NUMBER: 0.95, Task.SURVIVAL: 0.8}
 #: So small a share of the rows, tested by others of their ID, hardly moves a score.
 _NEGLIGIBLE = 0.02
+_FOLLOW_UP = re.compile(
+    r"(?i)follow|surviv|time$|(?<![a-z])(time|days?|weeks?|months?|years?|duration|tenure|os|[dpre]fs|fu)(?![a-z])"
+)
+_EVENT = re.compile(r"(?i)event|status|dea[dt]|died|decease|relaps|recur|cens|surviv|alive|churn|progress")
 _UNDO = "If the rows are separate cases, pass --independent-rows."
 
 
@@ -186,18 +192,49 @@ def possible_cases(table: PreparedTable, groups: np.ndarray, places: np.ndarray)
             )
 
 
+def ignored_censoring(table: PreparedTable, chosen: np.ndarray) -> Iterator[str]:
+    """A warning if the target is named like one half of a survival target, and a column like the other."""
+    assert table.target is not None
+    target, names = table.target_names[0], np.array(table.names, object)
+    if len(table.target.classes) == 2:
+        pairs = [
+            (name, target) for name in names[chosen] if _FOLLOW_UP.search(name) and _is_duration(table, name)
+        ]
+    elif table.task == Task.NUMBER and _FOLLOW_UP.search(target) and table.target.y.min() >= 0:
+        pairs = [
+            (target, name) for name in names if _EVENT.search(name) and table.source[name].nunique() == 2
+        ]
+    else:
+        return
+    for time, event in pairs[:1]:
+        yield (
+            f"If {time!r} is how long each row was followed for the event in {event!r}, these scores mislead: neither "
+            "is known beforehand, and a row that left early may have had the event later. Select for survival then, "
+            f"with {shell_flag('target', time)} {shell_flag('event', event)}."
+        )
+
+
+def _is_duration(table: PreparedTable, name: str) -> bool:
+    values = np.ravel(dense(table.candidates.only(np.array([table.names.index(name)])).numbers))
+    return len(np.unique(values)) > 2 and np.nanmin(values) >= 0
+
+
 def leaks(table: PreparedTable, folds: Folds, places: list[int], seed: int) -> Iterator[str]:
     """Those of these candidates that alone all but fix the target."""
     assert table.target is not None
     coding = Coding(table.candidates.only(np.array(places, int)), table.target, folds.groups, seed)
     outputs, parts = table.target.outputs, folds.parts(np.arange(len(table)))
+    if table.task == Task.SURVIVAL:  # a column may give either part away
+        outputs = np.column_stack(
+            [table.target.y["event"], stats.rankdata(table.target.y["time"]) / len(table)]
+        )
     for place in places:
         alone = dense(coding.X[:, np.flatnonzero(coding.places == place)])
         model = RidgeForest(seed).fit(alone, outputs, parts)
         errors = np.mean(model.residuals_**2, axis=0)
         # Of the same rows, as a few far ones can hold nearly all of the variance.
         variances = outputs[model.weighing_rows_].var(axis=0)
-        if table.task != Task.MULTILABEL:
+        if table.task in (Task.CLASSES, Task.NUMBER):
             errors, variances = errors.sum(keepdims=True), variances.sum(keepdims=True)
         explained = np.max(1 - errors[variances > 0] / variances[variances > 0], initial=0)
         if explained >= _LEAK[table.task]:

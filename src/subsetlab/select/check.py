@@ -1,5 +1,6 @@
 """Check a choice: repeat all of it within each fold, and score it on the rows that the fold left out."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import pandas as pd
 from subsetlab.basics.estimates import AHEAD, Estimate, estimate
 from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.sizes import by_block
-from subsetlab.names import listed
+from subsetlab.names import check_name, listed
 from subsetlab.select import verdict
 from subsetlab.select.choose import Choice
 from subsetlab.select.leads import as_wide_as_guessing, fold_records, lead_over_all, lost_columns
@@ -39,7 +40,7 @@ class Check:
     scores : DataFrame
         The ``score`` and ``size`` of each ``method`` in each fold, which is numbered by ``seed``, and the fold's
         ``weight`` in a mean. The methods are "selected", "all", "standard" (scikit-learn's selector), "random"
-        and "none".
+        and "none". With ``keep`` there is also "known", for those columns alone.
     columns : DataFrame
         For each candidate ``column``: whether it is ``kept``, its ``stand-in`` (the kept column that tells most
         about it) and their ``correlation``, and in how many ``folds`` it was chosen. Then its ``standing``, as in
@@ -74,6 +75,10 @@ class Check:
     def _by_fold(self) -> pd.DataFrame:
         return by_block(self.records, "method")
 
+    def _of(self, method: str) -> pd.Series:
+        check_method(method, self._by_fold.columns)
+        return self._by_fold[method]
+
     @property
     def n_folds(self) -> int:
         return len(self._by_fold)
@@ -90,7 +95,7 @@ class Check:
 
     def score(self, method: str = "selected") -> Estimate:
         """A method's mean held-out score, with its 95% interval."""
-        values = self._by_fold[method]
+        values = self._of(method)
         highest = 0.0 if self.measure.name.startswith("neg_") else 1.0
         bounds = (-np.inf, highest if values.mean() <= highest else np.inf)
         return estimate(values, self.folds.test_share, bounds)
@@ -100,7 +105,7 @@ class Check:
         choice, by_fold = self.choice, self._by_fold
         if method == "all":
             return lead_over_all(choice, by_fold, choice.ranker_number, choice.size)
-        lead = estimate(by_fold["selected"] - by_fold[method], self.folds.test_share)
+        lead = estimate(by_fold["selected"] - self._of(method), self.folds.test_share)
         if method == "none" and self.measure.name == "AUC" and self.n_folds > 1:
             return as_wide_as_guessing(choice, lead, by_fold.index)
         return lead
@@ -221,6 +226,12 @@ class Check:
         return [*warnings, verdict.unstable(shares.mean(), names)]
 
 
+def check_method(method: str, methods: Collection[str]) -> None:
+    if method == "known" and method not in methods:
+        raise ValueError("'known' stands for the kept columns alone, and none was given with keep.")
+    check_name(method, methods, "method")
+
+
 def quick_doubts(choice: Choice) -> list[str]:
     """Reasons for doubt from the trials that were made anyway, for a choice that gets no full check."""
     if choice.relatives.few_cases:
@@ -286,6 +297,8 @@ def fold_subsets(trials: Trials, fold: Fold) -> list[tuple[str, np.ndarray]]:
     standard = fit.coding.order(standard_order(fit.coding.X, fit.training.target))
     standard = trials.kept_first(standard, trials.screened(fold.train))
     subsets = [("selected", order[:size]), ("all", order), ("standard", standard[:size]), ("none", order[:0])]
+    if len(trials.keep):
+        subsets.append(("known", trials.keep))
     generator = np.random.default_rng([trials.options.seed, fold.test])
     for _ in range(_DRAWS):
         subsets.append(("random", trials.kept_first(generator.permutation(len(order)))[:size]))

@@ -109,10 +109,11 @@ def choose(table: PreparedTable, options: Options, on_step: Callable[[], None]) 
 
     screened = trials.screen(seen, np.arange(len(seen)))
     coding = Coding(seen.candidates.only(screened[: trials.n_offered]), seen.target, groups, options.seed)
-    ranker = trials.rankers(coding)[ranker_number]
+    rankers, X = trials.rankers(coding, seen)
+    ranker = rankers[ranker_number]
     if len(table) > MAX_ROWS:
         widen_sample(ranker)
-    order = trials.kept_first(ranked(ranker, coding, seen.target), screened)
+    order = trials.kept_first(ranked(ranker, X, coding, seen.target), screened)
     on_step()
 
     warnings = list(cautions.outlying_targets(table, outliers))
@@ -121,6 +122,7 @@ def choose(table: PreparedTable, options: Options, on_step: Callable[[], None]) 
         shared_ids = list(cautions.shared_ids(scored, folds.groups, options.ordering))
         warnings += cautions.repeated_ids(scored, shared_ids)
     if seen.target is not None:
+        warnings += cautions.ignored_censoring(table, order[:size])
         warnings += _column_warnings(table, trials, order, size)
     return Choice(
         table=table,

@@ -78,7 +78,7 @@ def report_page(
         "meanings": _meanings(check),
         "typeset": _typeset,
         "target": choice.table.target,
-        "model": describe_model(selector.model),
+        "model": describe_model(selector.model, choice.table.task),
         "is_screened": choice.table.target is not None and len(choice.order) > most_columns,
         "most_columns": most_columns,
         "comparison": _comparison(check),
@@ -181,6 +181,9 @@ def _tested_estimate(check: Check) -> str:
 
 def _purpose(check: Check) -> str:
     task, targets = check.choice.task, listed(check.choice.table.target_names, 3)
+    if task == Task.SURVIVAL:
+        event, time = check.choice.table.target_names
+        return f"to predict how soon, by {time!r}, the event in {event!r} comes"
     if task in _PURPOSES:
         return _PURPOSES[task].format(targets)
     if targets:

@@ -41,12 +41,19 @@ class TableSelector(SelectorMixin, BaseEstimator):
     fdr : float, default=0.1
         The share of false picks to allow among the columns and sets that are called needed. It does not change
         which columns are chosen.
-    task : {"classification", "regression", "multilabel", "unsupervised"}, default=None
-        Guessed from ``y`` if None. With "unsupervised", ``y`` only judges the choice, in ``check``.
+    task : {"classification", "regression", "multilabel", "survival", "unsupervised"}, default=None
+        Guessed from ``y`` if None. It is "survival" if ``y`` has two fields, the event and the time, as in
+        scikit-survival; two columns need the word. With "unsupervised", ``y`` only judges the choice, in ``check``.
+    event_value : list, default=()
+        For survival, the values that mark the event. They are needed only where those are ambiguous.
+    horizon : float, default=None
+        For survival, the time by which the formula gives the risk of the event. If None, about the median time of
+        the events. It does not change which columns are chosen.
     unsupervised : bool, default=False
         Select without ``y``, while ``task`` says how ``y`` judges the choice.
     keep : list of str, default=()
-        Columns that are chosen in any case, whatever they look like. They count toward the size.
+        Columns that are chosen in any case, whatever they look like. They count toward the size, and with a target
+        the others are chosen for what they add to them.
     drop : list of str, default=()
         Columns that are never chosen, and that the standings do not allow for.
     ids : list of str, default=()
@@ -60,7 +67,8 @@ class TableSelector(SelectorMixin, BaseEstimator):
         Take the rows as separate cases. By default, rows do not test each other if they are copies or near copies,
         share an ID, or are neighbours that resemble each other.
     metric : str or callable, default=None
-        One of scikit-learn's scorers. If None, ROC AUC for classes and labels, and R² for a number.
+        One of scikit-learn's scorers. If None, ROC AUC for classes and labels, and R² for a number. Survival is
+        always judged by the concordance of a Cox model.
     model : str or estimator, default=None
         "linear", "forest", "boosting", ``module:attribute``, or an estimator, which is given columns of numbers.
         If None or "ridge-forest", the average of a ridge regression and a forest.
@@ -111,6 +119,8 @@ class TableSelector(SelectorMixin, BaseEstimator):
         margin: float | None = None,
         fdr: float = 0.1,
         task: str | None = None,
+        event_value: Sequence[Any] = (),
+        horizon: float | None = None,
         unsupervised: bool = False,
         keep: Sequence[str] = (),
         drop: Sequence[str] = (),
@@ -126,6 +136,8 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self.margin = margin
         self.fdr = fdr
         self.task = task
+        self.event_value = event_value
+        self.horizon = horizon
         self.unsupervised = unsupervised
         self.keep = keep
         self.drop = drop
@@ -203,12 +215,16 @@ class TableSelector(SelectorMixin, BaseEstimator):
             check_scalar(self.n_features_to_select, "n_features_to_select", Integral, min_val=1)
         if self.margin is not None and not (isinstance(self.margin, Real) and 0 <= self.margin < np.inf):
             raise ValueError(f"The margin is a loss of score, so it is a number from 0; got {self.margin!r}.")
+        if self.horizon is not None and not (isinstance(self.horizon, Real) and 0 <= self.horizon < np.inf):
+            raise ValueError(f"The horizon is a time, so it is a number from 0; got {self.horizon!r}.")
         check_fdr(self.fdr)
         options = Options(
             size=self.n_features_to_select,
             margin=self.margin,
             fdr=self.fdr,
             task=None if self._task() == Task.UNLABELLED else self._task(),
+            event_values=_names(self.event_value),
+            horizon=self.horizon,
             unsupervised=not self.uses_labels,
             keep=_names(self.keep),
             drop=_names(self.drop),

@@ -5,6 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
@@ -23,6 +24,9 @@ class SelectSettings(Settings):
 
     file: str
     target: list[str] = []
+    event: str | None = None
+    event_value: list[str] = []
+    horizon: float | None = None
     task: str | None = None
     unsupervised: bool = False
     features: Count | None = None
@@ -74,19 +78,19 @@ class SelectSettings(Settings):
 
     def loading(self, contents: Contents) -> dict[str, Any]:
         """The arguments with which ``load_table`` reads the file."""
-        targets = {"target": self.target, "task": self.task}
+        targets = {"target": self.target, "event": self.event, "task": self.task}
         return {name: value for name, value in targets.items() if value} | self._given_flags(contents)
 
     def table(self, contents: Contents) -> tuple[pd.DataFrame, Any]:
         """The frame and the target, as ``load_table`` gives them."""
-        return _part_target(contents, self.target, self.task)
+        return _part_target(contents, self.target, self.event, self.task)
 
     def selector(self, contents: Contents) -> TableSelector:
         """Unfitted, with each column named as the file spells it."""
         keep, ids = contents.find(self.keep), contents.find(self.id)
         drop = _still_to_drop(contents, self.drop)
         group, time = (contents.find([name])[0] if name else None for name in (self.group, self.time))
-        targets = _target_names(contents, self.target)
+        targets = _target_names(contents, self.target, self.event)
         for name in (*keep, *drop, *ids, group, time):
             if name in targets:
                 raise ValueError(f"The column {name!r} is the target, so it can have no other role.")
@@ -96,6 +100,8 @@ class SelectSettings(Settings):
             margin=self.margin,
             fdr=self.fdr,
             task=self.task,
+            event_value=self.event_value or (),
+            horizon=self.horizon,
             unsupervised=self.unsupervised,
             keep=keep or (),
             drop=drop or (),
@@ -114,16 +120,27 @@ def _still_to_drop(contents: Contents, drop: Sequence[str]) -> list[str]:
     return contents.find([name for name in drop if name not in contents.dropped])
 
 
-def _target_names(contents: Contents, target: Sequence[str]) -> list[str]:
-    return contents.find(target) or list(contents.targets)
+def _target_names(contents: Contents, target: Sequence[str], event: str | None) -> list[str]:
+    if not event:
+        return contents.find(target) or list(contents.targets)
+    names = contents.find([event, *target])
+    if len(target) != 1 or len(names) != 2:
+        raise ValueError("With --event, --target names one other column: how long each row was followed.")
+    return names
 
 
-def _part_target(contents: Contents, target: Sequence[str], task: str | None) -> tuple[pd.DataFrame, Any]:
+def _part_target(
+    contents: Contents, target: Sequence[str], event: str | None, task: str | None
+) -> tuple[pd.DataFrame, Any]:
     """The other columns and the target, with each row's number in the file as their index."""
-    names = _target_names(contents, target)
+    if task and Task.read(task) == Task.SURVIVAL and not event:
+        raise ValueError("For survival, name the time with --target, and the event with --event.")
+    names = _target_names(contents, target, event)
     frame = contents.frame.drop(columns=names).set_axis(contents.row_numbers)
     if not names:
         return frame, None
+    if event:
+        return frame, _survival_fields(contents.target(names[0]), contents.target(names[1]))
     if task and Task.read(task) == Task.CLASSES and len(names) == 1:
         targets = contents.classes(names[0]).to_frame(names[0])
     else:
@@ -132,8 +149,19 @@ def _part_target(contents: Contents, target: Sequence[str], task: str | None) ->
     return frame, targets if len(names) > 1 else targets[names[0]]
 
 
+def _survival_fields(event: pd.Series, time: pd.Series) -> np.ndarray:
+    """An event of 0 and 1 becomes boolean, as scikit-survival needs. Any other stays as the file codes it."""
+    if event.isin([0, 1]).all():
+        event = event.astype(bool)
+    return np.asarray(pd.concat([event, time], axis=1).to_records(index=False))
+
+
 def load_table(
-    path: str | Path, target: str | Sequence[str] = (), task: str | None = None, **reading: Any
+    path: str | Path,
+    target: str | Sequence[str] = (),
+    task: str | None = None,
+    event: str | None = None,
+    **reading: Any,
 ) -> tuple[pd.DataFrame, Any]:
     """Read a file as ``subsetlab select`` does, for ``TableSelector``.
 
@@ -144,6 +172,8 @@ def load_table(
         The target's column, or the labels' columns. ARFF, MATLAB and npz files can name their own.
     task : str, default=None
         With "classification", a target that looks like numbers keeps its spelling, so 1.1 and 1.10 differ.
+    event : str, default=None
+        For survival, the column that says whether the event came. ``target`` is then the time.
     **reading
         ``header``, ``skip``, ``transpose``, ``drop``, ``missing``, ``decimal``, ``encoding`` and ``sheet``,
         as the flags.
@@ -152,7 +182,8 @@ def load_table(
     -------
     frame : DataFrame
         Every column but the target.
-    y : Series, DataFrame or None
+    y : Series, DataFrame, ndarray or None
+        With ``event``, an array of two fields: the event and the time.
 
     Examples
     --------
@@ -169,7 +200,7 @@ def load_table(
     ('left', 3)
     """
     contents = read_file(path, **reading)
-    frame, y = _part_target(contents, as_tuple(target), task)
+    frame, y = _part_target(contents, as_tuple(target), event, task)
     drop = _still_to_drop(contents, as_tuple(reading.get("drop")))
     if targets := [name for name in drop if name not in frame]:
         raise ValueError(f"The column {targets[0]!r} is the target, so it cannot be dropped.")

@@ -11,7 +11,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length
 
+from subsetlab.basics.events import event_coding, is_survival, survival_columns
 from subsetlab.basics.preprocessing import dense, dense_column
+from subsetlab.basics.spellings import find_values
 from subsetlab.basics.targets import Target, group_codes, refuse_survival
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import Role, guess_roles, refuse_nested, role_notices
@@ -41,6 +43,8 @@ class Options:
     fdr: float
     #: How the target is to be read; None to guess.
     task: Task | None
+    event_values: Sequence[str]
+    horizon: float | None
     unsupervised: bool
     keep: Sequence[str]
     drop: Sequence[str]
@@ -80,7 +84,13 @@ class PreparedTable:
     #: The columns that were set aside as IDs, text or dates. Its index names the rows as the user knows them.
     set_aside: pd.DataFrame
     target: Target | None
+    #: With survival, those of the event and the time.
     target_names: list[str]
+    #: With survival, whether each value of the event's column marks the event.
+    events: dict[str, bool]
+    #: The frame or matrix that was given, and the position in it of each usable row.
+    source: Any
+    rows: np.ndarray
     #: A code for each row's group, or None if no groups were given.
     groups: np.ndarray | None
     times: np.ndarray | None
@@ -103,6 +113,7 @@ class PreparedTable:
             self,
             candidates=self.candidates.take(rows),
             set_aside=self.set_aside.iloc[rows],
+            rows=self.rows[rows],
             target=None if self.target is None else self.target.take(rows),
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
@@ -115,17 +126,21 @@ def as_pandas(X: Any) -> Any:
     return X.to_pandas() if hasattr(X, "to_pandas") else X
 
 
+def frame_or_matrix(X: Any) -> Any:
+    """A pandas frame whose names are text, or else a dense or sparse matrix of floats."""
+    X = as_pandas(X)
+    if isinstance(X, pd.DataFrame):
+        return X.set_axis([str(label) for label in X.columns], axis=1)
+    X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
+    if X.dtype.kind in "OU":
+        return pd.DataFrame(X).add_prefix("x").infer_objects()
+    return check_array(X, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan")
+
+
 def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTable:
     """The roles of a frame's columns are guessed. A numeric matrix has the columns x0, x1, ..., all numbers."""
-    X = as_pandas(X)
-    if not isinstance(X, pd.DataFrame):
-        X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
-        if X.dtype.kind in "OU":
-            X = pd.DataFrame(X).add_prefix("x").infer_objects()
-        else:
-            X = check_array(X, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan")
-    refuse_survival(y)
-    targets = _target_frame(as_pandas(y))
+    X = frame_or_matrix(X)
+    targets = target_frame(y, options.task)
     check_consistent_length(X, targets, groups)
     if groups is not None and options.group is not None:
         raise ValueError("Give the groups once: by the name of their column, or to fit.")
@@ -160,7 +175,18 @@ def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTabl
         groups = others[options.group]
     names = [name for name, role in roles.items() if role in ("number", "category")]
     candidates = candidates if len(rows) == len(others) else candidates.take(rows)
-    target = read_target(None if targets is None else targets.iloc[rows], options.task)
+    events = {}
+    if targets is not None:
+        targets = targets.set_axis(others.index).iloc[rows]
+        if is_survival(y) or options.task == Task.SURVIVAL:
+            events = event_coding(targets.iloc[:, 0], options.event_values)
+    target = read_target(targets, options.task, events)
+    if events:
+        notices.append(_event_notice(targets, events))
+    elif options.event_values or options.horizon is not None:
+        raise ValueError(
+            "--event-value and --horizon are for survival: name the event's column with --event."
+        )
     candidates, huge = _without_huge_numbers(candidates)
     if len(huge):
         examples = listed([names[place] for place in huge])
@@ -174,13 +200,31 @@ def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTabl
         set_aside=others[[name for name in roles if roles[name] in ("id", "text", "date")]].iloc[rows],
         target=target,
         target_names=[] if targets is None else [str(name) for name in targets],
+        events=events,
+        source=X,
+        rows=rows,
         groups=None if groups is None else group_codes(groups)[rows],
         times=None if times is None else times[rows],
         notices=notices + _gap_notices(candidates, names),
     )
 
 
-def _target_frame(y: Any) -> pd.DataFrame | None:
+def _event_notice(targets: Any, events: dict[str, bool]) -> str:
+    event = targets.iloc[:, 0]
+    marks = [value for value in events if events[value]]
+    count = np.sum(find_values(event, marks) >= 0)
+    return (
+        f"In {event.name!r}, {listed(marks)} marks the event, which {count:,} of the {len(event):,} rows have. "
+        "The others are censored. Use --event-value for another."
+    )
+
+
+def target_frame(y: Any, task: Task | None) -> pd.DataFrame | None:
+    """A column for each target. Survival has two, the event and then the time."""
+    y = as_pandas(y)
+    if y is not None and (task == Task.SURVIVAL or (task is None and is_survival(y))):
+        return survival_columns(y)
+    refuse_survival(y)
     if y is None or isinstance(y, pd.DataFrame):
         return y
     if isinstance(y, pd.Series | pd.Categorical):
@@ -190,11 +234,10 @@ def _target_frame(y: Any) -> pd.DataFrame | None:
     return frame.add_prefix("y") if frame.shape[1] > 1 else frame.set_axis(["y"], axis=1)
 
 
-def _read_frame(X: pd.DataFrame, options: Options) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
-    names = [str(label) for label in X.columns]
+def _read_frame(raw: pd.DataFrame, options: Options) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:
+    names = raw.columns.tolist()
     refuse_repeats(names)
     options.check_names(names)
-    raw = X.set_axis(names, axis=1)
     ids = [name for name in (*options.ids, *options.ordering) if name not in options.keep]
     ids = [name for name in ids if name not in options.drop]
     for name in ids:
@@ -202,7 +245,7 @@ def _read_frame(X: pd.DataFrame, options: Options) -> tuple[dict[str, Role], Can
     typed = raw.drop(columns=[*options.drop, *ids])
     if typed.shape[1] and not options.is_typed:
         typed = parse_frame(typed)
-    row_numbers = X.index.to_numpy() if X.index.dtype.kind in "iu" else None
+    row_numbers = raw.index.to_numpy() if raw.index.dtype.kind in "iu" else None
     roles: dict[str, Role] = dict.fromkeys(ids, "id")
     roles |= dict.fromkeys(options.drop, "dropped")
     roles |= guess_roles(typed, keep=options.keep, row_numbers=row_numbers)

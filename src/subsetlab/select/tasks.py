@@ -12,12 +12,14 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils import get_tags
 
+from subsetlab.basics.events import read_survival
 from subsetlab.basics.samples import seeded
+from subsetlab.basics.spellings import spelling
 from subsetlab.basics.targets import Target, guess_task, label_columns
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import refuse_nested
 from subsetlab.datasets.frames import parse_frame
-from subsetlab.heldout.folds import MAX_ROWS
+from subsetlab.heldout.folds import FOLDS, MAX_ROWS
 from subsetlab.heldout.judge import Judge
 from subsetlab.judges import JUDGES, make_judge
 from subsetlab.names import check_name
@@ -28,7 +30,9 @@ from subsetlab.selectors import (
     GreedyLeastSquares,
     GreedyRanks,
     Ranker,
+    recommend,
 )
+from subsetlab.selectors.base import Selector
 
 _DEFAULT_MODEL = "ridge-forest"
 #: The judge behind each other word for ``--model``. Here "boosting" is scikit-learn's, and not LightGBM's.
@@ -40,7 +44,7 @@ _MAX_CLASSES = 1000
 _POSITIVE = ("1", "1.0", "+1", "true", "yes", "y")
 
 
-def rankers(task: Task, size: int, *, seed: int, own_judge: bool) -> list[Ranker]:
+def rankers(task: Task, size: int, *, seed: int, own_judge: bool) -> list[Selector]:
     """The selectors whose orders are tried for a task.
 
     A model or metric that the user names also gets, to choose from, the order that suits a linear model.
@@ -48,7 +52,9 @@ def rankers(task: Task, size: int, *, seed: int, own_judge: bool) -> list[Ranker
     if task == Task.UNLABELLED:
         return [GreedyRanks(size, random_state=seed)]
     if task == Task.MULTILABEL:
-        first: Ranker = GreedyLabels(size, random_state=seed)
+        first: Selector = GreedyLabels(size, random_state=seed)
+    elif task == Task.SURVIVAL:
+        first = recommend(task, size, random_state=seed)
     elif task == Task.NUMBER:
         # Both blends get less effort than by default, as a report fits the selector sixteen times.
         first = BlendNumber(size, n_steps=10, max_rows=800, random_state=seed)
@@ -69,6 +75,10 @@ def widen_sample(ranker: Ranker) -> None:
 
 def judge_for(target: Target, model: Any, metric: Any, seed: int) -> Judge:
     """From the user's model and metric, either of which may be None, once they are known to fit the target."""
+    if target.task == Task.SURVIVAL and (model is not None or metric is not None):
+        raise ValueError(
+            "Survival is judged by a Cox model and its concordance. Leave out --model and --metric."
+        )
     weight = "balanced" if isinstance(metric, str) and _BALANCING.match(metric) else None
     made = None if model in (None, _DEFAULT_MODEL) else _make_model(model, target.task, weight, seed)
     if not isinstance(metric, str):
@@ -89,8 +99,10 @@ def judge_for(target: Target, model: Any, metric: Any, seed: int) -> Judge:
     return judge
 
 
-def describe_model(model: Any) -> str:
+def describe_model(model: Any, task: Task) -> str:
     """What a report calls the ``model`` that the user gave, which may be None."""
+    if task == Task.SURVIVAL:
+        return "a Cox model with a ridge penalty"
     if model in (None, _DEFAULT_MODEL):
         return "the average of a linear model and a forest of decision trees"
     if not isinstance(model, str):
@@ -126,19 +138,23 @@ def standard_order(X: Any, target: Target | None) -> np.ndarray:
             scores = VarianceThreshold().fit(X).variances_
         elif target.task == Task.MULTILABEL:
             scores = np.nansum([f_classif(X, label)[0] for label in target.y.T], axis=0)
+        elif target.task == Task.CLASSES:
+            scores = f_classif(X, target.y)[0]
         else:
-            scores = (f_regression if target.task == Task.NUMBER else f_classif)(X, target.y)[0]
+            scores = f_regression(X, target.outputs.ravel())[0]
     return np.argsort(-np.nan_to_num(scores), kind="stable")
 
 
-def read_target(targets: pd.DataFrame | None, asked: Task | None) -> Target | None:
-    """Check a target without gaps against the task that was asked for, if any."""
+def read_target(targets: pd.DataFrame | None, asked: Task | None, events: dict[str, bool]) -> Target | None:
+    """Check a target without gaps against the task that was asked for, if any. ``events`` code survival's."""
     if targets is None:
         if asked:
             raise ValueError(f"The task {asked.term!r} needs a target: name its column with --target.")
         return None
     for _, column in targets.items():
         refuse_nested(column)
+    if events:
+        return _survival(targets, events)
     several = targets.shape[1] > 1
     if asked and (asked == Task.MULTILABEL) != several:
         needed = "one target column" if several else "several target columns"
@@ -153,7 +169,7 @@ def read_target(targets: pd.DataFrame | None, asked: Task | None) -> Target | No
 
 def _classes(targets: pd.DataFrame) -> Target:
     codes, values = pd.factorize(targets.iloc[:, 0], sort=True)
-    classes = [str(value).removesuffix(".0") if isinstance(value, float) else str(value) for value in values]
+    classes = [spelling(value) for value in values]
     counts = np.bincount(codes)
     if len(classes) > _MAX_CLASSES:
         raise ValueError(f"The target has {len(classes):,} classes, over the limit of {_MAX_CLASSES:,}.")
@@ -176,6 +192,17 @@ def _numbers(targets: pd.DataFrame) -> Target:
             f"Regression needs a numeric target, but it holds {word!r}. If that marks a gap, pass it to --missing."
         )
     return Target(Task.NUMBER, values)
+
+
+def _survival(targets: pd.DataFrame, events: dict[str, bool]) -> Target:
+    target = Target(Task.SURVIVAL, read_survival(targets, events))
+    if (n_events := target.y["event"].sum()) < FOLDS:
+        raise ValueError(
+            f"Survival needs at least {FOLDS} rows with the event, one for each fold; got {n_events}."
+        )
+    if not target.varies:
+        raise ValueError("Every row has the event at the same time, which is nothing to predict.")
+    return target
 
 
 def _labels(targets: pd.DataFrame) -> Target:

@@ -13,6 +13,7 @@ from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.judge import Judge, Score
 from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, choose_size, is_short_and_wide, ladder
 from subsetlab.select.coding import Coding, screening_order
+from subsetlab.select.known import AdjustedForward, adjusted_columns, known_basis
 from subsetlab.select.stand_ins import rebuilt
 from subsetlab.select.table import Options, PreparedTable
 from subsetlab.select.tasks import rankers
@@ -111,18 +112,28 @@ class Trials:
             self._fits = {train: FoldFit(offered, self.folds, train, self.judge)}
         return self._fits[train]
 
-    def rankers(self, coding: Coding) -> list[Any]:
-        """Unfitted, and asked for enough coded columns to cover the candidates that they are to pick."""
-        options, count = self.options, self.n_offered
+    def rankers(self, coding: Coding, training: PreparedTable) -> tuple[list[Any], Any]:
+        """Unfitted selectors, and the coded columns that they are to order.
+
+        Each is asked for enough of those to cover the candidates that it is to pick.
+        """
+        options, count, X = self.options, self.n_offered, coding.X
         own_judge = options.model is not None or options.metric is not None
+        is_adjusted = len(self.keep) > 0 and training.target is not None
+        if is_adjusted:
+            basis = known_basis(coding, training.candidates, self.keep)
+            X = adjusted_columns(coding, basis, self.keep)
 
         def asked_for(size: int) -> list[Any]:
             coded = int(np.ceil(size * len(coding.places) / count))
-            return rankers(self.table.task, coded, seed=options.seed, own_judge=own_judge)
+            usual = rankers(training.task, coded, seed=options.seed, own_judge=own_judge)
+            return (
+                [AdjustedForward(coded, task=training.task, basis=basis), usual[0]] if is_adjusted else usual
+            )
 
         picks = max(min(PICKS, count, len(self.table) // 2), options.size or 1)
         pairs = zip(asked_for(picks), asked_for(options.size or picks), strict=True)
-        return [for_all if for_all.nested else for_one for for_all, for_one in pairs]
+        return [for_all if for_all.nested else for_one for for_all, for_one in pairs], X
 
     def kept_first(self, *orders: np.ndarray) -> np.ndarray:
         """The places that are kept in any case, and then one order after the other, without repeats."""
@@ -132,8 +143,8 @@ class Trials:
         """Each selector's order of all places on these training rows; none if nothing can be learnt there."""
         if train not in self._orders:
             fit = self.fit(train)
-            tried = self.rankers(fit.coding) if fit.usable else []
-            orders = [ranked(ranker, fit.coding, fit.training.target) for ranker in tried]
+            tried, X = self.rankers(fit.coding, fit.training) if fit.usable else ([], None)
+            orders = [ranked(ranker, X, fit.coding, fit.training.target) for ranker in tried]
             self._orders[train] = [self.kept_first(order, self.screened(train)) for order in orders]
             self.on_step()
         return self._orders[train]
@@ -182,9 +193,9 @@ class Trials:
         return choose_size(scores, margin, self.is_wide, further_deals)
 
 
-def ranked(ranker: Any, coding: Coding, target: Target | None) -> np.ndarray:
+def ranked(ranker: Any, X: Any, coding: Coding, target: Target | None) -> np.ndarray:
     """The places of the coded candidates, best first."""
-    return coding.order(ranker.fit(coding.X, None if target is None else target.y).order_)
+    return coding.order(ranker.fit(X, None if target is None else target.y).order_)
 
 
 def usual_margin(table: PreparedTable, metric: Any, without_columns: float) -> float:

@@ -39,6 +39,11 @@ _MEASURES = {
     ),
     Task.CLASSES: ("AUC", _AUC.format("of one class", "of another")),
     Task.MULTILABEL: ("AUC", _AUC.format("with a label", "without it")),
+    Task.SURVIVAL: (
+        "concordance",
+        "the chance that the model gives the higher risk to that of two rows whose event comes first: "
+        "0.5 is guessing and 1 is perfect",
+    ),
     Task.NUMBER: (
         "R²",
         "the share of the target's variation that is predicted: 0 is guessing and 1 is perfect",

@@ -41,6 +41,7 @@ def survival_columns(y: Any) -> pd.DataFrame:
 
 def event_coding(column: pd.Series, event_values: Sequence[Any] = ()) -> dict[str, bool]:
     """For each value of an event's column, whether it marks the event. The others mark a censored time."""
+    column = column.astype(int) if column.dtype == bool else column
     values = sorted(spelling(value) for value in column.dropna().unique())
     if event_values:
         positions = find_values(list(event_values), values)

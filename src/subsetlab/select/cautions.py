@@ -29,8 +29,10 @@ from subsetlab.select.table import Options, PreparedTable
 _LEAK = {Task.CLASSES: 0.8, Task.MULTILABEL: 0.8, Task.NUMBER: 0.95, Task.SURVIVAL: 0.8}
 #: So small a share of the rows, tested by others of their ID, hardly moves a score.
 _NEGLIGIBLE = 0.02
-_FOLLOW_UP = re.compile(
-    r"(?i)follow|surviv|time$|(?<![a-z])(time|days?|weeks?|months?|years?|duration|tenure|os|[dpre]fs|fu)(?![a-z])"
+#: Names that a survival target's two columns often have. A span of time is suspected only beside such an event.
+_FOLLOW_UP = re.compile(r"(?i)follow|surv.*time|(?<![a-z])(time.?to|futime|os|[dpre]fs)(?![a-z])|^time$")
+_SPAN = re.compile(
+    r"(?i)^(?!age).*(time|surviv|(?<![a-z])(days|weeks|months|years|duration|tenure)(?![a-z]))"
 )
 _EVENT = re.compile(r"(?i)event|status|dea[dt]|died|decease|relaps|recur|cens|surviv|alive|churn|progress")
 _UNDO = "If the rows are separate cases, pass --independent-rows."
@@ -196,22 +198,23 @@ def ignored_censoring(table: PreparedTable, chosen: np.ndarray) -> Iterator[str]
     """A warning if the target is named like one half of a survival target, and a column like the other."""
     assert table.target is not None
     target, names = table.target_names[0], np.array(table.names, object)
+    pairs = []
     if len(table.target.classes) == 2:
-        pairs = [
-            (name, target) for name in names[chosen] if _FOLLOW_UP.search(name) and _is_duration(table, name)
-        ]
-    elif table.task == Task.NUMBER and _FOLLOW_UP.search(target) and table.target.y.min() >= 0:
-        pairs = [
-            (target, name) for name in names if _EVENT.search(name) and table.source[name].nunique() == 2
-        ]
-    else:
-        return
+        times = [name for name in names[chosen] if _are_named_for_survival(name, target)]
+        pairs = [(name, target) for name in times if _is_duration(table, name)]
+    elif table.task == Task.NUMBER and table.target.y.min() >= 0:
+        events = [name for name in names if _EVENT.search(name) and _are_named_for_survival(target, name)]
+        pairs = [(target, name) for name in events if table.source[name].nunique() == 2]
     for time, event in pairs[:1]:
         yield (
             f"If {time!r} is how long each row was followed for the event in {event!r}, these scores mislead: neither "
             "is known beforehand, and a row that left early may have had the event later. Select for survival then, "
             f"with {shell_flag('target', time)} {shell_flag('event', event)}."
         )
+
+
+def _are_named_for_survival(time: str, event: str) -> bool:
+    return bool(_FOLLOW_UP.search(time) or (_SPAN.search(time) and _EVENT.search(event)))
 
 
 def _is_duration(table: PreparedTable, name: str) -> bool:

@@ -13,7 +13,7 @@ from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.judge import Judge, Score
 from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, choose_size, is_short_and_wide, ladder
 from subsetlab.select.coding import Coding, screening_order
-from subsetlab.select.known import AdjustedForward, adjusted_columns, known_basis
+from subsetlab.select.known import AdjustedForward, adjusted_columns, known_basis, preferring_forward
 from subsetlab.select.stand_ins import rebuilt
 from subsetlab.select.table import Options, PreparedTable
 from subsetlab.select.tasks import rankers
@@ -79,6 +79,7 @@ class Trials:
         table, options = self.table, self.options
         #: The places of the columns that are kept in any case.
         self.keep = np.array([table.names.index(name) for name in dict.fromkeys(options.keep)], int)
+        self.is_adjusted = len(self.keep) > 0 and table.target is not None
         self.ladder = ladder(table.candidates.count, max(len(self.keep), 1))
         #: How many candidates a selector is offered.
         self.n_offered = table.candidates.count
@@ -119,8 +120,7 @@ class Trials:
         """
         options, count, X = self.options, self.n_offered, coding.X
         own_judge = options.model is not None or options.metric is not None
-        is_adjusted = len(self.keep) > 0 and training.target is not None
-        if is_adjusted:
+        if self.is_adjusted:
             basis = known_basis(coding, training.candidates, self.keep)
             X = adjusted_columns(coding, basis, self.keep)
 
@@ -128,7 +128,9 @@ class Trials:
             coded = int(np.ceil(size * len(coding.places) / count))
             usual = rankers(training.task, coded, seed=options.seed, own_judge=own_judge)
             return (
-                [AdjustedForward(coded, task=training.task, basis=basis), usual[0]] if is_adjusted else usual
+                [AdjustedForward(coded, task=training.task, basis=basis), usual[0]]
+                if self.is_adjusted
+                else usual
             )
 
         picks = max(min(PICKS, count, len(self.table) // 2), options.size or 1)
@@ -186,6 +188,8 @@ class Trials:
         scores = self.scores(folds, self.sizes)
         if scores.empty:  # nothing speaks for dropping a column
             return 0, self.sizes[-1]
+        if self.is_adjusted:
+            scores = preferring_forward(scores)
         margin = self.options.margin
         if margin is None:
             without_columns = scores["value"][scores["size"] == 0].mean()

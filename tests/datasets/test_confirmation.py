@@ -10,7 +10,9 @@ import pytest
 from subsetlab.datasets import CATALOGUE, TABLES, fetch_dataset
 
 MANUAL = (Path(__file__).parents[2] / "book/manual/datasets.md").read_text("utf-8")
-CONFIRMATION = [name for name, table in TABLES.items() if table.role == "confirmation"]
+CONFIRMATION = [
+    name for name, table in TABLES.items() if table.role == "confirmation" and table.task != "survival"
+]
 # These take seconds each, and are read in the same ways as srbct, corel5k and enron.
 SLOW_TO_READ = ("brain_tumours", "nine_tumours", "bibtex", "tmc2007")
 

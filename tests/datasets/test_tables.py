@@ -58,7 +58,7 @@ def test_shape_and_target(public, name):
 
 def test_the_roles_are_fixed():
     confirmation = Counter(table.task for table in TABLES.values() if table.role == "confirmation")
-    assert confirmation == {"classes": 40, "number": 25, "multilabel": 6}
+    assert confirmation == {"classes": 40, "number": 25, "multilabel": 6, "survival": 10}
     assert {TABLES[name].role for name in SHAPES} == {"development"}
 
 

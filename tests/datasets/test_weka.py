@@ -18,6 +18,7 @@ FORMS = {
     "no space": PLAIN.replace("c {", "c{"),
     "trailing commas": PLAIN.replace("u\n", "u,\n").replace("v\n", "v,\n"),
     "tabs and spaces": PLAIN.replace("2.6,0,", "2.6\t0  ").replace("3,11", "3 , 11"),
+    "levels parted by a space": PLAIN.replace("{u,v}", "{u v,w}"),
     "quotes": PLAIN.replace(",u\n", ",'u'\n").replace("{u,v}", "{ 'u' , \"v\" }"),
     "comments": "% it's mine\n" + PLAIN.replace("\n", " % it's so\r\n"),
     "weights": PLAIN.replace(",u\n", ",u,{2}\n"),
@@ -31,6 +32,16 @@ FORMS = {
 def test_forms(write, form):
     data = load(write(FORMS[form], "t.arff"), "c")
     assert (data.X.tolist(), data.y.tolist()) == ([[2.6, 0], [3, 11]], ["u", "v"])
+
+
+def test_levels_with_spaces_need_no_quotes_where_commas_part_them(write):
+    text = (
+        PLAIN.replace("{u,v}", "{very high, high}").replace(",u\n", ",very high\n").replace(",v\n", ",high\n")
+    )
+    data = load(write(text, "t.arff"), "c")
+    assert (data.X.tolist(), data.y.tolist()) == ([[2.6, 0], [3, 11]], ["very high", "high"])
+    with pytest.raises(ValueError, match="'very low' is not among"):
+        load(write(text.replace(",high\n", ",very low\n"), "t.arff"), "c")
 
 
 @pytest.mark.parametrize(

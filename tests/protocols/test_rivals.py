@@ -51,7 +51,9 @@ def make(rivals):
 
 
 def test_every_rival_is_tested_and_only_those_of_their_own_size_lack_one(rivals):
-    assert set(rivals.__all__) == {*FOR_CLASSES, *FOR_A_NUMBER, "LeverageScores", "RankedPCA", "RankedQR"}
+    without_labels = ["LeverageScores", "RankedPCA", "RankedQR"]
+    for_survival = ["CoxScore", "CoxLasso", "CoxElasticNet", "CoxBoosting"]  # in test_survival_league.py
+    assert set(rivals.__all__) == {*FOR_CLASSES, *FOR_A_NUMBER, *without_labels, *for_survival}
     assert [name for name in rivals.__all__ if not size_parameter(getattr(rivals, name)())] == OWN_SIZE
 
 

@@ -1,4 +1,4 @@
-"""Our selectors with one part taken out or put in, by which the benchmark measures what each part adds."""
+"""Variants of our selectors: with one part taken out or put in, or with a survival target's residuals to explain."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from subsetlab.selectors import BlendClasses, BlendNumber, Ranker
+from subsetlab.selectors import BlendClasses, BlendNumber, GreedyLeastSquares, Ranker
 from subsetlab.template import (
     ForwardLoss,
+    Target,
     descending,
     greedy_order,
     principal_scores,
     rank_columns,
 )
+
+from rivals import Correlation
 
 
 def _with_rest(head: Any, n_features: int) -> np.ndarray:
@@ -68,3 +71,37 @@ class WeightedRanks(Ranker):
         lengths = np.maximum(np.linalg.norm(components, axis=0), 1e-6)
         loss = ForwardLoss(ranks, components / lengths**self.whitening)
         return greedy_order(loss, size, ridge=self.ridge * loss.variances.mean() / loss.variances)
+
+
+class OnResiduals(Ranker):
+    """A selector for a number, given the martingale residuals of a time to an event."""
+
+    uses_labels = True
+    nested = True
+    takes_survival = True
+
+    def _for_a_number(self, size: int) -> Ranker:
+        raise NotImplementedError
+
+    def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
+        residuals = Target.of_survival(y).outputs.ravel()
+        return self._for_a_number(size).fit(X, residuals).order_
+
+
+class ResidualCorrelation(OnResiduals):
+    def _for_a_number(self, size: int) -> Ranker:
+        return Correlation(size)
+
+
+class ResidualForward(OnResiduals):
+    def _for_a_number(self, size: int) -> Ranker:
+        return GreedyLeastSquares(size, regression=True)
+
+
+class ResidualBlend(OnResiduals):
+    def __init__(self, n_features_to_select: int | None = None, *, random_state: Any = 0) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.random_state = random_state
+
+    def _for_a_number(self, size: int) -> Ranker:
+        return BlendNumber(size, random_state=self.random_state)

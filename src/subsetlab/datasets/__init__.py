@@ -45,7 +45,8 @@ def check_source(source: str | Path, options: Sequence[str] = ()) -> None:
         )
     known: list[str] = []
     if is_path(source):
-        known = ["target", "encode", "keep", "group", *(field.name for field in fields(ReadOptions))]
+        known = ["target", "event", "event_value", "encode", "keep", "group"]
+        known += [field.name for field in fields(ReadOptions)]
     elif source in GENERATORS:
         known = list(inspect.signature(GENERATORS[str(source)]).parameters)
     for option in options:
@@ -66,7 +67,8 @@ def load(source: str | Path, target: str | Sequence[str] | None = None, **option
         For a generator, its arguments. For a file, those of ``read_file``, and these: ``encode=True`` turns
         text categories into 0/1 features, where by default they are set aside; ``keep`` and ``drop`` name
         columns to use or to leave out, whatever they look like; ``group`` names a column whose equal values mark
-        rows that the benchmark keeps in one fold.
+        rows that the benchmark keeps in one fold. For survival, ``target`` names the time and ``event`` the column
+        that says whether it ended with the event; ``event_value`` gives the values that mean so, if in doubt.
 
     Examples
     --------

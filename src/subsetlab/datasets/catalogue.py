@@ -19,11 +19,12 @@ class TableInfo:
 
     Attributes
     ----------
-    task : {"classes", "number", "multilabel"}
+    task : {"classes", "number", "multilabel", "survival"}
         What the target is.
     kind : str
-        What the features are: "genes", "images", "molecules", "radiomics", "spectra", "synthetic" or "text".
-        Any other table has "measurements", "categories", or both, which makes it "mixed".
+        What the features are: "genes", "images", "molecules", "mutations", "radiomics", "spectra", "synthetic" or
+        "text", or for survival "clinical". Any other table has "measurements", "categories", or both, which makes it
+        "mixed".
     role : {"development", "confirmation"}
         Methods are designed and tuned on development tables. Confirmation tables only test the result.
     family : str

@@ -15,7 +15,8 @@ class Dataset:
     X : ndarray of shape (n_samples, n_features)
         Floats. A missing value is NaN.
     y : ndarray or None
-        Classes, numbers, or a 0/1 matrix of shape (n_samples, n_labels).
+        Classes, numbers, a 0/1 matrix of shape (n_samples, n_labels), or for survival the two fields ``event``
+        and ``time``.
     feature_names : list of str
     test_rows : ndarray of bool or None
         The split that comes with the data.

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.events import event_coding, read_survival
 from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.targets import group_codes, label_columns
 from subsetlab.datasets import encoding
@@ -25,12 +26,14 @@ def load_file(
     encode: bool = False,
     keep: str | Sequence[str] = (),
     group: str | None = None,
+    event: str | None = None,
+    event_value: Any = (),
     **reading: Any,
 ) -> Dataset:
     """Read a file with the options of ``read_file``, and make a dataset of it."""
     contents = read_file(path, **reading)
     drop = [name for name in as_tuple(reading.get("drop")) if name not in contents.dropped]
-    return make_dataset(contents, target, encode, keep, drop, group)
+    return make_dataset(contents, target, encode, keep, drop, group, event, event_value)
 
 
 def make_dataset(
@@ -40,10 +43,16 @@ def make_dataset(
     keep: str | Sequence[str] = (),
     drop: Sequence[str] = (),
     group: str | None = None,
+    event: str | None = None,
+    event_value: Any = (),
 ) -> Dataset:
     """Type the columns, and give each its role. Nothing is left out or converted without a notice."""
     drop = [*drop, *as_tuple(group)]
     target_names = contents.find(as_tuple(target)) or contents.targets
+    if event is not None:
+        target_names = _event_and_time(contents, event, target_names)
+    elif as_tuple(event_value):
+        raise ValueError("--event-value needs --event, the column that holds it.")
     roles = _feature_roles(contents, target_names, encode, contents.find(drop), contents.find(as_tuple(keep)))
     targets = pd.DataFrame({name: contents.target(name) for name in target_names}, index=contents.frame.index)
     features = encoding.encode(contents.frame, roles, unused_levels=not encode)
@@ -74,7 +83,14 @@ def make_dataset(
             f"Missing values ({gaps.sum():,}) are imputed by the training rows' median, in {names}."
         )
 
-    y = _target_array(targets[usable].apply(_whole_numbers))
+    targets = targets.set_axis(contents.row_numbers)[usable].apply(_whole_numbers)
+    if event is None:
+        y = _target_array(targets)
+    else:
+        coding = event_coding(targets.iloc[:, 0], as_tuple(event_value))
+        y = read_survival(targets, coding)
+        marks = listed([value for value, is_event in coding.items() if is_event])
+        notices.append(f"{y['event'].sum():,} rows have the event, marked in {target_names[0]!r} by {marks}.")
     test_rows = None if contents.table.test_rows is None else contents.table.test_rows[usable]
     groups = None
     if group is not None:
@@ -82,6 +98,13 @@ def make_dataset(
     return Dataset(
         X, y, features.names, test_rows, notices=notices, feature_sources=features.sources, groups=groups
     )
+
+
+def _event_and_time(contents: Contents, event: str, targets: list[str]) -> list[str]:
+    names = contents.find([event, *targets])
+    if len(names) != 2 or len(targets) != 1:
+        raise ValueError("With --event, --target names one other column, which holds the time.")
+    return names
 
 
 def _feature_roles(

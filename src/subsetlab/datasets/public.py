@@ -29,12 +29,13 @@ def load_public(name: str) -> Dataset:
 
 
 def _load_entry(entry: dict[str, Any], file: Path) -> Dataset:
-    contents = read_file(file, header=entry.get("header"))
+    contents = read_file(file, header=entry.get("header"), missing=entry.get("missing", ()))
     if "answer" in entry:
         _restore_answer(contents, entry["answer"])
-    data = make_dataset(
-        contents, entry["target"], encode=True, drop=entry.get("drop", ()), group=entry.get("group")
-    )
+    for name in entry.get("categories", ()):
+        contents.frame[name] = contents.classes(name).astype("category")
+    roles = {key: entry[key] for key in ("target", "event", "event_value", "drop", "group") if key in entry}
+    data = make_dataset(contents, encode=True, **roles)
     if entry["task"] == "number":
         data.y = np.asarray(data.y, dtype=float)
     return data

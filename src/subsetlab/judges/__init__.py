@@ -18,6 +18,7 @@ from sklearn.pipeline import Pipeline
 
 from subsetlab.basics.samples import seeded
 from subsetlab.basics.tasks import Task
+from subsetlab.heldout.cox import RidgeCox
 from subsetlab.judges.boosting import LabelBoosting, lightgbm_classifier, lightgbm_regressor
 from subsetlab.judges.linear import DISCRIMINANT, LOGISTIC_REGRESSION, RIDGE_REGRESSION
 from subsetlab.judges.neighbors import NEIGHBORS_CLASSIFIER, NEIGHBORS_REGRESSOR, NearestNeighbor
@@ -84,6 +85,9 @@ JUDGES = {
     "ridge": JudgeRecord(
         {Task.MULTILABEL: LabelRidge}, title="ridge regression", description="ridge regression"
     ),
+    "cox": JudgeRecord(
+        {Task.SURVIVAL: RidgeCox}, title="Cox model", description="a Cox model with a ridge penalty"
+    ),
 }
 
 
@@ -95,8 +99,8 @@ def describe_judge(name: str, task: Task) -> str:
 def make_judge(name: str, task: str, seed: int = 0, parameters: dict[str, Any] | None = None) -> Any:
     """An unfitted judge, from a short name or ``module:attribute``.
 
-    ``task`` is "classes", "number" or "multilabel". ``parameters`` are set on the model itself, also where a scaler
-    stands before it. A ``random_state`` that is left open gets ``seed``. "boosting" is LightGBM's, and
+    ``task`` is "classes", "number", "multilabel" or "survival". ``parameters`` are set on the model itself, also
+    where a scaler stands before it. A ``random_state`` that is left open gets ``seed``. "boosting" is LightGBM's, and
     "histogram_boosting" is scikit-learn's, which ``subsetlab select`` fits for ``--model boosting``.
 
     Examples
@@ -110,7 +114,9 @@ def make_judge(name: str, task: str, seed: int = 0, parameters: dict[str, Any] |
         short: record.models[predicted] for short, record in JUDGES.items() if predicted in record.models
     }
     if not models:
-        raise ValueError(f"A judge predicts classes, a number or labels, so the task {task!r} has none.")
+        raise ValueError(
+            f"A judge predicts classes, a number, labels or survival, so the task {task!r} has none."
+        )
     found = resolve(name, models, "judge")
     configured = hasattr(found, "get_params") and not inspect.isclass(found)
     try:

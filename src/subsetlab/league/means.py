@@ -9,7 +9,7 @@ from subsetlab.datasets import TABLES
 #: Each judge's column in ``table_means``, and its name for a reader. A task has some of them.
 JUDGES = {name: record.title for name, record in judges.JUDGES.items() if record.benchmarked}
 _RUN = ["task", "group", "dataset", "selector", "setting"]
-_MEASURES = ("auc", "r2", "average_precision")
+_MEASURES = ("auc", "r2", "average_precision", "concordance")
 
 
 def table_means(scores: pd.DataFrame, timings: pd.DataFrame, by_size: bool = False) -> pd.DataFrame:

@@ -21,6 +21,7 @@ HEADINGS = {
     Task.NUMBER: "Predicting a number",
     Task.UNLABELLED: "Selecting without labels",
     Task.MULTILABEL: "Predicting many labels",
+    Task.SURVIVAL: "Predicting survival",
 }
 RANKED_PATTERNS = PATTERNS | {"rank": ".0f"}
 

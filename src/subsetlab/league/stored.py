@@ -23,7 +23,7 @@ def benchmark_means(
 
     Parameters
     ----------
-    task : {"classes", "number", "unlabelled", "multilabel"}
+    task : {"classes", "number", "unlabelled", "multilabel", "survival"}
     results : Results, default=None
         Those of the study ``benchmark`` if None.
     by_size : bool, default=False
@@ -49,7 +49,7 @@ def benchmark_league(
 
     Parameters
     ----------
-    task : {"classes", "number", "unlabelled", "multilabel"}
+    task : {"classes", "number", "unlabelled", "multilabel", "survival"}
     role : {"confirmation", "development"}, default=None
         If None, the confirmation tables where the task has any, and otherwise the development tables.
     focus : str, default=None

@@ -13,12 +13,13 @@ from sklearn.base import clone
 
 from subsetlab.basics.settings import Count
 from subsetlab.basics.stability import stability
+from subsetlab.basics.survival import survival_array
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import TABLES, Dataset
 from subsetlab.protocols.fitting import Reduction, fit_once, fit_sizes, size_parameter
 from subsetlab.protocols.folds import BenchmarkFolds, BenchmarkSplit, draw_folds
 from subsetlab.protocols.loop import Protocol, Row, Trial
-from subsetlab.protocols.scoring import class_scores, label_scores, number_scores
+from subsetlab.protocols.scoring import class_scores, label_scores, number_scores, survival_scores
 from subsetlab.protocols.settings import Tables, spell
 from subsetlab.protocols.splits import Split
 from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, cpu_limit, wall_limit
@@ -31,6 +32,7 @@ _SCORING = {
     Task.CLASSES: (class_scores, "auc"),
     Task.NUMBER: (number_scores, "r2"),
     Task.MULTILABEL: (label_scores, "average_precision"),
+    Task.SURVIVAL: (survival_scores, "concordance"),
 }
 
 
@@ -44,9 +46,9 @@ class BenchmarkSettings(Protocol):
     ``run`` returns ``scores`` and ``timings``, and for the selector "all" also ``data`` and ``folds``.
 
     ``scores`` has a row for each setting, seed, draw, fold and size. Each judge has columns such as
-    ``forest_auc``, ``forest_r2`` or ``mlknn_average_precision``, and ``score`` is the judges' mean of that
-    measure. ``stability`` compares the folds' subsets, and ``folds`` is a checksum that is equal in two runs only
-    if they met the same rows. A method that finds its own size has ``size`` 0, and ``random_score`` for as many
+    ``forest_auc``, ``forest_r2``, ``cox_concordance`` or ``mlknn_average_precision``, and ``score`` is the judges' mean
+    of that measure. ``stability`` compares the folds' subsets, and ``folds`` is a checksum that is equal in two runs
+    only if they met the same rows. A method that finds its own size has ``size`` 0, and ``random_score`` for as many
     random features. A setting that passes either time limit in any fold has the ``status`` "time limit", and no
     scores in any. With ``record_failures``, one that raises an error has the ``status`` "failed" and the message
     as ``error``. Random subsets are drawn afresh in each fold.
@@ -151,7 +153,12 @@ class BenchmarkSettings(Protocol):
         """Pay for imports and compilation on a tiny table, so that they are in no timing."""
         classes = np.arange(60) % 2
         X = np.random.default_rng(0).random((60, 4)) + classes[:, None]
-        targets = {Task.CLASSES: classes, Task.NUMBER: X.sum(axis=1), Task.MULTILABEL: (X > 0.8).astype(int)}
+        targets = {
+            Task.CLASSES: classes,
+            Task.NUMBER: X.sum(axis=1),
+            Task.MULTILABEL: (X > 0.8).astype(int),
+            Task.SURVIVAL: survival_array(classes, X[:, 0]),
+        }
         # A setting may need a larger table, and any other error comes again in the real fit.
         with contextlib.suppress(Exception):
             self.first_fit(selector, X, targets[self.predicted], size=2)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from subsetlab.basics.events import is_survival
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets import Dataset
+from subsetlab.heldout.cox import concordance
 from subsetlab.heldout.relatives import join
 from subsetlab.protocols.splits import Split, split
 
@@ -51,13 +53,16 @@ def draw_folds(
 ) -> BenchmarkFolds:
     """Sample the rows and the columns, and deal the rows into folds. Related rows share one, or they would leak.
 
-    ``predicted`` is "classes", "number" or "multilabel". With ``max_columns=None``, all columns are used.
+    ``predicted`` is "classes", "number", "multilabel" or "survival", for which the events are spread evenly.
+    With ``max_columns=None``, all columns are used.
     """
     predicted = Task.read(predicted)
     needs_labels = predicted == Task.MULTILABEL
     if data.y is None or (data.y.ndim == 2) != needs_labels:
         needed = "a list of 0/1 columns" if needs_labels else "one column"
         raise ValueError(f"The benchmark scores subsets by prediction: set `target` to {needed}.")
+    if is_survival(data.y) != (predicted == Task.SURVIVAL):
+        raise ValueError("The task 'survival', and no other, takes an `event` in `dataset_params`.")
     stratified = predicted == Task.CLASSES
     # NumPy promises that RandomState's stream never changes, so later runs meet the stored folds again.
     generator = np.random.RandomState(seed)
@@ -66,7 +71,7 @@ def draw_folds(
     units = _units(data, rows)
 
     left_out = []
-    strata = np.zeros(len(rows), int)
+    strata = data.y["event"][rows].astype(int) if is_survival(data.y) else np.zeros(len(rows), int)
     if stratified:
         classes, strata = np.unique(data.y[rows], return_inverse=True)
         counts = pd.Series(units).groupby(strata).nunique().to_numpy()
@@ -90,7 +95,18 @@ def draw_folds(
     are_related = n_units < len(rows)
     fold_of_row = _deal_units(units, strata, n_folds) if are_related else _deal_rows(strata, n_folds)
     y = np.unique(data.y[rows], return_inverse=True)[1] if stratified else data.y[rows]
+    if predicted == Task.SURVIVAL:
+        _check_events(y, fold_of_row, n_folds)
     return BenchmarkFolds(rows, columns, fold_of_row, units, y, left_out)
+
+
+def _check_events(y: np.ndarray, fold_of_row: np.ndarray, n_folds: int) -> None:
+    parts = [y[fold_of_row == fold] for fold in range(n_folds)]
+    if any(np.isnan(concordance(part, np.zeros(len(part)))) for part in parts):
+        raise ValueError(
+            f"Each of the {n_folds} folds needs an event that another of its rows outlasts. The table has too "
+            f"few: {y['event'].sum():,} of {len(y):,} rows have the event."
+        )
 
 
 def _units(data: Dataset, rows: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ class JudgedSettings(DataSettings):
 
     @property
     def predicted(self) -> Task:
-        """What the judges predict. That is "classes", unless a subclass says "number" or "multilabel"."""
+        """What the judges predict. That is "classes", unless a subclass names another task."""
         return Task.CLASSES
 
     @model_validator(mode="after")

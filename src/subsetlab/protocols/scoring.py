@@ -17,6 +17,7 @@ from sklearn.metrics.cluster import contingency_matrix
 from sklearn.utils import get_tags
 
 from subsetlab.basics.auc import mean_auc
+from subsetlab.heldout.cox import concordance
 from subsetlab.multilabel import scores
 from subsetlab.multilabel.base import LabelClassifier
 from subsetlab.protocols.splits import Split
@@ -45,6 +46,14 @@ def class_scores(judge: Any, part: Split) -> dict[str, float]:
 def number_scores(judge: Any, part: Split) -> dict[str, float]:
     fitted = _fitted(judge if part.X.shape[1] else DummyRegressor(), part)
     return {"r2": r2_score(part.y_test, fitted.predict(deepcopy(part.X_test)))}
+
+
+def survival_scores(judge: Any, part: Split) -> dict[str, float]:
+    """The judge predicts a risk, which is higher for an earlier event. Without features, all risks are equal."""
+    risks = (
+        _fitted(judge, part).predict(deepcopy(part.X_test)) if part.X.shape[1] else np.zeros(len(part.y_test))
+    )
+    return {"concordance": concordance(part.y_test, risks)}
 
 
 def label_scores(judge: Any, part: Split) -> dict[str, float]:

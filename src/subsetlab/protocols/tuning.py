@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.model_selection import KFold, ParameterGrid, StratifiedKFold
 from sklearn.utils import resample
 
+from subsetlab.basics.events import is_survival
 from subsetlab.protocols.entrants import Grid, imported, setting_name
 from subsetlab.protocols.fitting import Reduction, fit_once, fit_sizes, uses_labels
 from subsetlab.protocols.splits import Split
@@ -80,7 +81,7 @@ def tune(
     grid : dict or list of dict
         As for scikit-learn's ``ParameterGrid``.
     X, y : ndarray
-        ``y`` holds classes or numbers, or is a label matrix.
+        ``y`` holds classes, numbers or survival, or is a label matrix.
     sizes : list of int
         One setting serves all these sizes. If empty, the selector finds its own size.
     score : callable
@@ -104,8 +105,9 @@ def tune(
     """
     start, cpu_start = time.perf_counter(), time.process_time()
     tuning = Tuning({setting_name(setting): _with(selector, setting) for setting in ParameterGrid(grid)})
-    sample = _sample(y, max_rows, seed)
-    held_out = [sample[fold] for fold in _folds(y[sample], folds, seed)]
+    strata = y["event"] if is_survival(y) else y
+    sample = _sample(strata, max_rows, seed)
+    held_out = [sample[fold] for fold in _folds(strata[sample], folds, seed)]
     parts = [
         Split(np.delete(X, rows, axis=0), np.delete(y, rows, axis=0), X[rows], y[rows]) for rows in held_out
     ]

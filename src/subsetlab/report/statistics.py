@@ -11,7 +11,7 @@ from subsetlab.basics.estimates import UNBOUNDED, Bounds, Estimate, estimate, in
 from subsetlab.report.pairing import check_comparable
 
 _RANGES = {
-    "accuracy|nmi|precision|f1|auc|hamming_loss|one_error|ranking_loss|hypervolume": (0.0, 1.0),
+    "accuracy|nmi|precision|f1|auc|concordance|hamming_loss|one_error|ranking_loss|hypervolume": (0.0, 1.0),
     "correlation": (-1.0, 1.0),
     "r2": (-np.inf, 1.0),
     "size|seconds|coverage": (0.0, np.inf),

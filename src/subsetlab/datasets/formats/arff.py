@@ -8,6 +8,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,8 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
         if not isinstance(column, pa.Array) or attribute.kind == "string":
             continue
         if attribute.kind == "nominal":
+            if attribute.needs_phrases(column.unique().to_pylist()):
+                attribute = replace(attribute, levels=attribute.phrases)
             _check_levels(attribute, column, row_numbers)
         if attribute.kind == "numeric" or attribute.is_flag:
             typed[place] = plain_numbers_or_nan(column)  # a word is then a stray word, as in any file
@@ -88,6 +91,8 @@ def _dense_row(number: int, line: str, width: int) -> list[str]:
         cells = [unquoted(token) for token in tokens]
         if line.endswith(","):
             cells.append("")
+        if any(cells[width:]) and line.count(",") == width - 1:  # a value has a space, and no quotes
+            cells = [unquoted(cell.strip()) for cell in line.split(",")]
     else:
         cells = line.split(",")
     if len(cells) < width or any(cells[width:]):

@@ -1,7 +1,7 @@
 """The tokens of an ARFF file, and the attributes that its header declares."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,6 +28,11 @@ class Attribute:
     kind: str  # numeric, nominal, string or date
     levels: list[str] = field(default_factory=list)
     date_format: str = "ISO8601"
+    #: The levels if only commas part them. Weka also parts them at spaces, but some writers do not quote those.
+    phrases: list[str] = field(default_factory=list)
+
+    def needs_phrases(self, cells: Iterable[str]) -> bool:
+        return any(cell in self.phrases and cell not in self.levels for cell in cells)
 
     @property
     def is_flag(self) -> bool:
@@ -66,7 +71,7 @@ def read_header(lines: Iterator[Line], path: Path) -> tuple[str, list[Attribute]
         if keyword == "@relation":
             relation = line[len(keyword) :].strip().strip("'\"")
         elif keyword == "@attribute":
-            attributes.append(_attribute(number, tokenize(number, line)[1:]))
+            attributes.append(_attribute(number, line))
         elif keyword == "@data" and attributes:
             return relation, attributes
         else:
@@ -74,14 +79,17 @@ def read_header(lines: Iterator[Line], path: Path) -> tuple[str, list[Attribute]
     raise ValueError(f"Cannot read {path.name!r}: it has no @data line.")
 
 
-def _attribute(number: int, tokens: list[str]) -> Attribute:
+def _attribute(number: int, line: str) -> Attribute:
+    tokens = tokenize(number, line)[1:]
     if len(tokens) < 2:
         raise ValueError(f"Row {number} should give an attribute's name and type.")
     name, kind = clean_name(unquoted(tokens[0])), tokens[1].lower()
     if kind == "{" and tokens[-1] == "}":
         values = (_QUESTION_MARK if token == "?" else unquoted(token) for token in tokens[2:-1] if token)
         levels = dict.fromkeys(values)
-        return Attribute(name, "nominal", list(levels))
+        between_commas = line.partition("{")[2].partition("}")[0].split(",")
+        phrases = dict.fromkeys(unquoted(phrase.strip()) for phrase in between_commas)
+        return Attribute(name, "nominal", list(levels), phrases=list(phrases))
     if re.match(r"(numeric|real|integer)\b", kind):  # Weka reads all three as floats, and ignores a range
         return Attribute(name, "numeric")
     if kind == "date" and len(tokens) > 2:

@@ -43,7 +43,6 @@ from subsetlab.select.settings import SelectSettings
 from subsetlab.selectors import SELECTORS, ParetoSelector
 from subsetlab.selectors.base import Selector, descending, fit_input
 from subsetlab.selectors.blend.elimination import elimination_order
-from subsetlab.selectors.elastic_net import elastic_path, order_of_entry, path_width
 from subsetlab.selectors.graphs import unit_scale
 from subsetlab.selectors.greedy.forward_loss import ForwardLoss
 from subsetlab.selectors.greedy.order import greedy_order
@@ -59,7 +58,6 @@ __all__ = [
     "class_scores", "make_judge", "accuracy", "neighbor_accuracy", "label_scores",
     "Selector", "fit_input", "Target", "center", "standardize", "unit_scale", "rank_columns", "principal_scores",
     "sample_rows", "descending", "nearest_neighbors", "greedy_order", "ForwardLoss", "elimination_order",
-    "elastic_path", "order_of_entry", "path_width",
     "make_objective", "hypervolume", "SelectSettings", "Judge", "deal", "ladder",
     "ParetoSelector", "TableSelector", "report_page", "import_lightgbm",
     "summarize", "estimates", "grid", "curves", "panels", "pixel_map", "show_figure", "show_table", "show_text",

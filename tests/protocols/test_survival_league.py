@@ -48,7 +48,7 @@ def settings(tmp_path):
         "task": "survival",
         "judges": ["cox"],
         "sizes": [2],
-        "selector": "subsetlab.selectors:ResidualElasticNet",
+        "selector": "subsetlab.selectors:ResidualCorrelation",
     }
     return lambda **changes: template.check(template.resolve(given | changes))
 

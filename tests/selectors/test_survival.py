@@ -1,16 +1,15 @@
-"""The advice for survival, against planted answers and scikit-learn's own elastic net."""
+"""The advice for survival, against planted answers and scikit-survival's hazards."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.linear_model import ElasticNet
 from sklearn.pipeline import make_pipeline
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.nonparametric import nelson_aalen_estimator
 
 from subsetlab.basics.survival import survival_array
-from subsetlab.selectors import ResidualElasticNet, recommend
+from subsetlab.selectors import ResidualCorrelation, recommend
 
 
 def outcomes(log_hazards, seed=0):
@@ -41,29 +40,25 @@ def test_the_advice_finds_the_planted_columns_and_mostly_their_number(hurry):
     assert masks[:, [3, 7, 20]].all() and np.median(masks.sum(axis=1)) == 3
 
 
-def test_the_picks_are_those_of_an_elastic_net_and_the_rest_follow_by_correlation():
+def test_the_scores_are_correlations_with_the_residuals():
     X, y = cohort()
-    X[:, 30:] += X[:, [7]] / X[:, 7].std() * X[:, 30:].std(axis=0)  # proxies, which a screen would prefer
-    columns, residuals = (X - X.mean(axis=0)) / X.std(axis=0), residuals_of(y)
-    net = ElasticNet(alpha=0.12, l1_ratio=0.9).fit(columns, residuals / residuals.std())
-    active = np.flatnonzero(net.coef_)
-    order = ResidualElasticNet(len(active)).fit(X, y).order_
-    by_correlation = np.argsort(-np.abs(columns.T @ residuals))
-    assert set(order[: len(active)]) == set(active) != set(by_correlation[: len(active)])
-    assert order[10:].tolist() == [column for column in by_correlation if column in order[10:]]
+    expected = np.abs(np.corrcoef(residuals_of(y), X.T)[0, 1:])
+    selector = ResidualCorrelation(3).fit(X, y)
+    assert selector.scores_ == pytest.approx(expected)
+    assert selector.order_.tolist() == np.argsort(-expected).tolist()
 
 
 def test_the_form_of_the_input_and_the_order_of_the_rows_do_not_matter():
     X, y = cohort(120)
     flags = (X[:, :10] > 0).astype(float)
     X = np.column_stack([X, flags, 1 - flags, X[:, 7], X[:, 0] + 1e9, np.ones(len(X))])
-    expected = ResidualElasticNet(20).fit(X, y).order_
+    expected = ResidualCorrelation(20).fit(X, y).order_
     assert sorted(expected) == list(range(X.shape[1])) and expected[-1] == X.shape[1] - 1
-    assert ResidualElasticNet(5).fit(X, y).order_[:5].tolist() == expected[:5].tolist()
+    assert ResidualCorrelation(5).fit(X, y).order_[:5].tolist() == expected[:5].tolist()
     in_words = pd.DataFrame({"days": y["time"], "status": np.where(y["event"], "dead", "alive")})
     shuffles = [np.random.default_rng(seed).permutation(len(X)) for seed in range(5)]
     for same in [(sparse.csr_array(X), y), (X, in_words), *((X[rows], y[rows]) for rows in shuffles)]:
-        assert ResidualElasticNet(20).fit(*same).order_.tolist() == expected.tolist()
+        assert ResidualCorrelation(20).fit(*same).order_.tolist() == expected.tolist()
 
 
 def test_a_huge_sparse_table_stays_sparse():

@@ -16,7 +16,7 @@ from subsetlab.template import (
     rank_columns,
 )
 
-from rivals import Correlation
+from rivals import ElasticNet
 
 
 def _with_rest(head: Any, n_features: int) -> np.ndarray:
@@ -88,9 +88,9 @@ class OnResiduals(Ranker):
         return self._for_a_number(size).fit(X, residuals).order_
 
 
-class ResidualCorrelation(OnResiduals):
+class ResidualElasticNet(OnResiduals):
     def _for_a_number(self, size: int) -> Ranker:
-        return Correlation(size)
+        return ElasticNet(size, regression=True)
 
 
 class ResidualForward(OnResiduals):

@@ -1,18 +1,31 @@
 """Rivals that look for a sparse linear model of a given size."""
 
 import warnings
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lars_path
+from sklearn.linear_model import enet_path, lars_path
 from sklearn.svm import l1_min_c
 
-from subsetlab.template import Target, elastic_path, order_of_entry, path_width, standardize
+from subsetlab.template import Target, descending, standardize
 
 from .base import Rival, completed, read_target, screen
 from .logistic_path import logistic_path
+
+
+def order_of_entry(path: Iterable[np.ndarray], size: int) -> list[int]:
+    """Columns as they first get a weight, the heavier first within a step. The path is followed up to ``size``."""
+    order: list[int] = []
+    for weights in path:
+        totals = np.abs(weights).sum(axis=1)
+        active = descending(totals)[: np.count_nonzero(totals)]
+        order += active[~np.isin(active, order)].tolist()
+        if len(order) >= size:
+            break
+    return order
 
 
 class L1Path(Rival):
@@ -48,10 +61,23 @@ class ElasticNet(Rival):
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
         target = read_target(y, self.regression)
-        kept = screen(X, target, path_width(target.outputs, size))
+        kept = screen(X, target, max(size, 300, 20_000_000 // target.outputs.size))
         columns = standardize(X[:, kept])
-        order = order_of_entry(elastic_path(columns, standardize(target.outputs)), size)
+        order = order_of_entry(_elastic_path(columns, standardize(target.outputs)), size)
         return completed(kept[completed(order, columns)], X)
+
+
+def _elastic_path(X: np.ndarray, outputs: np.ndarray, l1_ratio: float = 0.9) -> Iterator[np.ndarray]:
+    """The weights, of shape (columns, outputs), one penalty at a time, so that the slow end need not be reached."""
+    X = np.asfortranarray(X)
+    largest = np.linalg.norm(X.T @ outputs, axis=1).max() / (len(X) * l1_ratio)
+    settings = {"l1_ratio": l1_ratio, "precompute": False, "tol": 1e-3, "max_iter": 200}
+    weights = None
+    for penalty in largest * np.geomspace(0.95, 0.001, 60):
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of nearly equal columns
+            _, path, _ = enet_path(X, outputs.squeeze(), alphas=[penalty], coef_init=weights, **settings)
+        weights = path[..., 0]
+        yield np.atleast_2d(weights).T
 
 
 class FastCan(Rival):

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from subsetlab.selectors import Ranker
-from subsetlab.template import Target, descending, order_of_entry, standardize
+from subsetlab.template import Target, descending, standardize
 
 from .base import completed, screen
+from .linear import order_of_entry
 
 
 class SurvivalRival(Ranker):

@@ -9,7 +9,6 @@ from subsetlab.selectors.base import Ranker
 from subsetlab.selectors.blend.classes import BlendClasses
 from subsetlab.selectors.blend.number import BlendNumber
 from subsetlab.selectors.discoveries.selector import Discoveries
-from subsetlab.selectors.elastic_net import ResidualElasticNet
 from subsetlab.selectors.fisher import FisherScore
 from subsetlab.selectors.greedy.labels import GreedyLabels
 from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares
@@ -24,6 +23,7 @@ from subsetlab.selectors.multilabel.multitask_lasso import MultiTaskLassoPath
 from subsetlab.selectors.multilabel.pmu import PMU
 from subsetlab.selectors.multilabel.scls import SCLS
 from subsetlab.selectors.pareto import ParetoSelector
+from subsetlab.selectors.residuals import ResidualCorrelation
 from subsetlab.selectors.rfs import RFS
 from subsetlab.selectors.simple import DocumentFrequency, PivotedQR, RandomSubset, SummedChi2, Variance
 from subsetlab.selectors.spectral.laplacian import LaplacianScore
@@ -75,7 +75,7 @@ __all__ = [
     "FisherScore",
     "RFS",
     # For survival
-    "ResidualElasticNet",
+    "ResidualCorrelation",
     # Without labels
     "GreedyRanks",
     "GreedyNeighbors",

@@ -6,10 +6,10 @@ from subsetlab.basics.tasks import Task
 from subsetlab.selectors.base import Selector
 from subsetlab.selectors.blend.classes import BlendClasses
 from subsetlab.selectors.blend.number import BlendNumber
-from subsetlab.selectors.elastic_net import ResidualElasticNet
 from subsetlab.selectors.greedy.labels import GreedyLabels
 from subsetlab.selectors.greedy.least_squares import GreedyLeastSquares
 from subsetlab.selectors.greedy.ranks import GreedyRanks
+from subsetlab.selectors.residuals import ResidualCorrelation
 
 
 def recommend(
@@ -29,7 +29,7 @@ def recommend(
         and otherwise it finds a size of at most 100. "unsupervised" keeps half of the features.
     hurry : bool, default=False
         With labels, take one linear pass. It misses curves, and features that matter only together. The selector
-        for survival is linear and quick as it is, so it stays the same.
+        for survival is one linear pass as it is, so it stays the same.
     random_state : int, default=0
         Seeds the selector.
 
@@ -44,7 +44,7 @@ def recommend(
     if task == Task.UNLABELLED:
         return GreedyRanks(size, random_state=random_state)
     if task == Task.SURVIVAL:
-        return ResidualElasticNet(size, find_size=size is None)
+        return ResidualCorrelation(size, find_size=size is None)
     if hurry:
         return GreedyLeastSquares(size, regression=task == Task.NUMBER, find_size=size is None)
     if task == Task.MULTILABEL:

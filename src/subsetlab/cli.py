@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from subsetlab.basics.interrupts import plain_interrupts
 from subsetlab.basics.startup import shorten_imports
@@ -137,14 +137,24 @@ def _select(arguments: argparse.Namespace) -> None:
     print("\n".join(select_file(arguments.file, arguments.out, not arguments.no_report, flags)))
 
 
-def _apply(arguments: argparse.Namespace) -> None:
-    from subsetlab.select.stored import apply_file
+def _given(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Any other flag is taken from the selection."""
+    return {name: value for name, value in vars(arguments).items() if name != "command" and value is not None}
 
-    others = ("command", "folder", "file", "out")
-    flags = {name: value for name, value in vars(arguments).items() if name not in others}
-    given = {name: value for name, value in flags.items() if value is not None}
-    for notice in apply_file(arguments.folder, arguments.file, arguments.out, given):
+
+def _apply(arguments: argparse.Namespace) -> None:
+    from subsetlab.select.applying import apply_file
+
+    for notice in apply_file(**_given(arguments)):
         print(notice, file=sys.stderr)
+
+
+def _validate(arguments: argparse.Namespace) -> None:
+    from subsetlab.select.validate_command import validate_file
+
+    findings, notices = validate_file(**_given(arguments))
+    print("\n".join(notices), file=sys.stderr)
+    print("\n".join(findings))
 
 
 _ACTIONS = {
@@ -157,12 +167,13 @@ _ACTIONS = {
     "compare": _compare,
     "select": _select,
     "apply": _apply,
+    "validate": _validate,
 }
 
 
 def _check_installed(command: str) -> None:
     """The manual's slim install has neither the program that executes notebooks nor the one that renders them."""
-    if command not in ("select", "apply") and not (find_spec("papermill") and find_spec("jupyter_book")):
+    if command not in ("select", "apply", "validate") and not (find_spec("papermill") and find_spec("jupyter_book")):
         raise RuntimeError(
             f"`subsetlab {command}` needs the full install. Install subsetlab again without --no-deps, "
             "such as with `pip install .` in its clone."

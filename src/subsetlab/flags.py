@@ -44,6 +44,7 @@ def parser() -> argparse.ArgumentParser:
     _add_compare(add_command("compare", help="compare selectors with the benchmark's, and write it up"))
     _add_select(add_command("select", help="select columns of your own table"))
     _add_apply(add_command("apply", help="cut another file down to a stored selection"))
+    _add_validate(add_command("validate", help="score a stored selection's formula on a second table"))
     return root
 
 
@@ -160,8 +161,27 @@ def _add_apply(command: argparse.ArgumentParser) -> None:
     add("folder", type=Path, metavar="DIR", help="a folder that subsetlab select wrote")
     add("file", type=Path, metavar="FILE", help="a table with the chosen columns")
     add("--out", type=Path, metavar="FILE", help="the CSV file to write (default: standard output)")
-    add = _add_reading(command).add_argument
-    add("--drop", action="append", metavar="COLUMN", help="a column to take out before transposing")
+    add("--predict", action="store_true", help="add the formula's prediction: a probability, a number or a risk")
+    _add_reading_again(command)
+
+
+def _add_validate(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("folder", type=Path, metavar="DIR", help="a folder that subsetlab select wrote")
+    add("file", type=Path, metavar="FILE", help="a table with the chosen columns and the target")
+    add("--out", type=Path, metavar="DIR", help="default: FILE's name with -validation, in this folder")
+    add("--group", metavar="COLUMN", help="rows with equal values count as one (default: the selection's)")
+    add("--independent-rows", action="store_true", help="take the rows as separate cases")
+    add("--event-value", **_REPEATED, metavar="VALUE", help="a value that marks the event (default: the selection's)")
+    _add_reading_again(command)
+
+
+def _add_reading_again(command: argparse.ArgumentParser) -> None:
+    """A flag that is not given is None, and the selection's own then holds."""
+    group = _add_reading(command)
+    group.add_argument("--drop", action="append", metavar="COLUMN", help="a column to take out before transposing")
+    _add_cells(group)
+    command.set_defaults(missing=None)
 
 
 def _add_reading(command: argparse.ArgumentParser) -> Any:

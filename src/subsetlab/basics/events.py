@@ -77,6 +77,18 @@ def _is_number(word: str) -> bool:
     return re.fullmatch(r"-?[\d.]+", word) is not None
 
 
+def event_notice(column: pd.Series, coding: dict[str, bool]) -> str:
+    marks = [value for value in coding if coding[value]]
+    return (
+        f"In {column.name!r}, {listed(marks)} marks the event, which {_events(column, coding).sum():,} of "
+        f"{len(column):,} rows have. The others are censored. Use --event-value for another."
+    )
+
+
+def _events(column: pd.Series, coding: dict[str, bool]) -> np.ndarray:
+    return np.array(list(coding.values()))[find_values(column, list(coding))]
+
+
 def read_survival(columns: pd.DataFrame, coding: dict[str, bool]) -> np.ndarray:
     """From ``survival_columns`` and their ``event_coding``."""
     event, time = (column for _, column in columns.items())
@@ -92,7 +104,8 @@ def read_survival(columns: pd.DataFrame, coding: dict[str, bool]) -> np.ndarray:
             f"{time.index[is_wrong][0]} of {time.name!r} holds {spelling(time[is_wrong].iloc[0])!r}. "
             "If that marks a gap, pass it to --missing."
         )
-    events = np.array(list(coding.values()))[find_values(event, list(coding))]
+    events = _events(event, coding)
     if not events.any():
-        raise ValueError(f"No row has the event: {event.name!r} holds only {listed(list(coding))}.")
+        values = [spelling(value) for value in event.unique()]
+        raise ValueError(f"There are no events: {event.name!r} holds only {listed(values)}. See --event-value.")
     return survival_array(events, times)

@@ -42,6 +42,13 @@ class RiskSets:
         """Cox's partial one."""
         return float(self.event @ log_hazards - self._n_events @ np.log(self._at_risk(log_hazards)))
 
+    def event_shares(self) -> np.ndarray:
+        """Each row's part in the Kaplan–Meier risk: 0 if it is censored, and larger the more rows were before it."""
+        at_risk = self._at_risk(None)
+        surviving = np.cumprod(1 - self._n_events / at_risk)
+        before = np.append(1.0, surviving[:-1])
+        return self.event * (before / at_risk)[self._time_of_row]
+
     def risk(self, time: float) -> float:
         """The Kaplan–Meier estimate of the share of the rows that have the event by this time."""
-        return float(1 - np.prod(1 - self._n_events / self._at_risk(None), where=self.times <= time))
+        return float(np.sum(self.event_shares(), where=self.times[self._time_of_row] <= time))

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from subsetlab.basics.ridge import RidgePath
 from subsetlab.basics.survival import RiskSets
 from subsetlab.compiled.concordance import concordant_pairs
+from subsetlab.heldout.ridge_forest import RidgeForest
 
 #: Ridge penalties on standardised columns. Even the least keeps a column that parts the rows exactly finite.
 _PENALTIES = np.geomspace(0.1, 1e5, 31)
@@ -51,6 +52,8 @@ class RidgeCox(BaseEstimator):
     penalty : float, default=None
         Half of it times the squared coefficients is taken from the log partial likelihood. If None, the one of the
         highest marginal likelihood.
+    standardize : bool, default=True
+        If False, the penalty is on the coefficients of the columns as they are.
 
     Attributes
     ----------
@@ -58,15 +61,16 @@ class RidgeCox(BaseEstimator):
         In the columns' own units.
     """
 
-    def __init__(self, penalty: float | None = None) -> None:
+    def __init__(self, penalty: float | None = None, standardize: bool = True) -> None:
         self.penalty = penalty
+        self.standardize = standardize
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self._low, self._high, self._center = X.min(axis=0), X.max(axis=0), X.mean(axis=0)
         self.coef_ = np.zeros(X.shape[1])
         if not np.any(self._high > self._low) or not y["event"].any():
             return self
-        scales = np.where(self._high > self._low, X.std(axis=0), np.inf)
+        scales = np.where(self._high > self._low, X.std(axis=0) if self.standardize else 1, np.inf)
         risk_sets = RiskSets(y)
         path = RidgePath(X / scales, risk_sets.residuals()[:, None], _PENALTIES)
         likeliest, information = likeliest_penalty(path, risk_sets.expected_events())
@@ -88,3 +92,10 @@ class RidgeCox(BaseEstimator):
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return (np.clip(X, self._low, self._high) - self._center) @ self.coef_
+
+
+class ResidualForest(RidgeForest):
+    """A model of survival that follows curves and interactions: ``RidgeForest`` on the martingale residuals."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray, parts: np.ndarray | None = None) -> Self:
+        return super().fit(X, RiskSets(y).residuals(), parts)

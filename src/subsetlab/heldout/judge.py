@@ -78,11 +78,7 @@ class Judge:
             predicted = Target(truth.task, model.predict(X), truth.classes)
             return Score(value, value, changes=_changes(truth.outputs, predicted.outputs))
         if truth.task == Task.NUMBER:
-            predictions = np.reshape(model.predict(X), (len(X), -1))
-            # Against the training mean, so that using no column scores exactly 0.
-            spread = np.sum((truth.outputs - training.outputs.mean(axis=0)) ** 2)
-            value = 1 - np.sum((truth.outputs - predictions) ** 2) / spread if spread else np.nan
-            return Score(value, value, spread, _changes(truth.outputs, predictions))
+            return r2_score(truth, training, np.reshape(model.predict(X), (len(X), -1)))
         is_labels = truth.task == Task.MULTILABEL
         flags = truth.y if is_labels else truth.y[:, None] == model.classes_
         known = training.y if is_labels else training.y[:, None] == model.classes_
@@ -103,6 +99,13 @@ class Judge:
             raise ValueError(f"The model cannot be scored by this metric: {error}") from error
         except ValueError:  # as when these rows lack a class; the metric itself was tried on all rows
             return np.nan
+
+
+def r2_score(truth: Target, training: Target, predictions: np.ndarray) -> Score:
+    """Against the training mean, so that using no column scores exactly 0."""
+    spread = np.sum((truth.outputs - training.outputs.mean(axis=0)) ** 2)
+    value = 1 - np.sum((truth.outputs - predictions) ** 2) / spread if spread else np.nan
+    return Score(value, value, spread, _changes(truth.outputs, predictions))
 
 
 def _screened(X: Any, target: Target) -> np.ndarray:

@@ -28,10 +28,13 @@ def render_template(package: str, template: str, values: Mapping[str, Any]) -> s
 
 def check_folder(folder: Path, marker: str, names: Iterable[str] | None = None) -> None:
     """Refuse a folder that holds files of these names, by default of any, unless the file ``marker`` makes it ours."""
+    if not (folder / marker).exists():
+        refuse_foreign(folder, names)
+
+
+def refuse_foreign(folder: Path, names: Iterable[str] | None) -> None:
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"--out must name a folder, but {str(folder)!r} is a file.")
-    if (folder / marker).exists():
-        return
     for path in folder.glob("*") if names is None else (folder / name for name in names):
         if path.exists() and path.name != LOCK:
             raise ValueError(f"{str(path)!r} exists, and subsetlab did not write it. Choose another --out.")

@@ -14,6 +14,7 @@ from subsetlab.names import check_name, listed
 from subsetlab.select import verdict
 from subsetlab.select.choose import Choice
 from subsetlab.select.leads import as_wide_as_guessing, fold_records, lead_over_all, lost_columns
+from subsetlab.select.modelling import FormulaCheck, check_formula, why_no_formula
 from subsetlab.select.short_list import ShortList, find_short_list
 from subsetlab.select.stand_ins import stand_ins
 from subsetlab.select.story import Story
@@ -21,7 +22,6 @@ from subsetlab.select.tasks import standard_order
 from subsetlab.select.trials import Trials, usual_margin
 
 MIN_ROWS = 15
-METHODS = ("selected", "all", "standard", "random", "none")
 _DRAWS = 8
 #: A choice is unstable if, on average, a smaller share of the folds than this picks a kept column again.
 _STABLE = 0.7
@@ -52,6 +52,8 @@ class Check:
     records: pd.DataFrame
     #: For each candidate, how many folds have it among as many of their first columns as are kept.
     repeats: np.ndarray
+    #: The places that each scored fold chose.
+    fold_lists: dict[Fold, np.ndarray]
 
     @property
     def folds(self) -> Folds:
@@ -203,6 +205,22 @@ class Check:
         lists = "all columns together" if min(self.fold_sizes) == count else verdict.scored(self.fold_sizes)
         return verdict.signal(self.measure, self.score().mean, self.lead("none"), lists)
 
+    @property
+    def added(self) -> str:
+        """What the chosen columns add to those of ``keep``, as a sentence. Empty if there are none."""
+        choice = self.choice
+        if not (choice.options.keep and self.has_scores and choice.table.target is not None):
+            return ""
+        known = list(dict.fromkeys(choice.options.keep))
+        return verdict.added(self.measure, self.score(), self.lead("known"), known)
+
+    @cached_property
+    def formula_check(self) -> FormulaCheck | None:
+        """None if there is no formula, or held-out scores mean nothing."""
+        if why_no_formula(self.choice) or not self.has_scores:
+            return None
+        return check_formula(self.choice, self.fold_lists)
+
     @cached_property
     def story(self) -> Story:
         return Story(self.choice)
@@ -258,7 +276,7 @@ def quick_doubts(choice: Choice) -> list[str]:
         ranker, size = trials.decide([other for other in folds if other != fold])
         order = trials.orders(fold.train)[ranker]
         records.append(fold_records(trials, fold, [("selected", order[:size]), ("none", order[:0])]))
-    doubt = Check(choice, pd.concat(records), np.zeros(0)).doubt
+    doubt = Check(choice, pd.concat(records), np.zeros(0), {}).doubt
     return [doubt] if doubt else []
 
 
@@ -274,18 +292,19 @@ def why_unchecked(choice: Choice) -> str | None:
 def check_choice(choice: Choice) -> Check:
     if reason := why_unchecked(choice):
         raise ValueError(f"The selection cannot be checked: {reason}")
-    records, repeats = [], np.zeros(len(choice.order), int)
+    records, repeats, fold_lists = [], np.zeros(len(choice.order), int), {}
     for fold in choice.folds.outer:
         if choice.trials.orders(fold.train):
             subsets = fold_subsets(choice.trials, fold)
             scores = fold_records(choice.judging, fold, subsets)
             if scores["value"].notna().all():
                 repeats[dict(subsets)["all"][: choice.size]] += 1
+                fold_lists[fold] = dict(subsets)["selected"]
                 records.append(scores)
         choice.trials.on_step()
     if not records:
         raise ValueError("The selection cannot be checked: the target does not vary within any fold.")
-    return Check(choice, pd.concat(records, ignore_index=True), repeats)
+    return Check(choice, pd.concat(records, ignore_index=True), repeats, fold_lists)
 
 
 def fold_subsets(trials: Trials, fold: Fold) -> list[tuple[str, np.ndarray]]:

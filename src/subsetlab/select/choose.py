@@ -10,7 +10,7 @@ import pandas as pd
 from subsetlab.basics.extremes import outlying_rows
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import MAX_ROWS, Folds, sample
-from subsetlab.heldout.judge import Judge
+from subsetlab.heldout.judge import Judge, Score
 from subsetlab.heldout.relatives import Relatives
 from subsetlab.heldout.sizes import by_block
 from subsetlab.select import cautions
@@ -38,9 +38,14 @@ class Choice:
     #: The selector that ordered the columns, and its number among those that the trials tried.
     ranker_name: str
     ranker_number: int
+    #: The most rows that its slower steps saw.
+    ranker_rows: int
     #: The places of all candidates, best first, and how many of them are kept.
     order: np.ndarray
     size: int
+    #: A code for each row of the whole table, which related rows share, and the rows whose target is an outlier.
+    groups: np.ndarray
+    outliers: np.ndarray
     notices: list[str]
     warnings: list[str]
     #: The IDs whose values stand both in the rows that train and in those that test.
@@ -73,6 +78,16 @@ class Choice:
         if any(kept.intersection(pick) for pick in in_picks):
             return []
         return [name for name in self.shared_ids if name in self.needs.adjusted]
+
+    def judging_scores(self, ranker: int, sizes: list[int]) -> pd.DataFrame:
+        """A row for each fold and size of a ranker's order, with its ``Score`` as the report measures it."""
+        records = [
+            (fold.test, size, *self.judging.score(fold, orders[ranker][:size]))
+            for fold in self.folds.outer
+            if (orders := self.trials.orders(fold.train))
+            for size in sizes
+        ]
+        return pd.DataFrame(records, columns=["block", "size", *Score._fields]).dropna()
 
     def curve(self, sizes: list[int]) -> pd.Series:
         """The held-out score of the order that is used, at 0 and at each size."""
@@ -133,6 +148,9 @@ def choose(table: PreparedTable, options: Options, on_step: Callable[[], None]) 
         relatives=relatives,
         ranker_name=type(ranker).__name__,
         ranker_number=ranker_number,
+        ranker_rows=getattr(ranker, "max_rows", len(table)),
+        groups=groups,
+        outliers=outliers,
         order=order,
         size=size,
         notices=[*table.notices, *notices, *fold_notices, *_screening_notices(trials)],

@@ -18,10 +18,14 @@ from subsetlab.outputs.escaping import to_csv
 from subsetlab.outputs.lock import locked
 from subsetlab.select.check import Check, check_choice, why_unchecked
 from subsetlab.select.choose import Choice
+from subsetlab.select.figures import performance_figures, size_figure
+from subsetlab.select.methods import methods_files, selection_methods
+from subsetlab.select.modelling import fit_model, row_checksums, why_no_formula
 from subsetlab.select.page import report_page
 from subsetlab.select.selector import TableSelector
 from subsetlab.select.settings import SelectSettings
 from subsetlab.select.stored import (
+    CHECKSUMS,
     CHOICE,
     StoredChoice,
     check_destination,
@@ -70,15 +74,26 @@ def _select(settings: SelectSettings, file: Path, out: Path, report: bool) -> li
         elif report:
             check = check_choice(choice)
             column_table = check.columns  # here, as it takes time, and must round alike on every run
+        checked, why_no_model = check.formula_check if check else None, why_no_formula(choice)
+        model = None if why_no_model else fit_model(choice, checked)
 
     ids = [name for name, role in selector.roles_.items() if role == "id"]
     chosen = frame.columns[selector.get_support()].tolist()
     columns = [*ids, *chosen, *choice.table.target_names]
     files, copying_notices = reduced_table(contents, columns)
     files["ranking.csv"] = to_csv(_ranking(selector), float_format="%.6g")
+    if model:
+        files["formula.csv"] = to_csv(model.formula.table)
+        files[CHECKSUMS] = row_checksums(choice, model).to_parquet(index=False)
+    elif choice.table.target is not None:
+        choice.notices.append(f"No formula: {why_no_model}.")
+    selector.formula_ = model.formula if model else None
     if check:
         files["columns.csv"] = to_csv(column_table, float_format="%.7g")
         files["report.html"] = report_page(check, selector, settings.file, settings.loading(contents))
+        files |= size_figure(check) if check.has_scores else {}
+        files |= performance_figures(checked.performance.predictions) if checked else {}
+        files |= methods_files(selection_methods(check, settings.seed, selector.formula_))
     files[CHOICE] = StoredChoice(
         chosen=chosen,
         columns=columns,
@@ -86,6 +101,9 @@ def _select(settings: SelectSettings, file: Path, out: Path, report: bool) -> li
         reading=settings.reading(contents),
         numbered=numbered_columns(contents.names),
         digest=file_digest(file),
+        seed=settings.seed,
+        model=model,
+        why_no_model=why_no_model,
     ).json()
     write_selection(out, files)
 
@@ -102,10 +120,12 @@ def _select(settings: SelectSettings, file: Path, out: Path, report: bool) -> li
 def _verdict_lines(check: Check) -> list[str]:
     """The report's first screen, and its sentences on needed columns that are not kept."""
     story = check.story
-    lines = [f"Cost: {check.cost_of_kept}", check.offer, check.trust, story.adjustment]
+    lines = [f"Cost: {check.cost_of_kept}", check.offer, check.trust, story.adjustment, check.added]
     if check.choice.table.target is not None:
         lines += [story.needs.summary, check.overview if story.needs.picks else ""]
         lines += [group.note for group in story.groups[1:]]
+    if check.formula_check:
+        lines.append(f"Formula: {check.formula_check.summary}")
     return [line for line in lines if line]
 
 

@@ -24,12 +24,8 @@ def lead_over_all(choice: Choice, by_fold: pd.DataFrame, ranker: int, size: int)
 
     The folds may all decide on other sizes than the final ``size``, so the interval spans that size's too.
     """
-    records = []
-    for fold in choice.folds.outer:
-        if fold.test in by_fold.index:
-            order = choice.trials.orders(fold.train)[ranker]
-            records.append(fold_records(choice.judging, fold, [("final", order[:size])]))
-    final = by_block(pd.concat(records), "method")["final"]
+    scores = choice.judging_scores(ranker, [size])
+    final = by_block(scores[scores["block"].isin(by_fold.index)], "size")[size]
     # Where the target wanders, new rows are one more stretch, and as unlike the others as those are.
     test_share = 0.5 if choice.relatives.wanders else choice.folds.test_share
     repeated = estimate(by_fold["selected"] - by_fold["all"], test_share)

@@ -17,17 +17,20 @@ from subsetlab.heldout.judge import model_columns
 from subsetlab.names import listed
 from subsetlab.outputs.files import render_template
 from subsetlab.select import verdict
-from subsetlab.select.check import METHODS, Check
+from subsetlab.select.check import Check
 from subsetlab.select.choose import Choice
 from subsetlab.select.coding import Candidates
 from subsetlab.select.needs import BY_GAPS, IN_SET, NEEDED
 from subsetlab.select.selector import TableSelector
 from subsetlab.select.story import MEANINGS
 from subsetlab.select.tasks import describe_model
+from subsetlab.select.validation import Validation
 
 #: Of a group of the table, so many rows are listed, and so many of those are shown before it is opened.
 _LISTED_KEPT, _LISTED_DROPPED = 1000, 200
 _SHOWN_KEPT, _SHOWN_DROPPED = 20, 5
+#: A formula of more terms is not printed.
+_SHOWN_TERMS = 60
 #: Below this correlation, a kept column tells too little about a dropped one to be named as its stand-in.
 _STANDS_IN = 0.3
 #: A word of up to so many characters fits into the table's first column on a phone.
@@ -68,6 +71,9 @@ def report_page(
     most_columns = model_columns(len(choice.trials.table))
     values = {
         "whole": whole,
+        "title": f"Columns of {name or 'your table'}",
+        "formula": getattr(selector, "formula_", None),
+        "most_terms": _SHOWN_TERMS,
         "name": name or "your table",
         "check": check,
         "measure": check.measure,
@@ -92,6 +98,12 @@ def report_page(
         "code": _code(selector, name, loading or {}),
     }
     return render_template("subsetlab.select", "report.html.jinja", values)
+
+
+def validation_page(validation: Validation, name: str) -> str:
+    """The report of ``subsetlab validate`` on the file of this name, as HTML."""
+    values = {"whole": True, "title": f"Validation on {name}", "validation": validation, "typeset": _typeset}
+    return render_template("subsetlab.select", "validation.html.jinja", values)
 
 
 def _typeset(text: str) -> str:
@@ -204,7 +216,9 @@ def _comparison(check: Check) -> list[dict[str, Any]]:
         "random": "Random columns",
         "none": "No column",
     }
-    scores = {method: check.score(method) for method in METHODS}
+    if check.added:
+        labels["known"] = "Known columns alone"
+    scores = {method: check.score(method) for method in labels}
     ends = [end for score in scores.values() for end in (score.low, score.mean, score.high)]
     lowest, width = np.nanmin(ends), np.nanmax(ends) - np.nanmin(ends) or 1.0
 
@@ -212,7 +226,7 @@ def _comparison(check: Check) -> list[dict[str, Any]]:
         values = np.nan_to_num([score.low, score.mean, score.high], nan=score.mean)
         return [f"{3 + 94 * (value - lowest) / width:.1f}%" for value in values]
 
-    leads = {method: check.lead(method) for method in METHODS}
+    leads = {method: check.lead(method) for method in labels}
     leads["none"] = verdict.possible(check.measure, scores["selected"].mean, leads["none"])
     return [
         {"label": labels[method], "score": score, "x": percent(score), "lead": leads[method]}

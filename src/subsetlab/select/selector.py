@@ -13,14 +13,17 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
+from subsetlab.basics.preprocessing import dense
 from subsetlab.basics.samples import draw_seed
 from subsetlab.basics.tasks import Task
 from subsetlab.names import listed, refuse_repeats
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
+from subsetlab.select.modelling import FormulaCheck, fit_model, row_checksums, why_no_formula
 from subsetlab.select.roles import read_with_roles
 from subsetlab.select.story import Story
-from subsetlab.select.table import Options, PreparedTable, as_pandas
+from subsetlab.select.table import Options, PreparedTable, as_pandas, frame_or_matrix
+from subsetlab.select.validation import Validation, validate
 from subsetlab.selectors.discoveries.selector import check_fdr
 
 
@@ -91,6 +94,9 @@ class TableSelector(SelectorMixin, BaseEstimator):
         that was set aside.
     needs_summary_ : str
         How many columns and sets are needed, or why that is withheld.
+    formula_ : Formula or None
+        A penalised linear, logistic or Cox model on the chosen columns, with ``table`` and ``predict``. It takes a
+        target.
     roles_ : dict
         For each column "number" or "category", or else why it was no candidate.
     task_ : str
@@ -155,7 +161,9 @@ class TableSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Choose columns of a pandas or polars frame, an array or a sparse matrix, from the rows with a target."""
-        self._note_standings(self.choose(X, y, groups))
+        choice = self.choose(X, y, groups)
+        self._note_standings(choice)
+        self._note_model(choice, None)
         for message in self.warnings_:
             warnings.warn(message, UserWarning, stacklevel=2)
         return self
@@ -165,7 +173,32 @@ class TableSelector(SelectorMixin, BaseEstimator):
         choice = self.choose(X, y, groups)
         self._note_standings(choice)
         with threadpool_limits(1):
-            return check_choice(choice)
+            check = check_choice(choice)
+            self._note_model(choice, check.formula_check)
+        return check
+
+    def validate(self, X: Any, y: Any, groups: Any = None) -> Validation:
+        """Score ``formula_`` on a second table. Nothing is chosen or fitted again.
+
+        Rows that the first table also holds do not count. The intervals respect ``groups``, or else the columns
+        that grouped the first table. After ``check``, the result also holds what that expected.
+        """
+        check_is_fitted(self, "formula_")
+        if self._model is None:
+            raise ValueError(f"There is no formula to validate, as {self._why_no_formula}.")
+        if not hasattr(X, "columns") or not hasattr(self, "feature_names_in_"):
+            X = self._by_position(X)
+        with threadpool_limits(1):
+            return validate(self._model, self._checksums, X, y, groups, independent_rows=self.independent_rows)
+
+    def _by_position(self, X: Any) -> Any:
+        """A table without names has the columns of the first, in their order."""
+        X = frame_or_matrix(X)
+        if X.shape[1] != self.n_features_in_:
+            raise ValueError(f"X has {X.shape[1]} columns, but the selection was made from {self.n_features_in_}.")
+        if isinstance(X, pd.DataFrame) or hasattr(self, "feature_names_in_"):
+            return pd.DataFrame(dense(X)).set_axis(list(self.roles_), axis=1)
+        return X
 
     def choose(
         self,
@@ -203,6 +236,13 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self.standings_ = story.standings
         self.sets_, self.needs_summary_ = story.needs.sets, story.needs.summary
         self.warnings_ += story.warnings
+
+    def _note_model(self, choice: Choice, checked: FormulaCheck | None) -> None:
+        self._why_no_formula = why_no_formula(choice)
+        with threadpool_limits(1):
+            self._model = None if self._why_no_formula else fit_model(choice, checked)
+        self._checksums = row_checksums(choice, self._model) if self._model else None
+        self.formula_ = self._model.formula if self._model else None
 
     def _task(self) -> Task | None:
         return Task.read(self.task) if self.task else None

@@ -83,7 +83,7 @@ class SelectSettings(Settings):
 
     def table(self, contents: Contents) -> tuple[pd.DataFrame, Any]:
         """The frame and the target, as ``load_table`` gives them."""
-        return _part_target(contents, self.target, self.event, self.task)
+        return part_target(contents, self.target, self.event, self.task)
 
     def selector(self, contents: Contents) -> TableSelector:
         """Unfitted, with each column named as the file spells it."""
@@ -129,7 +129,7 @@ def _target_names(contents: Contents, target: Sequence[str], event: str | None) 
     return names
 
 
-def _part_target(
+def part_target(
     contents: Contents, target: Sequence[str], event: str | None, task: str | None
 ) -> tuple[pd.DataFrame, Any]:
     """The other columns and the target, with each row's number in the file as their index."""
@@ -200,7 +200,7 @@ def load_table(
     ('left', 3)
     """
     contents = read_file(path, **reading)
-    frame, y = _part_target(contents, as_tuple(target), event, task)
+    frame, y = part_target(contents, as_tuple(target), event, task)
     drop = _still_to_drop(contents, as_tuple(reading.get("drop")))
     if targets := [name for name in drop if name not in frame]:
         raise ValueError(f"The column {targets[0]!r} is the target, so it cannot be dropped.")

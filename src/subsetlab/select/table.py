@@ -11,9 +11,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length
 
-from subsetlab.basics.events import event_coding, is_survival, survival_columns
+from subsetlab.basics.events import event_coding, event_notice, is_survival, survival_columns
 from subsetlab.basics.preprocessing import dense, dense_column
-from subsetlab.basics.spellings import find_values
 from subsetlab.basics.targets import Target, group_codes, refuse_survival
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import Role, guess_roles, refuse_nested, role_notices
@@ -86,8 +85,9 @@ class PreparedTable:
     target: Target | None
     #: With survival, those of the event and the time.
     target_names: list[str]
-    #: With survival, whether each value of the event's column marks the event.
+    #: With survival, whether each value of the event's column marks the event, and the time that risks are for.
     events: dict[str, bool]
+    horizon: float | None
     #: The frame or matrix that was given, and the position in it of each usable row.
     source: Any
     rows: np.ndarray
@@ -181,8 +181,10 @@ def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTabl
         if is_survival(y) or options.task == Task.SURVIVAL:
             events = event_coding(targets.iloc[:, 0], options.event_values)
     target = read_target(targets, options.task, events)
-    if events:
-        notices.append(_event_notice(targets, events))
+    horizon = None
+    if target is not None and targets is not None and events:
+        notices.append(event_notice(targets.iloc[:, 0], events))
+        horizon = _horizon(target.y, options.horizon)
     elif options.event_values or options.horizon is not None:
         raise ValueError(
             "--event-value and --horizon are for survival: name the event's column with --event."
@@ -201,6 +203,7 @@ def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTabl
         target=target,
         target_names=[] if targets is None else [str(name) for name in targets],
         events=events,
+        horizon=horizon,
         source=X,
         rows=rows,
         groups=None if groups is None else group_codes(groups)[rows],
@@ -209,14 +212,18 @@ def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTabl
     )
 
 
-def _event_notice(targets: Any, events: dict[str, bool]) -> str:
-    event = targets.iloc[:, 0]
-    marks = [value for value in events if events[value]]
-    count = np.sum(find_values(event, marks) >= 0)
-    return (
-        f"In {event.name!r}, {listed(marks)} marks the event, which {count:,} of the {len(event):,} rows have. "
-        "The others are censored. Use --event-value for another."
-    )
+def _horizon(y: np.ndarray, asked: float | None) -> float:
+    """The time for which risks are predicted. By default the events' median, to two digits."""
+    times = y["time"][y["event"]]
+    first, last = times.min(), y["time"].max()
+    if asked is None:
+        return float(np.clip(float(f"{np.median(times):.2g}"), first, last))
+    if not first <= asked <= last:
+        raise ValueError(
+            f"The horizon must lie between the first event and the end of follow-up, which are at {first:g} and "
+            f"{last:g} in the units of the time's column; got {asked:g}."
+        )
+    return float(asked)
 
 
 def target_frame(y: Any, task: Task | None) -> pd.DataFrame | None:

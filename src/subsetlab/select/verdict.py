@@ -217,6 +217,14 @@ def against_margin(lead: Estimate, margin: float) -> str:
     return "may lie on either side of the margin"
 
 
+def added(measure: Measure, score: Estimate, lead: Estimate, known: list[str]) -> str:
+    """From a list's score, and its lead over the columns that were kept in any case."""
+    alone = f"{listed(known, 4)} alone, whose {measure.name} is {measure.text(score.mean - lead.mean)}"
+    if measure.word(lead) == AHEAD:
+        return f"The other columns add {measure.difference(lead)} to {alone}."
+    return f"Nothing is shown to add to {alone}. The other columns change that by {measure.difference(lead)}."
+
+
 def trust(measure: Measure, lead: Estimate) -> str:
     """From the lead over random columns, of lists that are ahead of using none."""
     readings = {

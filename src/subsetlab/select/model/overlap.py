@@ -1,0 +1,79 @@
+"""Recognise the rows of a second table that the first also holds, by checksums of a few telling columns."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from subsetlab.basics.spellings import plain_spelling
+from subsetlab.basics.targets import Target
+
+#: Columns identify rows if a new row has at most this chance of matching one of the first table in them.
+_CHANCE = 1e-5
+#: Failing that, they will do if at most this share of the first table's rows repeat another.
+_REPEATS = 0.01
+#: So many columns are looked at, and so many of them are kept at most.
+MOST_EXAMINED, _MOST_KEPT = 200, 60
+#: The largest prime of 16 bits. So short a checksum does not give a measurement away.
+_MODULUS = 65521
+
+
+def checksums(typed: pd.DataFrame) -> pd.DataFrame:
+    """Equal for equal cells, however a file spells them, and also if it stores numbers with 32 bits."""
+    return pd.DataFrame({name: _checksums(typed[name]) for name in typed}, dtype="uint16")
+
+
+def target_checksums(target: Target, names: list[str]) -> pd.DataFrame:
+    """Of the target as it was read, so that its coding does not matter."""
+    return checksums(pd.DataFrame(target.y).set_axis(names, axis=1))
+
+
+def _checksums(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind in "biuf":
+        return _of_numbers(column.to_numpy(float))
+    codes, distinct = pd.factorize(column)
+    words = pd.Series([*map(plain_spelling, distinct), "nan"])  # the code of a gap is -1
+    numbers = pd.to_numeric(words, errors="coerce").to_numpy(float)
+    of_words = [zlib.crc32(word.encode()) % _MODULUS for word in words]
+    return np.where(np.isnan(numbers) & (words != "nan"), of_words, _of_numbers(numbers))[codes]
+
+
+def _of_numbers(numbers: Any) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        bits = (numbers + 0.0).astype("<f4").view("<u4")  # adding zero takes the sign from a negative one
+    return np.where(np.isnan(numbers), 1, bits % _MODULUS)
+
+
+def _chances(first: pd.DataFrame) -> pd.Series:
+    """For each column, the chance that two rows are equal in it."""
+    return pd.Series({name: np.sum((np.bincount(first[name]) / len(first)) ** 2) for name in first}, dtype=float)
+
+
+def telling_columns(sums: pd.DataFrame) -> pd.DataFrame:
+    """As few of these checksums as identify the rows, with a wide margin for columns that say the same."""
+    chances = _chances(sums).sort_values(kind="stable")
+    n_needed = 1 + np.sum(len(sums) * chances.cumprod() > _CHANCE**2)
+    return sums[chances.index[: min(n_needed, _MOST_KEPT)]]
+
+
+def find_overlap(first: pd.DataFrame, second: pd.DataFrame, keys: list[list[str]]) -> np.ndarray | None:
+    """A mask of the second table's rows that equal a row of the first in all columns of some identifying key.
+
+    The last two ``keys`` hold the target, and the last also the IDs. None if the columns that both have cannot tell rows apart.
+    """
+    chances = _chances(first)
+    shared = [[name for name in key if name in first and name in second] for key in keys]
+    repeats = [first.duplicated(key).mean() if key else 1.0 for key in shared]
+    # Columns that have their gaps together match far more often than their chances say. Repeats show that.
+    identifying = [
+        key
+        for key, share in zip(shared, repeats, strict=True)
+        if len(first) * chances[key].prod() <= _CHANCE and share <= repeats[-2] + _REPEATS
+    ]
+    if not identifying:
+        identifying = [key for key, share in zip(shared[-2:], repeats[-2:], strict=True) if share <= _REPEATS][:1]
+    if not identifying:
+        return None
+    matches = [pd.MultiIndex.from_frame(second[key]).isin(pd.MultiIndex.from_frame(first[key])) for key in identifying]
+    return np.any(matches, axis=0)

@@ -161,7 +161,7 @@ def run_commands(slim, commands):
     return slim("-c", f"from subsetlab.cli import main\nprint([main(line) for line in {lines!r}])")
 
 
-def test_select_and_apply_work_with_every_model_and_format(slim, tmp_path):
+def test_select_apply_and_validate_work_with_every_model_and_format(slim, tmp_path):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)).round(3)).add_prefix("x")
     frame["y"] = (frame["x1"] > 0).astype(int)
     files = write_formats(frame, tmp_path)
@@ -169,6 +169,8 @@ def test_select_and_apply_work_with_every_model_and_format(slim, tmp_path):
     commands = [[*select, tmp_path / "report"]]
     commands += [[*select, tmp_path / model, "--model", model, "--no-report"] for model in MODELS]
     commands += [["apply", tmp_path / "report", file, "--out", f"{file}-reduced"] for file in files]
+    frame.assign(x1=frame["x1"] + 0.0005).to_csv(tmp_path / "second.csv", index=False)
+    commands += [["validate", tmp_path / "report", tmp_path / "second.csv", "--out", tmp_path / "validation"]]
 
     done = run_commands(slim, commands)
     assert done.stdout.endswith(f"{[0] * len(commands)}\n"), done.stderr
@@ -180,7 +182,7 @@ def test_select_and_apply_work_with_every_model_and_format(slim, tmp_path):
 def test_every_other_command_says_what_to_install(slim):
     (commands,) = [action.choices for action in parser()._actions if action.dest == "command"]
     arguments = {"run": ["bias"], "init": ["mine"], "compare": ["jmi"]}
-    lines = [[name, *arguments.get(name, [])] for name in commands if name not in ("select", "apply")]
+    lines = [[name, *arguments.get(name, [])] for name in commands if name not in ("select", "apply", "validate")]
     done = run_commands(slim, lines)
     assert done.stdout == f"{[1] * len(lines)}\n", done.stderr
     for (name, *_), message in zip(lines, done.stderr.splitlines(), strict=True):

@@ -173,7 +173,9 @@ _ACTIONS = {
 
 def _check_installed(command: str) -> None:
     """The manual's slim install has neither the program that executes notebooks nor the one that renders them."""
-    if command not in ("select", "apply", "validate") and not (find_spec("papermill") and find_spec("jupyter_book")):
+    if command not in ("select", "apply", "validate") and not (
+        find_spec("papermill") and find_spec("jupyter_book")
+    ):
         raise RuntimeError(
             f"`subsetlab {command}` needs the full install. Install subsetlab again without --no-deps, "
             "such as with `pip install .` in its clone."

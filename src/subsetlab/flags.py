@@ -161,7 +161,11 @@ def _add_apply(command: argparse.ArgumentParser) -> None:
     add("folder", type=Path, metavar="DIR", help="a folder that subsetlab select wrote")
     add("file", type=Path, metavar="FILE", help="a table with the chosen columns")
     add("--out", type=Path, metavar="FILE", help="the CSV file to write (default: standard output)")
-    add("--predict", action="store_true", help="add the formula's prediction: a probability, a number or a risk")
+    add(
+        "--predict",
+        action="store_true",
+        help="add the formula's prediction: a probability, a number or a risk",
+    )
     _add_reading_again(command)
 
 
@@ -172,14 +176,21 @@ def _add_validate(command: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="default: FILE's name with -validation, in this folder")
     add("--group", metavar="COLUMN", help="rows with equal values count as one (default: the selection's)")
     add("--independent-rows", action="store_true", help="take the rows as separate cases")
-    add("--event-value", **_REPEATED, metavar="VALUE", help="a value that marks the event (default: the selection's)")
+    add(
+        "--event-value",
+        **_REPEATED,
+        metavar="VALUE",
+        help="a value that marks the event (default: the selection's)",
+    )
     _add_reading_again(command)
 
 
 def _add_reading_again(command: argparse.ArgumentParser) -> None:
     """A flag that is not given is None, and the selection's own then holds."""
     group = _add_reading(command)
-    group.add_argument("--drop", action="append", metavar="COLUMN", help="a column to take out before transposing")
+    group.add_argument(
+        "--drop", action="append", metavar="COLUMN", help="a column to take out before transposing"
+    )
     _add_cells(group)
     command.set_defaults(missing=None)
 

@@ -16,7 +16,7 @@ RELEASES = Path(__file__).parent / "stored"
 LATER = "weight,other,=dose,case_id\n1.50,9,-0.2,014\nNA,9,7,015\n"
 
 
-@pytest.mark.parametrize(("release", "title"), [("0.1.0", ""), ("0.2.0", "a,title,above,names\n")])
+@pytest.mark.parametrize(("release", "title"), [("0.1.0", ""), ("0.2.0", "a,title,above,names\n"), ("0.3.0", "")])
 def test_a_selection_of_an_earlier_release_is_applied(run, release, title):
     Path("later.csv").write_text(title + LATER)
     done = run("apply", str(RELEASES / release), "later.csv")

@@ -107,5 +107,7 @@ def read_survival(columns: pd.DataFrame, coding: dict[str, bool]) -> np.ndarray:
     events = _events(event, coding)
     if not events.any():
         values = [spelling(value) for value in event.unique()]
-        raise ValueError(f"There are no events: {event.name!r} holds only {listed(values)}. See --event-value.")
+        raise ValueError(
+            f"There are no events: {event.name!r} holds only {listed(values)}. See --event-value."
+        )
     return survival_array(events, times)

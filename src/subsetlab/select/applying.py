@@ -14,14 +14,27 @@ from subsetlab.datasets.options import as_tuple
 from subsetlab.names import listed, refuse_repeats
 from subsetlab.outputs.files import write_files
 from subsetlab.select.model.formula import Formula
-from subsetlab.select.stored import MARKER, OUTPUTS, StoredChoice, copy_cells, excess_cells, file_digest, numbered_columns
+from subsetlab.select.stored import (
+    MARKER,
+    OUTPUTS,
+    StoredChoice,
+    copy_cells,
+    excess_cells,
+    file_digest,
+    numbered_columns,
+)
 
 #: The reading flags that say where the cells are, and those that say what they mean.
 _LAYOUT, _MEANING = ("header", "skip", "transpose", "drop", "encoding", "sheet"), ("decimal", "missing")
 
 
 def read_like_first(
-    choice: StoredChoice, folder: Path, file: Path, reading: dict[str, Any], targets: Sequence[str] = (), optional: Iterable[str] = ()
+    choice: StoredChoice,
+    folder: Path,
+    file: Path,
+    reading: dict[str, Any],
+    targets: Sequence[str] = (),
+    optional: Iterable[str] = (),
 ) -> tuple[Contents, dict[str, str], list[str]]:
     """The file, its spelling of each of the selection's columns that it has, and notices.
 
@@ -30,7 +43,9 @@ def read_like_first(
     """
     is_same_kind = file.suffix.lower() == choice.suffix
     reusable = (*_LAYOUT, *_MEANING) if is_same_kind else ("missing",)
-    reused = {name: choice.reading[name] for name in reusable if name in choice.reading and name not in reading}
+    reused = {
+        name: choice.reading[name] for name in reusable if name in choice.reading and name not in reading
+    }
     # Otherwise one code without a label would turn a column's labels into codes.
     contents = read_file(file, **reused, **reading, labelled=choice.reading.get("labelled"))
     if unused := [name for name in reading.get("drop", ()) if name not in contents.dropped]:
@@ -50,7 +65,9 @@ def read_like_first(
     return contents, found, notices
 
 
-def apply_file(folder: Path, file: Path, out: Path | None = None, predict: bool = False, **reading: Any) -> list[str]:
+def apply_file(
+    folder: Path, file: Path, out: Path | None = None, predict: bool = False, **reading: Any
+) -> list[str]:
     """Write the chosen columns as CSV, with the IDs and the target if the file has them, and return notices."""
     folder, file = folder.expanduser(), file.expanduser()
     choice = StoredChoice.read(folder)
@@ -71,7 +88,10 @@ def apply_file(folder: Path, file: Path, out: Path | None = None, predict: bool 
         frame = frame.set_axis(formula.columns, axis=1).set_axis(contents.row_numbers)
         cells = pd.concat([cells, _predictions(formula, frame)], axis=1)
         refuse_repeats(cells.columns)
-        notices += [f"The prediction is the {formula.outcome.quantity}.", *formula.notices(formula.read(frame))]
+        notices += [
+            f"The prediction is the {formula.outcome.quantity}.",
+            *formula.notices(formula.read(frame)),
+        ]
     text, escaped = copy_cells(cells)
     if out is None:
         sys.stdout.flush()

@@ -20,7 +20,6 @@ from subsetlab.select.check import Check, check_choice, why_unchecked
 from subsetlab.select.choose import Choice
 from subsetlab.select.figures import performance_figures, size_figure
 from subsetlab.select.methods import methods_files, selection_methods
-from subsetlab.select.modelling import fit_model, row_checksums, why_no_formula
 from subsetlab.select.page import report_page
 from subsetlab.select.selector import TableSelector
 from subsetlab.select.settings import SelectSettings
@@ -74,20 +73,19 @@ def _select(settings: SelectSettings, file: Path, out: Path, report: bool) -> li
         elif report:
             check = check_choice(choice)
             column_table = check.columns  # here, as it takes time, and must round alike on every run
-        checked, why_no_model = check.formula_check if check else None, why_no_formula(choice)
-        model = None if why_no_model else fit_model(choice, checked)
+        checked = check.formula_check if check else None
+        selector.fit_formula(choice, checked)
 
     ids = [name for name, role in selector.roles_.items() if role == "id"]
     chosen = frame.columns[selector.get_support()].tolist()
     columns = [*ids, *chosen, *choice.table.target_names]
     files, copying_notices = reduced_table(contents, columns)
     files["ranking.csv"] = to_csv(_ranking(selector), float_format="%.6g")
-    if model:
-        files["formula.csv"] = to_csv(model.formula.table)
-        files[CHECKSUMS] = row_checksums(choice, model).to_parquet(index=False)
+    if selector.formula_ and selector.checksums_ is not None:
+        files["formula.csv"] = to_csv(selector.formula_.table)
+        files[CHECKSUMS] = selector.checksums_.to_parquet(index=False)
     elif choice.table.target is not None:
-        choice.notices.append(f"No formula: {why_no_model}.")
-    selector.formula_ = model.formula if model else None
+        choice.notices.append(f"No formula: {selector.why_no_formula_}.")
     if check:
         files["columns.csv"] = to_csv(column_table, float_format="%.7g")
         files["report.html"] = report_page(check, selector, settings.file, settings.loading(contents))
@@ -102,8 +100,8 @@ def _select(settings: SelectSettings, file: Path, out: Path, report: bool) -> li
         numbered=numbered_columns(contents.names),
         digest=file_digest(file),
         seed=settings.seed,
-        model=model,
-        why_no_model=why_no_model,
+        model=selector.model_,
+        why_no_model=selector.why_no_formula_,
     ).json()
     write_selection(out, files)
 

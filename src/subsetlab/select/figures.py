@@ -19,7 +19,9 @@ from subsetlab.outputs.figures import vector_pdf
 from subsetlab.select.check import Check
 from subsetlab.select.model.performance import Predictions
 
-FILES = [f"{stem}.{suffix}" for stem in ("sizes", "roc", "predicted", "calibration") for suffix in ("pdf", "csv")]
+FILES = [
+    f"{stem}.{suffix}" for stem in ("sizes", "roc", "predicted", "calibration") for suffix in ("pdf", "csv")
+]
 #: Calibration is drawn for at most so many bins of the predictions, each of at least so many rows.
 _BINS, _BIN_ROWS = 10, 40
 #: Of more rows, every few are drawn as dots.
@@ -43,13 +45,17 @@ def size_figure(check: Check) -> dict[str, str | bytes]:
     choice = check.choice
     scores = choice.judging_scores(choice.ranker_number, sorted({*choice.trials.ladder, choice.size}))
     by_size = by_block(scores, "size")
-    estimates = [estimate(by_size[size], check.folds.test_share, (-np.inf, check.measure.perfect)) for size in by_size]
+    estimates = [
+        estimate(by_size[size], check.folds.test_share, (-np.inf, check.measure.perfect)) for size in by_size
+    ]
     table = pd.DataFrame(estimates).rename(columns={"mean": "score"})
     table.insert(0, "size", by_size.columns)
     table["kept"] = table["size"] == choice.size
 
     def draw(axes: Axes) -> None:
-        axes.fill_between(table["size"], table["low"], table["high"], alpha=0.2, linewidth=0, label="95% interval")
+        axes.fill_between(
+            table["size"], table["low"], table["high"], alpha=0.2, linewidth=0, label="95% interval"
+        )
         axes.plot(table["size"], table["score"], marker=".")
         axes.axvline(choice.size, color="grey", linestyle=":", label=f"{choice.size:,} kept")
         axes.set(xscale="log", xlabel="Number of columns", ylabel=f"Held-out {check.measure.name}")
@@ -67,7 +73,9 @@ def performance_figures(predictions: Predictions) -> dict[str, str | bytes]:
         return {}
     labels = f"Predicted {predictions.outcome.quantity}", "Observed"
 
-    def lines(stem: str, points: Callable[[Predictions, int], pd.DataFrame], axis_labels: tuple[str, str]) -> dict:
+    def lines(
+        stem: str, points: Callable[[Predictions, int], pd.DataFrame], axis_labels: tuple[str, str]
+    ) -> dict:
         tables = {name: points(predictions, output) for name, output in outputs.items()}
         table = pd.concat(tables, names=["output"]).reset_index("output")
         return _files(stem, table, lambda axes: _draw_against_diagonal(axes, stem, tables, axis_labels))
@@ -79,7 +87,9 @@ def performance_figures(predictions: Predictions) -> dict[str, str | bytes]:
     return first | lines("calibration", _calibration_bins, labels)
 
 
-def _draw_against_diagonal(axes: Axes, stem: str, tables: dict[str, pd.DataFrame], labels: tuple[str, str]) -> None:
+def _draw_against_diagonal(
+    axes: Axes, stem: str, tables: dict[str, pd.DataFrame], labels: tuple[str, str]
+) -> None:
     style = {"roc": "-", "predicted": ".", "calibration": "o-"}[stem]
     handles = []
     for table in tables.values():
@@ -109,8 +119,12 @@ def _roc_curve(predictions: Predictions, output: int) -> pd.DataFrame:
     else:
         is_case = target.y["time"] <= horizon
         weights = np.where(is_case, RiskSets(target.y).event_shares(), 1.0)
-    false_rates, true_rates, thresholds = roc_curve(is_case, predictions.values(output), sample_weight=weights)
-    return pd.DataFrame({"false_positive_rate": false_rates, "true_positive_rate": true_rates, "threshold": thresholds})
+    false_rates, true_rates, thresholds = roc_curve(
+        is_case, predictions.values(output), sample_weight=weights
+    )
+    return pd.DataFrame(
+        {"false_positive_rate": false_rates, "true_positive_rate": true_rates, "threshold": thresholds}
+    )
 
 
 def _calibration_bins(predictions: Predictions, output: int) -> pd.DataFrame:

@@ -23,7 +23,9 @@ FILES = ["methods.txt", "methods.tex", "methods.bib"]
 _SELECTORS = {
     "AdjustedForward": Cite("forward selection by ridge regression", ["hoerl1970"]),
     "BlendClasses": Cite("recursive elimination with extremely randomised trees", ["geurts2006"]),
-    "BlendNumber": Cite("forward selection among those that extremely randomised trees rank high", ["geurts2006"]),
+    "BlendNumber": Cite(
+        "forward selection among those that extremely randomised trees rank high", ["geurts2006"]
+    ),
     "GreedyLeastSquares": Cite("forward selection by least squares"),
     "ResidualNet": Cite("their order of entry into an elastic net", ["zou2005"]),
 }
@@ -45,7 +47,9 @@ def methods_files(paragraph: Paragraph) -> dict[str, str | bytes]:
         return str(part) + "".join(f" [{keys.index(key) + 1}]" for key in cited([[part]]))
 
     references = [f"[{number}] {_reference(works[key])}" for number, key in enumerate(keys, start=1)]
-    entries = [bibtex_entry("article" if "journal" in works[key] else "misc", key, works[key]) for key in keys]
+    entries = [
+        bibtex_entry("article" if "journal" in works[key] else "misc", key, works[key]) for key in keys
+    ]
     contents = [
         "\n".join(["".join(map(as_text, paragraph)), "", *references]),
         "".join(map(as_latex, paragraph)),
@@ -73,7 +77,9 @@ def selection_methods(check: Check, seed: int, formula: Formula | None) -> Parag
     if options.drop:
         paragraph.append(f" We excluded {listed(options.drop, len(options.drop))} beforehand.")
     if len(choice.outliers):
-        paragraph.append(f" {len(choice.outliers)} rows with an outlying target were left out of all scores and fits.")
+        paragraph.append(
+            f" {len(choice.outliers)} rows with an outlying target were left out of all scores and fits."
+        )
     paragraph += _ranking(choice) + _scoring(check)
     if formula:
         paragraph += _formula(formula, len(formula_rows(choice)))
@@ -85,7 +91,9 @@ def _ranking(choice: Choice) -> Paragraph:
     parts: Paragraph = []
     if options.keep:
         adjusted = ", and the others were adjusted for them" if choice.trials.is_adjusted else ""
-        parts.append(f" The known columns, {listed(options.keep, len(options.keep))}, were always kept{adjusted}.")
+        parts.append(
+            f" The known columns, {listed(options.keep, len(options.keep))}, were always kept{adjusted}."
+        )
     parts += [" The columns were ranked by ", _SELECTORS.get(name, Cite("a greedy search")), f" ({name})"]
     if choice.task == Task.SURVIVAL:
         parts.append(Cite(", with martingale residuals as the target", ["therneau1990"]))
@@ -141,12 +149,11 @@ def validation_methods(validation: Validation, seed: int | None) -> Paragraph:
     performance, formula = validation.performance, validation.model.formula
     predictions, horizon = performance.predictions, formula.outcome.horizon
     n_rows, n_groups = len(predictions.groups), len(np.unique(predictions.groups))
-    events = "" if horizon is None else f", of which {predictions.n_cases:,} had the event"
     observed = "the observed mean" if horizon is None else f"the Kaplan–Meier risk at the time {horizon:g}"
     units = "rows" if n_groups == n_rows else f"the {n_groups:,} groups of related rows"
     paragraph: Paragraph = [
         Cite(f"The model was validated with subsetlab {__version__}", ["subsetlab"]),
-        f" on a second table of {n_rows:,} rows{events}.{_facts(validation.notices)} Its columns "
+        f" on a second table of {n_rows:,} rows.{_facts(validation.notices)} The model's columns "
         f"({listed(formula.columns, 30)}), coefficients, fills and ranges were those of the selection with the seed "
         f"{seed}, and nothing was refitted. Discrimination was measured by ",
         _MEASURES.get(performance.measure.name, Cite(performance.measure.name)),
@@ -155,7 +162,9 @@ def validation_methods(validation: Validation, seed: int | None) -> Paragraph:
     ]
     if validation.model.known:
         known = validation.model.known.columns
-        paragraph.append(f" Added value is the gain over the same kind of model on {listed(known, len(known))} alone.")
+        paragraph.append(
+            f" Added value is the gain over the same kind of model on {listed(known, len(known))} alone."
+        )
     paragraph.append(
         f" The 95% intervals come from a jackknife that leaves out {predictions.n_blocks} blocks of {units} in turn. "
         "A column counted as shifted if the share of the rows in some part of its range changed by a Cohen's h of "

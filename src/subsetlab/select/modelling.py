@@ -79,7 +79,9 @@ def fit_model(choice: Choice, checked: "FormulaCheck | None") -> Model:
         profiles=[Profile.of(name, cells, choice.groups[rows]) for name, cells in values.items()],
         group=choice.options.group,
         ids=[name for name, role in table.roles.items() if role == "id" and name != choice.options.time],
-        expected={key: value for key, value in estimates.items() if np.isfinite(value.low)},  # JSON has no NaN
+        expected={
+            key: value for key, value in estimates.items() if np.isfinite(value.low)
+        },  # JSON has no NaN
     )
 
 
@@ -115,7 +117,9 @@ class FormulaCheck:
                 "interactions, or what gaps tell."
             )
         else:
-            sentences.append(f"A model that follows curves too is not clearly ahead of that: its lead is {lead}.")
+            sentences.append(
+                f"A model that follows curves too is not clearly ahead of that: its lead is {lead}."
+            )
         return " ".join([*sentences, self.performance.calibration_text])
 
 
@@ -147,7 +151,9 @@ def check_formula(choice: Choice, fold_lists: dict[Fold, np.ndarray]) -> Formula
     tested = np.concatenate([folds.test_rows(fold.test) for fold in fold_lists])
     pooled = np.vstack([predictors["score", fold] for fold in fold_lists])
     predictions = Predictions(outcome, table.target.take(tested), pooled, folds.groups[tested])
-    return FormulaCheck(Performance(predictions, estimates), over_folds(by_fold["flexible"] - by_fold["score"]))
+    return FormulaCheck(
+        Performance(predictions, estimates), over_folds(by_fold["flexible"] - by_fold["score"])
+    )
 
 
 def _score(truth: Target, training: Target, predictors: np.ndarray) -> Score:

@@ -163,7 +163,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         """Choose columns of a pandas or polars frame, an array or a sparse matrix, from the rows with a target."""
         choice = self.choose(X, y, groups)
         self._note_standings(choice)
-        self._note_model(choice, None)
+        self.fit_formula(choice, None)
         for message in self.warnings_:
             warnings.warn(message, UserWarning, stacklevel=2)
         return self
@@ -174,7 +174,7 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self._note_standings(choice)
         with threadpool_limits(1):
             check = check_choice(choice)
-            self._note_model(choice, check.formula_check)
+            self.fit_formula(choice, check.formula_check)
         return check
 
     def validate(self, X: Any, y: Any, groups: Any = None) -> Validation:
@@ -184,18 +184,22 @@ class TableSelector(SelectorMixin, BaseEstimator):
         that grouped the first table. After ``check``, the result also holds what that expected.
         """
         check_is_fitted(self, "formula_")
-        if self._model is None:
-            raise ValueError(f"There is no formula to validate, as {self._why_no_formula}.")
+        if self.model_ is None:
+            raise ValueError(f"There is no formula to validate, as {self.why_no_formula_}.")
         if not hasattr(X, "columns") or not hasattr(self, "feature_names_in_"):
             X = self._by_position(X)
         with threadpool_limits(1):
-            return validate(self._model, self._checksums, X, y, groups, independent_rows=self.independent_rows)
+            return validate(
+                self.model_, self.checksums_, X, y, groups, independent_rows=self.independent_rows
+            )
 
     def _by_position(self, X: Any) -> Any:
         """A table without names has the columns of the first, in their order."""
         X = frame_or_matrix(X)
         if X.shape[1] != self.n_features_in_:
-            raise ValueError(f"X has {X.shape[1]} columns, but the selection was made from {self.n_features_in_}.")
+            raise ValueError(
+                f"X has {X.shape[1]} columns, but the selection was made from {self.n_features_in_}."
+            )
         if isinstance(X, pd.DataFrame) or hasattr(self, "feature_names_in_"):
             return pd.DataFrame(dense(X)).set_axis(list(self.roles_), axis=1)
         return X
@@ -237,12 +241,13 @@ class TableSelector(SelectorMixin, BaseEstimator):
         self.sets_, self.needs_summary_ = story.needs.sets, story.needs.summary
         self.warnings_ += story.warnings
 
-    def _note_model(self, choice: Choice, checked: FormulaCheck | None) -> None:
-        self._why_no_formula = why_no_formula(choice)
+    def fit_formula(self, choice: Choice, checked: FormulaCheck | None) -> None:
+        """The step after ``choose``: set ``formula_``, and what a validation needs besides."""
+        self.why_no_formula_ = why_no_formula(choice)
         with threadpool_limits(1):
-            self._model = None if self._why_no_formula else fit_model(choice, checked)
-        self._checksums = row_checksums(choice, self._model) if self._model else None
-        self.formula_ = self._model.formula if self._model else None
+            self.model_ = None if self.why_no_formula_ else fit_model(choice, checked)
+        self.checksums_ = row_checksums(choice, self.model_) if self.model_ else None
+        self.formula_ = self.model_.formula if self.model_ else None
 
     def _task(self) -> Task | None:
         return Task.read(self.task) if self.task else None

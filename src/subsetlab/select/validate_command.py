@@ -66,6 +66,8 @@ def validate_file(
 def _flat_estimates(validation: Validation) -> pd.DataFrame:
     rows = []
     for measure, found, expected in validation.estimates.itertuples():
-        expectation = {f"expected_{name}": value for name, value in asdict(expected).items()} if expected else {}
+        expectation = (
+            {f"expected_{name}": value for name, value in asdict(expected).items()} if expected else {}
+        )
         rows.append({"measure": measure, **asdict(found), **expectation})
     return pd.DataFrame(rows).rename(columns={"mean": "estimate", "expected_mean": "expected"})

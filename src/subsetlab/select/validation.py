@@ -65,7 +65,7 @@ class Validation:
 
     @property
     def estimates(self) -> pd.DataFrame:
-        """Each ``measure``, of discrimination and calibration: its ``estimate``, and what ``check`` had ``expected``."""
+        """For each ``measure``, its ``estimate``, and what ``check`` had ``expected``."""
         rows = [
             (self.performance.label(key), value, self.model.expected.get(key))
             for key, value in self.performance.estimates.items()
@@ -80,18 +80,19 @@ class Validation:
     @property
     def summary(self) -> dict[str, str]:
         """The findings in sentences, under their headings."""
-        summary = {"Discrimination": self._discrimination_text(), "Calibration": self.performance.calibration_text}
+        summary = {
+            "Discrimination": self._discrimination_text(),
+            "Calibration": self.performance.calibration_text,
+        }
         if self.model.known:
-            known = self.model.known.columns
-            summary["Added value"] = verdict.added(self.performance.measure, self.score(), self.lead("known"), known)
+            summary["Added value"] = self._added_text(self.model.known.columns)
         return summary | {"Shifts": self._shifts_text()}
 
     def _discrimination_text(self) -> str:
         measure, score, expected = self.performance.measure, self.score(), self.model.expected.get("score")
         n_rows = len(self.performance.predictions.groups)
         text = f"On {n_rows:,} new rows, the formula's {measure.name} is {score.prose('', measure.pattern)}."
-        guessing = 0.0 if self.model.formula.outcome.task == Task.NUMBER else 0.5
-        if read_interval(score - guessing) != AHEAD:
+        if self._against_guessing("selected") != AHEAD:
             text += " That is not clearly better than guessing."
         if expected is None:
             return f"{text} The selection was made without a report, so it expected no score."
@@ -101,7 +102,22 @@ class Validation:
         above = np.hypot(score.high - score.mean, expected.mean - expected.low)
         word = read_interval(Estimate(change, change - below, change + above))
         reading = {AHEAD: "clearly higher", BEHIND: "clearly lower"}.get(word, "not clearly different")
-        return f"{text} The first report expected {expected.prose('', measure.pattern)}, and this is {reading}."
+        return (
+            f"{text} The first report expected {expected.prose('', measure.pattern)}, and this is {reading}."
+        )
+
+    def _against_guessing(self, method: str) -> str:
+        guessing = 0.0 if self.model.formula.outcome.task == Task.NUMBER else 0.5
+        return read_interval(self.score(method) - guessing)
+
+    def _added_text(self, known: list[str]) -> str:
+        text = verdict.added(self.performance.measure, self.score(), self.lead("known"), known)
+        if self._against_guessing("known") != BEHIND:
+            return text
+        return (
+            f"{text} But the known columns alone do worse than guessing here, which flatters the others. "
+            "Check that both tables code them alike."
+        )
 
     def _shifts_text(self) -> str:
         shifted = self.shifts[self.shifts["shifted"]]
@@ -109,7 +125,9 @@ class Validation:
             return "No chosen column has clearly shifted from the first table."
         sentences = [f"These columns have shifted: {listed(self.shifted, 30)}."]
         for column, _, part, first, second in shifted.head(_NAMED).itertuples(index=False):
-            sentences.append(f"{column!r} is {part} in {second:.0%} of the rows, against {first:.0%} in the first table.")
+            sentences.append(
+                f"{column!r} is {part} in {second:.0%} of the rows, against {first:.0%} in the first table."
+            )
         return " ".join(sentences)
 
 
@@ -145,7 +163,7 @@ def validate(
     overlap = labels[rows[is_old]].tolist()
     if overlap:
         notices.append(
-            f"Left out {len(overlap):,} rows that the first table also holds, or that belong with one: {listed(overlap)}."
+            f"Left out {len(overlap):,} rows that the first table also holds, with their groups: {listed(overlap)}."
         )
     rows, target, groups = rows[~is_old], target.take(~is_old), groups[~is_old]
 
@@ -184,7 +202,9 @@ def _named_groups(model: Model, X: Any, given: Any, independent_rows: bool, noti
     for name, column in typed_columns(X, present).items():
         joined = join(groups, group_codes(column))
         if len(np.unique(joined)) < len(np.unique(groups)) and (name == model.group or are_enough(joined)):
-            notices.append(f"Rows with the same {name!r} count as one group, of which there are {joined.max() + 1:,}.")
+            notices.append(
+                f"Rows with the same {name!r} count as one group, of which there are {joined.max() + 1:,}."
+            )
             groups = joined
     return groups
 
@@ -204,7 +224,9 @@ def _held_by_first(
     notices: list[str],
 ) -> np.ndarray:
     """A mask of the rows that the first table holds too, and of the rest of their groups."""
-    unknown = "Whether the first table holds some of these rows is unknown, as {}. Make sure that it does not."
+    unknown = (
+        "Whether the first table holds some of these rows is unknown, as {}. Make sure that it does not."
+    )
     if first is None:
         notices.append(unknown.format("the selection's checksums of its rows are missing"))
         return np.zeros(len(rows), bool)
@@ -226,7 +248,9 @@ def _check_size(predictions: Predictions, notices: list[str]) -> None:
         problem = "No row is left to validate on."
     elif predictions.n_cases < FEWEST_EVENTS:
         rows = {Task.NUMBER: "rows", Task.SURVIVAL: "events"}.get(task, "events (rows of the rarer class)")
-        problem = f"There are too few {rows} to validate on: {predictions.n_cases}, where it takes {FEWEST_EVENTS}."
+        problem = (
+            f"There are too few {rows} to validate on: {predictions.n_cases}, where it takes {FEWEST_EVENTS}."
+        )
     elif not predictions.target.varies:
         problem = f"The target is the same in all {n_rows:,} rows, so there is nothing to score."
     else:
@@ -238,11 +262,15 @@ def _with_relatives(terms: np.ndarray, target: Target, groups: np.ndarray, notic
     """Copies join their originals' groups. If neighbouring rows are alike, the groups are stretches of them."""
     found = find_relatives(terms, target, groups, [np.arange(len(groups))])
     if found.copies:
-        notices.append(f"{found.copies:,} rows are copies or near copies of others, and count as one with those.")
+        notices.append(
+            f"{found.copies:,} rows are copies or near copies of others, and count as one with those."
+        )
     if found.interpolated:
         notices.append("Some rows seem to be made by interpolation, as by SMOTE. Validate without them.")
     if found.sequence is None:
         return found.groups
-    notices.append("Neighbouring rows are alike, as in a time series, so the intervals come from whole stretches.")
+    notices.append(
+        "Neighbouring rows are alike, as in a time series, so the intervals come from whole stretches."
+    )
     starts = pd.Series(found.sequence.places).groupby(found.groups).transform("min")
     return (FEWEST_GROUPS * (starts.rank(method="min") - 1) // len(starts)).to_numpy(int)

@@ -82,7 +82,7 @@ class Formula:
 
     def notices(self, values: dict[str, Any]) -> list[str]:
         """Of the cells, from ``read``, that the formula does not take as they are."""
-        counts: dict[str, dict[str, int]] = {"filled": {}, "clipped": {}, "unseen": {}}
+        counts: dict[str, dict[str, Any]] = {"filled": {}, "clipped": {}, "unseen": {}}
         for term in self.terms:
             if term.kind == "number":
                 cells = values[term.column]
@@ -141,7 +141,7 @@ def fit_formula(values: dict[str, Any], target: Target, outcome: Outcome) -> For
     terms = [term for name, cells in values.items() for term in _terms(name, cells)]
     X = term_matrix(terms, values)
     # A flag is scaled as if it were common. By its own spread, a rare one would escape the penalty.
-    is_flag = np.all((X == X.min(axis=0)) | (X == X.max(axis=0)), axis=0)
+    is_flag = np.all((X.min(axis=0) == X) | (X.max(axis=0) == X), axis=0)
     scales = np.where(is_flag, np.ptp(X, axis=0) / 2, X.std(axis=0))
     scales[scales == 0] = np.inf
     center = X.mean(axis=0)

@@ -47,7 +47,9 @@ def _of_numbers(numbers: Any) -> np.ndarray:
 
 def _chances(first: pd.DataFrame) -> pd.Series:
     """For each column, the chance that two rows are equal in it."""
-    return pd.Series({name: np.sum((np.bincount(first[name]) / len(first)) ** 2) for name in first}, dtype=float)
+    return pd.Series(
+        {name: np.sum((np.bincount(first[name]) / len(first)) ** 2) for name in first}, dtype=float
+    )
 
 
 def telling_columns(sums: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +62,8 @@ def telling_columns(sums: pd.DataFrame) -> pd.DataFrame:
 def find_overlap(first: pd.DataFrame, second: pd.DataFrame, keys: list[list[str]]) -> np.ndarray | None:
     """A mask of the second table's rows that equal a row of the first in all columns of some identifying key.
 
-    The last two ``keys`` hold the target, and the last also the IDs. None if the columns that both have cannot tell rows apart.
+    The last two ``keys`` hold the target, and the last also the IDs.
+    The result is None if the columns that both have cannot tell rows apart.
     """
     chances = _chances(first)
     shared = [[name for name in key if name in first and name in second] for key in keys]
@@ -72,8 +75,13 @@ def find_overlap(first: pd.DataFrame, second: pd.DataFrame, keys: list[list[str]
         if len(first) * chances[key].prod() <= _CHANCE and share <= repeats[-2] + _REPEATS
     ]
     if not identifying:
-        identifying = [key for key, share in zip(shared[-2:], repeats[-2:], strict=True) if share <= _REPEATS][:1]
+        identifying = [
+            key for key, share in zip(shared[-2:], repeats[-2:], strict=True) if share <= _REPEATS
+        ][:1]
     if not identifying:
         return None
-    matches = [pd.MultiIndex.from_frame(second[key]).isin(pd.MultiIndex.from_frame(first[key])) for key in identifying]
+    matches = [
+        pd.MultiIndex.from_frame(second[key]).isin(pd.MultiIndex.from_frame(first[key]))
+        for key in identifying
+    ]
     return np.any(matches, axis=0)

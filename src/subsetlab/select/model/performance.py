@@ -76,7 +76,9 @@ class Predictions:
 
         def on(rows: np.ndarray) -> float:
             target = self.target.take(rows)
-            return discrimination(target, self.predictors[rows]) - discrimination(target, other.predictors[rows])
+            return discrimination(target, self.predictors[rows]) - discrimination(
+                target, other.predictors[rows]
+            )
 
         return self._jackknife(on)
 
@@ -113,7 +115,11 @@ class Predictions:
         if self.target.task == Task.NUMBER:
             return observed
         share, half_width = observed.mean, observed.high - observed.mean
-        n_rows = share * (1 - share) * (1.96 / half_width) ** 2 if half_width > _TINY else len(np.unique(self.groups))
+        n_rows = (
+            share * (1 - share) * (1.96 / half_width) ** 2
+            if half_width > _TINY
+            else len(np.unique(self.groups))
+        )
         n_rows = max(1, round(n_rows))
         low, high = stats.binomtest(round(share * n_rows), n_rows).proportion_ci(method="wilson")
         return Estimate(share, min(low, share), max(high, share))
@@ -131,7 +137,9 @@ class Predictions:
     def _calibration(self, output: int) -> Calibration:
         values = self.values(output)
         # Against all other classes, a class's predictor is the log of its odds.
-        predictor = logit(np.clip(values, _TINY, 1 - _TINY)) if self.target.classes else self.predictors[:, output]
+        predictor = (
+            logit(np.clip(values, _TINY, 1 - _TINY)) if self.target.classes else self.predictors[:, output]
+        )
         excess = self._jackknife(lambda rows: self._observed(output, rows) - values[rows].mean())
         slope = self._jackknife(lambda rows: self._slope(output, predictor[rows], self.target.take(rows)))
         return Calibration(float(values.mean()), excess, slope)

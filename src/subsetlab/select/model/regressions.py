@@ -17,7 +17,9 @@ _LINEAR_PENALTIES = np.geomspace(0.01, 1e5, 29)
 _NEVER = -20.0
 
 
-def penalised_regression(X: np.ndarray, target: Target, horizon: float | None) -> tuple[np.ndarray, np.ndarray]:
+def penalised_regression(
+    X: np.ndarray, target: Target, horizon: float | None
+) -> tuple[np.ndarray, np.ndarray]:
     """The intercepts, and slopes of shape (n_columns, n_outputs). ``X`` is centred and scaled."""
     if target.task == Task.NUMBER:
         ridge = RidgeCV(_LINEAR_PENALTIES).fit(X, target.y)
@@ -44,7 +46,9 @@ def _logistic(X: np.ndarray, codes: np.ndarray, n_classes: int) -> tuple[np.ndar
         shares = flags.mean(axis=0)
         variances = np.full(len(X), np.mean(shares * (1 - shares)))
         penalty, _ = likeliest_penalty(RidgePath(X, flags - shares, np.ones(1)), variances)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the score is measured anyway
+        with warnings.catch_warnings(
+            action="ignore", category=ConvergenceWarning
+        ):  # the score is measured anyway
             model = LogisticRegression(C=1 / penalty, tol=1e-6, max_iter=500).fit(X, codes)
         fitted = present[-len(model.intercept_) :]  # of two classes, scikit-learn leaves the first at 0
         intercepts[fitted], slopes[:, fitted] = model.intercept_, model.coef_.T

@@ -36,7 +36,7 @@ class Profile:
             empty = cls(column, [], [spelling(value) for value in commonest], [], 0)
         else:
             numbers = cells[~np.isnan(cells)]
-            cuts = np.quantile(numbers, _QUANTILES, method="lower") if len(numbers) else []
+            cuts = np.quantile(numbers, _QUANTILES, method="lower") if len(numbers) else numbers
             empty = cls(column, np.unique(cuts).tolist(), None, [], 0)
         return empty.measured(cells, groups)
 
@@ -53,7 +53,9 @@ class Profile:
             flags = np.column_stack([gaps, cells[:, None] > self.cuts])
         else:
             positions = find_values(cells, self.values)
-            flags = np.column_stack([gaps, positions[:, None] == np.arange(len(self.values)), ~gaps & (positions < 0)])
+            flags = np.column_stack(
+                [gaps, positions[:, None] == np.arange(len(self.values)), ~gaps & (positions < 0)]
+            )
         deviations = flags - flags.mean(axis=0)
         # The design effect: how many times the shares' variance grows because rows of a group are alike.
         by_group = sum(np.sum(np.bincount(groups, part) ** 2) for part in deviations.T)

@@ -50,7 +50,9 @@ def _numbers(column: pd.Series) -> np.ndarray:
         return parse_times(column)  # which takes numbers as they are
     except ValueError as error:
         examples = listed([spelling(value) for value in column.dropna().unique()], 3)
-        raise ValueError(f"The formula takes {column.name!r} as numbers, but here it holds {examples}.") from error
+        raise ValueError(
+            f"The formula takes {column.name!r} as numbers, but here it holds {examples}."
+        ) from error
 
 
 @dataclass(frozen=True)

@@ -182,7 +182,9 @@ def test_select_apply_and_validate_work_with_every_model_and_format(slim, tmp_pa
 def test_every_other_command_says_what_to_install(slim):
     (commands,) = [action.choices for action in parser()._actions if action.dest == "command"]
     arguments = {"run": ["bias"], "init": ["mine"], "compare": ["jmi"]}
-    lines = [[name, *arguments.get(name, [])] for name in commands if name not in ("select", "apply", "validate")]
+    lines = [
+        [name, *arguments.get(name, [])] for name in commands if name not in ("select", "apply", "validate")
+    ]
     done = run_commands(slim, lines)
     assert done.stdout == f"{[1] * len(lines)}\n", done.stderr
     for (name, *_), message in zip(lines, done.stderr.splitlines(), strict=True):

@@ -70,10 +70,14 @@ def test_counts_are_a_number_and_codes_are_classes(noise, random):
 
 @pytest.mark.parametrize("selector", [TableSelector(1), recommend("supervised", 1), recommend("regression")])
 @pytest.mark.parametrize("form", ["frame", "matrix", "records"])
-def test_a_survival_target_is_refused(noise, random, selector, form):
+def test_a_survival_target_is_refused_for_other_tasks(noise, random, selector, form):
     y = pd.DataFrame({"time": random.exponential(100, 80), "event": random.random(80) < 0.6})
     forms = {"frame": y, "matrix": y.to_numpy(float), "records": y.to_records(index=False)}
-    with pytest.raises(ValueError, match="(?i)survival"):
+    if isinstance(
+        selector, TableSelector
+    ):  # which takes two fields for survival, unless it is told otherwise
+        selector = TableSelector(1, task="regression" if form == "records" else None)
+    with pytest.raises(ValueError, match="survival.*--event"):
         selector.fit(noise(80, 3), forms[form])
 
 

@@ -16,11 +16,19 @@ RELEASES = Path(__file__).parent / "stored"
 LATER = "weight,other,=dose,case_id\n1.50,9,-0.2,014\nNA,9,7,015\n"
 
 
-@pytest.mark.parametrize(("release", "title"), [("0.1.0", ""), ("0.2.0", "a,title,above,names\n"), ("0.3.0", "")])
-def test_a_selection_of_an_earlier_release_is_applied(run, release, title):
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
+def test_a_selection_of_an_earlier_release_is_applied(run, release):
+    title = "a,title,above,names\n" if release == "0.2.0" else ""
     Path("later.csv").write_text(title + LATER)
     done = run("apply", str(RELEASES / release), "later.csv")
     assert done.names == ["case_id,'=dose,weight", "014,-0.2,1.50", "015,7,NA"]
+    for command in (["validate"], ["apply", "--predict"]):
+        refused = run(*command, str(RELEASES / release), "later.csv")
+        assert (
+            refused.code == 1
+            and "needs a formula" in refused.notices
+            and "earlier version" in refused.notices
+        )
 
 
 def test_skipped_rows_are_left_out_again_by_apply(noise, run):

@@ -27,7 +27,7 @@ _SELECTORS = {
         "forward selection among those that extremely randomised trees rank high", ["geurts2006"]
     ),
     "GreedyLeastSquares": Cite("forward selection by least squares"),
-    "ResidualNet": Cite("their order of entry into an elastic net", ["zou2005"]),
+    "ResidualElasticNet": Cite("their order of entry into an elastic net", ["zou2005"]),
 }
 _MEASURES = {
     "AUC": Cite("the area under the ROC curve (AUC)"),

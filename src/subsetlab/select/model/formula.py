@@ -140,10 +140,14 @@ def fit_formula(values: dict[str, Any], target: Target, outcome: Outcome) -> For
     """From ``read_values`` of the training rows."""
     terms = [term for name, cells in values.items() for term in _terms(name, cells)]
     X = term_matrix(terms, values)
+    ranges = np.ptp(X, axis=0)
+    ranges[ranges == 0] = np.inf
     # A flag is scaled as if it were common. By its own spread, a rare one would escape the penalty.
     is_flag = np.all((X.min(axis=0) == X) | (X.max(axis=0) == X), axis=0)
-    scales = np.where(is_flag, np.ptp(X, axis=0) / 2, X.std(axis=0))
-    scales[scales == 0] = np.inf
+    spreads = np.std(
+        X / ranges, axis=0
+    )  # as shares of the ranges, since the squares of huge numbers overflow
+    scales = ranges * np.where(is_flag, 0.5, spreads)
     center = X.mean(axis=0)
     intercepts, slopes = penalised_regression((X - center) / scales, target, outcome.horizon)
     coefficients = slopes / scales[:, None]

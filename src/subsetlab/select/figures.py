@@ -17,7 +17,7 @@ from subsetlab.heldout.sizes import by_block
 from subsetlab.outputs.escaping import to_csv
 from subsetlab.outputs.figures import vector_pdf
 from subsetlab.select.check import Check
-from subsetlab.select.model.performance import Predictions
+from subsetlab.select.model.predictions import Predictions
 
 FILES = [
     f"{stem}.{suffix}" for stem in ("sizes", "roc", "predicted", "calibration") for suffix in ("pdf", "csv")

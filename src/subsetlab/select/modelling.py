@@ -17,7 +17,7 @@ from subsetlab.heldout.sizes import by_block
 from subsetlab.select.choose import Choice
 from subsetlab.select.model.formula import Formula, fit_formula
 from subsetlab.select.model.overlap import MOST_EXAMINED, checksums, target_checksums, telling_columns
-from subsetlab.select.model.performance import Predictions, discrimination
+from subsetlab.select.model.predictions import Predictions, discrimination
 from subsetlab.select.model.shifts import Profile
 from subsetlab.select.model.stored import Model
 from subsetlab.select.model.values import Outcome, read_values, typed_columns

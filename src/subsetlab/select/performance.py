@@ -6,7 +6,7 @@ from subsetlab.basics.estimates import AHEAD, BEHIND, LEVEL, Estimate, read_inte
 from subsetlab.basics.printing import number
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.sizes import MARGIN
-from subsetlab.select.model.performance import FEWEST_EVENTS, Predictions
+from subsetlab.select.model.predictions import FEWEST_EVENTS, Predictions
 from subsetlab.select.verdict import Measure
 
 #: A calibration slope within this of 1 is as good as right.

@@ -19,7 +19,7 @@ from subsetlab.select import verdict
 from subsetlab.select.check import check_method
 from subsetlab.select.model.formula import term_matrix
 from subsetlab.select.model.overlap import checksums, find_overlap, target_checksums
-from subsetlab.select.model.performance import FEWEST_EVENTS, Predictions
+from subsetlab.select.model.predictions import FEWEST_EVENTS, Predictions
 from subsetlab.select.model.shifts import find_shifts
 from subsetlab.select.model.stored import Model
 from subsetlab.select.model.values import typed_columns

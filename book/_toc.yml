@@ -34,6 +34,7 @@ parts:
       - file: chapters/league-number
       - file: chapters/league-unlabelled
       - file: chapters/league-labels
+      - file: chapters/league-survival
       - file: chapters/league-own-size
       - file: chapters/verdict-flips
       - file: chapters/methods

@@ -73,7 +73,11 @@ def _add_compare(command: argparse.ArgumentParser) -> None:
     _add_executing(command)
     add = command.add_argument
     add("selectors", nargs="+", metavar="SELECTOR", help="module:attribute, or a name from `subsetlab list`")
-    add("--task", **_REPEATED, help="classes, number, unlabelled or multilabel (default: by the selector)")
+    add(
+        "--task",
+        **_REPEATED,
+        help="classes, number, survival, unlabelled or multilabel (default: by the selector)",
+    )
     add("--vary", **_REPEATED, metavar="NAME=A,B,C", help="also run each of these values of one parameter")
     add("--only", **_REPEATED, metavar="KEY=VALUE", help="keep the tables with this dataset, kind or group")
     add(
@@ -89,6 +93,13 @@ def _add_compare(command: argparse.ArgumentParser) -> None:
         "--data", **_REPEATED, dest="tables", type=Path, metavar="FILE", help="a table; repeat it for several"
     )
     add("--target", **_COLUMNS, dest="tables", help="the column to predict; repeat it for several labels")
+    add("--event", **_COLUMNS, help="for survival, where --target is the time; once, or once for each file")
+    add(
+        "--event-value",
+        **_REPEATED,
+        metavar="VALUE",
+        help="a value that marks the event, if that is ambiguous",
+    )
     add("--group", metavar="COLUMN", help="rows with equal values never test each other")
     add("--independent-rows", action="store_true", help="go on, although some rows seem to be related")
     add("--keep", **_COLUMNS, help="use it as a feature, whatever it looks like")

@@ -9,7 +9,8 @@ ENTRANTS = """
 import time
 
 import numpy as np
-from sklearn.feature_selection import SelectKBest
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectKBest, SelectorMixin
 
 from subsetlab.selectors import Ranker
 
@@ -73,6 +74,31 @@ class Forgetful(Spread):
 class Sleeper(Spread):
     def _score(self, X, y, size):
         time.sleep(3600)
+
+
+class Early(Spread):
+    uses_labels = True
+    takes_survival = True
+
+    def _score(self, X, y, size):
+        early = y["event"] & (y["time"] < np.median(y["time"]))
+        return np.abs(np.corrcoef(early, X.T)[0, 1:])
+
+
+class Unmarked(Early):
+    takes_survival = False
+
+
+class PlainEarly(SelectorMixin, BaseEstimator):
+    def __init__(self, k=1):
+        self.k = k
+
+    def fit(self, X, y):
+        self.support_ = Early(self.k).fit(X, y[["event", "time"]]).get_support()
+        return self
+
+    def _get_support_mask(self):
+        return self.support_
 
 
 class Sizeless:

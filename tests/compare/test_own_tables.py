@@ -33,11 +33,20 @@ judges = ["linear"]
 [when.task.number]
 judges = ["linear"]
 
+[when.task.survival]
+judges = ["cox"]
+
 [[grid]]
 group = "confirmation"
 task = ["classes", "number", "multilabel"]
 dataset = "never_read.csv"
 selector = ["random", "all", "greedy_least_squares", "absent_rival:Absent"]
+
+[[grid]]
+group = "development"
+task = "survival"
+dataset = "never_read.csv"
+selector = ["random", "all", "subsetlab.selectors:ResidualCorrelation"]
 """
 ABSENT = """
 from subsetlab.selectors import Ranker
@@ -121,6 +130,54 @@ def test_the_users_words_stay_as_typed_though_the_book_uses_them_as_keys(own, ty
         assert "random: 1.csv" in written(name) and "random subsets (1.csv" not in written(name)
     assert r"age$\geq$65" in written("protocol.tex")
     typeset(own / "out")
+
+
+def followed():
+    table = planted()
+    ends = np.exp(-2 * table["x0"] - 2 * table["x1"])
+    state = np.where(ends < 3, "back", np.resize(["well", "moved"], len(table)))
+    return table.assign(days=ends.clip(upper=3), state=state, died=1 + (ends < 3))
+
+
+def test_a_time_and_an_event_are_survival(own, typeset):
+    followed().drop(columns="died").to_csv("trial.csv", index=False)
+    arguments = ["--data", "trial.csv", "--target", "days", "--event", "state", "--event-value", "back"]
+    assert main(["compare", "entrant:PlainEarly", *arguments, "--out", "out"]) == 0
+    scores = scores_of(own / "out" / "survival.csv").loc["trial.csv"]
+    assert scores["PlainEarly (new)"] > 0.95 > 0.8 > scores["random"]
+    text = (own / "out" / "protocol.tex").read_text("utf-8")
+    assert "(120 rows and 8 features)" in text and "The judge is a Cox model" in text
+    assert f"{(followed()['state'] == 'back').sum()} rows have the event" in text
+    assert "therneau1990" in typeset(own / "out")
+
+
+def test_each_file_may_have_its_own_event(own):
+    followed().drop(columns="died").replace({"back": "dead"}).replace("moved", "well").to_csv(
+        "a.csv", index=False
+    )
+    followed().drop(columns="state").to_csv("b.csv", index=False)
+    words = [Path("a.csv"), Path("b.csv"), "days"]
+    first, second = read_own_tables(words, {"event": ["state", "died"]}, [], independent_rows=False)
+    assert first.data.y.tolist() == second.data.y.tolist() and first.predicted == "survival"
+    with pytest.raises(ValueError, match="one for each; got 3 for 2"):
+        read_own_tables(words, {"event": ["state", "died", "died"]}, [], independent_rows=False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("entrant:Early --target days --target died", "looks like a time and an event.*--event"),
+        ("entrant:Early --target days --task survival", "the event with --event"),
+        ("entrant:Early --target days --event state", "ambiguous.*--event-value"),
+        ("entrant:Spread --target days --event died --task classes", "a table for --task survival"),
+        ("entrant:Unmarked --target days --event died --task survival", "takes_survival = True"),
+    ],
+)
+def test_a_faulty_use_of_survival_is_named(own, capsys, arguments, cause):
+    followed().to_csv("trial.csv", index=False)
+    entrant, *flags = arguments.split()
+    assert main(["compare", entrant, "--data", "trial.csv", *flags, "--out", "out"]) != 0
+    assert re.search(cause, capsys.readouterr().err)
 
 
 def test_several_targets_are_labels(own, typeset):

@@ -81,3 +81,13 @@ def test_on_a_phone_the_entrants_row_is_marked_and_its_column_is_on_screen(out, 
         boxes = [heading.bounding_box() for heading in page.locator(f"th:text-is('{ENTRANT}')").all()]
         assert len(boxes) == 2 and all(box["x"] + box["width"] <= 390 for box in boxes)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_an_entrant_meets_the_stored_rivals_for_survival(compared, public):
+    public("stroke")
+    out = compared("subsetlab.selectors:ResidualCorrelation", "--only", "dataset=stroke")
+    scores = pd.read_csv(out / "survival.csv").set_index("selector")["score"]
+    assert scores["correlation with residuals (new)"] == pytest.approx(
+        scores["subsetlab.selectors:ResidualCorrelation"]
+    )
+    assert "rivals:CoxLasso" in scores

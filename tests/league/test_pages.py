@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from subsetlab.basics.survival import survival_array
 from subsetlab.chapter import JUDGES, Results, label, rows
 from subsetlab.datasets import TABLES
 from subsetlab.study.project import Project
@@ -155,6 +156,7 @@ def plain_standings(scores, column):
         ("classes", "classes", {}),
         ("classes", "classes", {"width": "500 or more features", "judge": "forest"}),
         ("unlabelled", "no labels", {"kind": "images", "size": 10}),
+        ("survival", "survival", {}),
     ],
 )
 def test_the_board_shows_what_pandas_finds_in_the_stored_results(board, results, task, name, choice):
@@ -319,7 +321,12 @@ def test_every_stored_method_has_an_anchor_of_its_own(book, stored):
 
 def test_every_line_of_an_entry_runs_with_the_stored_settings(book, stored, results, unavailable):
     X = np.random.default_rng(0).random((90, 14))
-    targets = {"classes": X[:, 0] > 0.5, "number": X[:, 0] + X[:, 1], "multilabel": X[:, :3] > 0.5}
+    targets = {
+        "classes": 1 * (X[:, 0] > 0.5),
+        "number": X[:, 0] + X[:, 1],
+        "multilabel": 1 * (X[:, :3] > 0.5),
+    }
+    targets["survival"] = survival_array(X[:, 2] > 0.3, X[:, 0] + X[:, 1])
     lines, lacking = {}, set()
     for division in stored:
         for method in division.league.ranking() if division.own_size else division.league.points():
@@ -329,7 +336,7 @@ def test_every_line_of_an_entry_runs_with_the_stored_settings(book, stored, resu
             assert grid.get("parameters", {}).get("selector_params", {}) == parameters["selector_params"]
             lines[book.entries.example(method, division, parameters["selector_params"])] = division.task
     for code, task in lines.items():
-        names = {"X": X, "y": 1 * targets[task]} if task in targets else {"X": X}
+        names = {"X": X, "y": targets[task]} if task in targets else {"X": X}
         try:
             exec(code, names)
         except ModuleNotFoundError as error:

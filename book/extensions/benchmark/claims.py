@@ -124,6 +124,26 @@ def labels_finding() -> Finding:
 
 
 @cache
+def survival_finding() -> Finding:
+    contest = league("survival", DEVELOPMENT)
+    to_random, to_lasso = (contest.versus(contest.focus, other) for other in ("random", "rivals:CoxLasso"))
+    check(not_behind(contest)[0] == contest.focus, "The advised selector is the simplest not behind.")
+    check(not with_verdict(contest, BEHIND), "No selector is ahead of it.")
+    check(
+        robustness(contest, contest.focus, "random"), "It is ahead of random subsets, whatever is left out."
+    )
+    check(to_lasso.verdict == UNDECIDED, "Against the Cox Lasso it is undecided.")
+    return Finding(
+        "For survival, no selector is shown to beat a plain correlation, on the tables on which we chose it.",
+        f"On {scope('survival', DEVELOPMENT)}, scoring each feature by its correlation with the martingale residuals "
+        f"typically leads random subsets by {to_random.typical.prose('points')} of concordance. Its lead over the "
+        f"Cox Lasso is {to_lasso.typical.prose('points')}, which is undecided.",
+        "league-survival",
+        "survival",
+    )
+
+
+@cache
 def own_size_finding() -> Finding:
     contest, lasso, ours = own_sizes("classes"), "rivals:LassoCV", "rivals:Recommended"
     kept = contest.standings()["per cent kept"]

@@ -13,7 +13,7 @@ import bias.claims
 import multilabel.claims
 import needed.claims
 import ranking.claims
-from benchmark.results.leagues import ADVISED, MEASURES, TASKS, league, league_runs
+from benchmark.results.leagues import ADVISED, CONFIRMED, MEASURES, TASKS, league, league_runs
 
 ROOT = Path(__file__).parents[3]
 README = ROOT / "README.md"
@@ -39,7 +39,7 @@ def on_the_papers() -> list[Finding]:
 
 
 def on_what_to_use() -> list[Finding]:
-    leagues = benchmark.claims.league_findings()
+    leagues = [*benchmark.claims.league_findings(), benchmark.claims.survival_finding()]
     own_size = benchmark.claims.own_size_finding()
     search = bias.claims.findings()["search"]
     judges = multilabel.claims.findings()["judges"]
@@ -49,7 +49,7 @@ def on_what_to_use() -> list[Finding]:
 def headline_leads() -> pd.DataFrame:
     """In each league, every other method's typical lead over the advised one. Random subsets lie too far off."""
     parts = {}
-    for task in TASKS:
+    for task in CONFIRMED:
         contest = league(task)
         leads = {
             rival: vars(contest.versus(rival, contest.focus).typical) for rival in ["all", *contest.rivals()]
@@ -59,15 +59,15 @@ def headline_leads() -> pd.DataFrame:
 
 
 def headline_runs() -> list[Results]:
-    return [league_runs(task) for task in TASKS]
+    return [league_runs(task) for task in CONFIRMED]
 
 
 def headline_figure() -> Figure:
     leads = headline_leads()
-    counts = [len(leads.loc[task]) for task in TASKS]
+    counts = [len(leads.loc[task]) for task in CONFIRMED]
     height = 0.04 * sum(counts) + 0.6
-    figure, axes = panels(len(TASKS), columns=1, height=height, width=WIDTH, height_ratios=counts)
-    for axis, task in zip(axes, TASKS, strict=True):
+    figure, axes = panels(len(CONFIRMED), columns=1, height=height, width=WIDTH, height_ratios=counts)
+    for axis, task in zip(axes, CONFIRMED, strict=True):
         part = leads.loc[task]
         places = range(len(part))
         colors = [_color(method) for method in part.index]

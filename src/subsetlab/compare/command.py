@@ -26,6 +26,7 @@ from subsetlab.study.run.runner import MissingData, check_runs, report_failures,
 #: Marks the folder as a comparison's, and lists the files that were written there.
 _MARKER = ".subsetlab-comparison"
 _READING = ("header", "skip", "transpose", "encoding", "sheet", "missing", "decimal", "drop", "keep", "group")
+_SURVIVAL = ("event", "event_value")
 
 
 def compare(arguments: argparse.Namespace) -> None:
@@ -78,11 +79,11 @@ def _compare(arguments: argparse.Namespace, out: Path) -> None:
 def _plan(arguments: argparse.Namespace, workplace: Workplace) -> Plan:
     """Everything that can be wrong with the entrants, the tables or the flags is found here, before any run."""
     tasks = list(dict.fromkeys(Task.read(task) for task in arguments.task))
-    reading: dict[str, Any] = {name: getattr(arguments, name) for name in _READING}
+    reading: dict[str, Any] = {name: getattr(arguments, name) for name in (*_READING, *_SURVIVAL)}
     reading = {name: value for name, value in reading.items() if value not in (None, [])}
     if reading and not arguments.tables:
         raise ValueError(
-            f"--{next(iter(reading))} says how to read a table of your own. Name one with --data."
+            f"--{next(iter(reading)).replace('_', '-')} says how to read a table of your own. Name one with --data."
         )
     own = read_own_tables(arguments.tables, reading, tasks, arguments.independent_rows)
     entrants = read_entrants(arguments.selectors, tasks, arguments.vary)

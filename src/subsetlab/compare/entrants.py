@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 import subsetlab
+from subsetlab.basics.survival import survival_array
 from subsetlab.basics.tasks import Task
 from subsetlab.names import check_name, suggestion
 from subsetlab.protocols.entrants import make_selector
@@ -17,6 +18,7 @@ from subsetlab.protocols.fitting import fit_sizes, size_parameter, uses_labels
 from subsetlab.protocols.time_limit import FIRST_FIT_SECONDS, TimeLimitError, wall_limit
 from subsetlab.report.records import method_records
 from subsetlab.selectors import SELECTORS
+from subsetlab.selectors.base import Selector
 from subsetlab.study.studies import parse_assignment
 
 _PYTHON_WORDS = {"None": None, "True": True, "False": False}
@@ -133,8 +135,9 @@ def _fitting_tasks(name: str) -> list[Task]:
     # A method for classes often takes a number too, and only a warning tells that it makes no sense of it.
     with warnings.catch_warnings(action="error", category=RuntimeWarning):
         tasks = [task for task in (Task.CLASSES, Task.NUMBER) if trial_error(name, {}, task) is None]
-        if not tasks and trial_error(name, {}, Task.MULTILABEL) is None:
-            return [Task.MULTILABEL]
+        for task in (Task.MULTILABEL, Task.SURVIVAL):
+            if not tasks and trial_error(name, {}, task) is None:
+                return [task]
     return tasks or [Task.CLASSES]
 
 
@@ -164,13 +167,22 @@ def _described(error: Exception) -> str:
 def trial_error(name: str, setting: dict[str, Any], task: Task) -> Exception | None:
     """What goes wrong, if anything, when the selector picks a few features of a tiny table."""
     X = np.random.default_rng(0).random((_TRIAL_ROWS, _TRIAL_FEATURES))
-    targets = {Task.NUMBER: X[:, 0] + X[:, 1], Task.MULTILABEL: (X[:, :3] > 0.5).astype(int)}
+    targets = {
+        Task.NUMBER: X[:, 0] + X[:, 1],
+        Task.MULTILABEL: (X[:, :3] > 0.5).astype(int),
+        Task.SURVIVAL: survival_array(X[:, 2] > 0.3, X[:, 0] + X[:, 1]),
+    }
     y = targets.get(task, (X[:, 0] > 0.5).astype(int))
     offered = {"random_state": 0} | ({"regression": True} if task == Task.NUMBER else {})
     try:
         selector = make_selector(name, setting, offered)
         if task == Task.UNLABELLED and uses_labels(selector):
             return ValueError("It uses labels. If it does not, give its class `uses_labels = False`.")
+        is_ours = isinstance(selector, Selector)
+        if task == Task.SURVIVAL and is_ours and selector.uses_labels and not selector.takes_survival:
+            return ValueError(
+                "If it reads the fields `event` and `time`, give its class `takes_survival = True`."
+            )
         with wall_limit(FIRST_FIT_SECONDS):
             (reduction,) = fit_sizes(selector, X, y, [_TRIAL_SIZE])
     except TimeLimitError:

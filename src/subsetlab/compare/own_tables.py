@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from subsetlab.basics.targets import guess_task
+from subsetlab.basics.events import is_survival
+from subsetlab.basics.targets import guess_task, refuse_survival
 from subsetlab.basics.tasks import Task
 from subsetlab.compare.related import refuse_related_rows
 from subsetlab.datasets import Dataset
@@ -20,7 +21,7 @@ from subsetlab.select.settings import SelectSettings
 @dataclass(frozen=True)
 class OwnTable:
     name: str
-    #: What its target is: classes, a number or labels.
+    #: What its target is: classes, a number, labels or survival.
     predicted: Task
     #: Those by which a template reads it.
     parameters: dict[str, Any]
@@ -56,14 +57,25 @@ def read_own_tables(
 ) -> list[OwnTable]:
     """Read each file once, so that a fault in one is named before any run."""
     tables: list[OwnTable] = []
-    for path, targets in pair_targets(words):
+    files = pair_targets(words)
+    for (path, targets), own in zip(files, _with_own_event(reading, len(files)), strict=True):
         if any(table.name == _name(path) for table in tables):
             raise ValueError(f"Two tables are named {path.name!r}, and the report could not tell them apart.")
         try:
-            tables.append(_read(path.expanduser().absolute(), targets, reading, asked, independent_rows))
+            tables.append(_read(path.expanduser().absolute(), targets, own, asked, independent_rows))
         except ValueError as error:
             raise ValueError(f"{path.name}: {str(error).removeprefix(f'{path.name}: ')}") from error
     return tables
+
+
+def _with_own_event(reading: dict[str, Any], n_files: int) -> list[dict[str, Any]]:
+    """How each file is read. They differ only where ``--event`` is given for each."""
+    events = reading.get("event", [])
+    if len(events) not in (0, 1, n_files):
+        raise ValueError(f"Give one --event for all files, or one for each; got {len(events)} for {n_files}.")
+    if len(events) == 1:
+        events = events * n_files
+    return [reading | {"event": event} for event in events] or [reading] * n_files
 
 
 def _name(path: Path) -> str:
@@ -77,7 +89,10 @@ def _read(
     settings = SelectSettings.parse({"file": str(path), "target": targets} | reading)
     contents = settings.read()
     selector = settings.selector(contents)
-    dataset = partial(make_dataset, contents, targets, encode=True, keep=settings.keep, group=settings.group)
+    if len(targets) == 2:
+        refuse_survival(settings.table(contents)[1])
+    roles = settings.model_dump(include={"keep", "group", "event", "event_value"})
+    dataset = partial(make_dataset, contents, targets, encode=True, **roles)
     data = dataset(drop=selector.drop)
     task = _predicted(data, asked)
     frame, y = settings.model_copy(update={"task": task.term}).table(contents)
@@ -98,6 +113,8 @@ def _predicted(data: Dataset, asked: list[Task]) -> Task:
         raise ValueError(
             "Name the column to predict with --target. Without labels too, it scores the subsets."
         )
+    if is_survival(data.y):
+        return Task.SURVIVAL
     if data.y.ndim == 2:
         return Task.MULTILABEL
     needed = {Task.CLASSES if task == Task.UNLABELLED else task for task in asked} - {Task.MULTILABEL}

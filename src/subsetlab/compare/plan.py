@@ -135,7 +135,7 @@ def _benchmark_tables(benchmark: Project, tasks: list[Task]) -> list[ContestTabl
 
 
 def _own_table(table: OwnTable, task: Task, stored: list[ContestTable]) -> ContestTable:
-    """It gets the protocol and the rivals of the confirmation tables."""
+    """It gets the protocol and the rivals of the confirmation tables, or without any, of the development tables."""
     like = min((other for other in stored if other.task == task), key=lambda other: ROLES.index(other.role))
     model = replace(like.model, parameters=like.model.parameters | table.parameters)
     return ContestTable(task, table.name, OWN, model, like.rivals, data=table.data)

@@ -34,10 +34,10 @@ def rules() -> list[Paragraph]:
         ". Each table was divided into folds, "
         "which keep classes balanced, and in which equal rows and the rows of one group stay together. Every method "
         "met the same folds, and chose the same numbers of features on the training rows alone. Missing values were "
-        "filled with the median of the training rows, and categories became 0/1 features. Several models, the judges, "
-        "were trained on the chosen features and scored on the test rows. A method's score on a table is the mean over "
-        "judges, sizes and folds, and differences are in percentage points. Nothing was tuned in these runs. "
-        "The baselines are random subsets of the same sizes, and all features.",
+        "filled with the median of the training rows, and categories became 0/1 features. One or more models, the "
+        "judges, were trained on the chosen features and scored on the test rows. A method's score on a table is the "
+        "mean over judges, sizes and folds, and differences are in percentage points. Nothing was tuned in these "
+        "runs. The baselines are random subsets of the same sizes, and all features.",
     ]
     duels: Paragraph = [
         "On each table, a method duels with every other one but the baselines. The higher score wins, and a gap under "
@@ -87,6 +87,10 @@ def _methods(contests: list[Contest], sources: Sources) -> Paragraph:
         for name, settings in contest.surveys[0].table.rivals.items():
             if count := settings.get("n_clusters"):
                 sentences.append(f"The rival {label(name)} is an exception, and always has {count} clusters.")
+    if contest.task == Task.SURVIVAL:
+        sentences.append(
+            "The target is a right-censored time. The folds share out the events evenly, and concordance is Harrell's."
+        )
     if any(contest.role != OWN for contest in contests):
         sentences.append(
             "On the benchmark's tables the rivals' scores and times are the stored ones. Those times may come from "
@@ -107,7 +111,7 @@ def _tables(surveys: list[Survey], sources: Sources) -> Paragraph:
         f"We used {parameters['n_folds']} folds, the sizes {words(map(str, parameters['sizes']))} as far as they "
         f"are below a table's width, {parameters['draws']} draws of random subsets, and a limit of "
         f"{parameters['limit_seconds']:g} CPU seconds for a fit.",
-        f"The judges are {judges}, and they are scored by {score}.",
+        f"The {'judge is' if len(parameters['judges']) == 1 else 'judges are'} {judges}, scored by {score}.",
         *_cuts(surveys),
     ]
     if table.role == "development":

@@ -44,30 +44,30 @@ _VERDICTS = {
 }
 
 
-def show_league(task: str) -> None:
+def show_league(task: str, role: str = CONFIRMATION) -> None:
     """Quality beside time, for every method."""
-    contest = league(task)
+    contest = league(task, role)
     caption = (
-        f"The {scope(task)}. Left: the share of its duels that each method wins, with a 95% interval. "
+        f"The {scope(task, role)}. Left: the share of its duels that each method wins, with a 95% interval. "
         f"Right: its time, as a multiple of the median method's on the same table. Blue marks {label(ADVISED[task])}."
     )
     figure = league_figure(contest, MEASURES[task])
     plotted = contest.standings()[["duels won", "relative time"]].rename_axis("method")
-    show_figure(figure, caption, data=plotted, source=league_runs(task))
-    show_apart(Division(task, CONFIRMATION, contest))
+    show_figure(figure, caption, data=plotted, source=league_runs(task, role))
+    show_apart(Division(task, role, contest))
 
 
-def show_duels(task: str) -> None:
+def show_duels(task: str, role: str = CONFIRMATION) -> None:
     """The advised selector against each other method, as a table and in words."""
-    contest = league(task)
+    contest = league(task, role)
     focus = label(contest.focus)
     caption = (
-        f"The lead of {focus} over each other method on the {scope(task)}, in points of {MEASURES[task]}. "
+        f"The lead of {focus} over each other method on the {scope(task, role)}, in points of {MEASURES[task]}. "
         "The verdict follows the typical lead. Brackets hold 95% intervals, and wins, ties and losses count tables."
     )
     duels = contest.duels().drop(columns="duels won")
     duels = duels.rename(columns={"lead": "mean lead", "worst table": "lowest lead"})
-    show_table(duels, caption, league_runs(task), PATTERNS)
+    show_table(duels, caption, league_runs(task, role), PATTERNS)
 
     sentences = []
     subject = _capital(focus)
@@ -130,8 +130,8 @@ def show_by_judge(task: str, others: list[str]) -> None:
     show_table(contest.by_judge(others), caption, runs_behind(contest, [contest.focus, *others]), "+.1f")
 
 
-def show_by_size(task: str, others: list[str]) -> None:
-    contest = league(task)
+def show_by_size(task: str, others: list[str], role: str = CONFIRMATION) -> None:
+    contest = league(task, role)
     table = {}
     for size in contest.sizes:
         part = contest.at([size])
@@ -139,7 +139,7 @@ def show_by_size(task: str, others: list[str]) -> None:
         table[size] = {"tables": len(part.families)} | leads
     caption = (
         f"The typical lead of {label(contest.focus)} at each size, in points of {MEASURES[task]}, with 95% "
-        "intervals. A size leaves out the confirmation tables that are no wider than it."
+        f"intervals. A size leaves out the {role} tables that are no wider than it."
     )
     leads = pd.DataFrame.from_dict(table, orient="index").rename_axis("features chosen")
     show_table(leads, caption, runs_behind(contest, [contest.focus, *others]), "+.1f")

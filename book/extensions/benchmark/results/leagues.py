@@ -25,14 +25,29 @@ from subsetlab.chapter import (
 from subsetlab.datasets import TABLES
 
 CONFIRMATION, DEVELOPMENT = "confirmation", "development"
-TASKS = {"classes": "classes", "number": "a number", "unlabelled": "no labels", "multilabel": "many labels"}
-MEASURES = {"classes": "AUC", "number": "R²", "unlabelled": "AUC", "multilabel": "average precision"}
+TASKS = {
+    "classes": "classes",
+    "number": "a number",
+    "unlabelled": "no labels",
+    "multilabel": "many labels",
+    "survival": "survival",
+}
+#: The tasks whose advice has been tested on confirmation tables.
+CONFIRMED = ["classes", "number", "unlabelled", "multilabel"]
+MEASURES = {
+    "classes": "AUC",
+    "number": "R²",
+    "unlabelled": "AUC",
+    "multilabel": "average precision",
+    "survival": "concordance",
+}
 #: The selector that `recommend` gives for each task and a fixed size.
 ADVISED = {
     "classes": "blend_classes",
     "number": "blend_number",
     "unlabelled": "greedy_ranks",
     "multilabel": "greedy_least_squares",
+    "survival": "subsetlab.selectors:ResidualCorrelation",
 }
 
 RESULTS = Results("benchmark")

@@ -298,7 +298,7 @@ def test_groups_that_alternate_are_no_time_series(table):
     ("parameters", "message"),
     [
         ({"fdr": 10}, "between 0 and 1"),
-        ({"task": "multilabel"}, "classes or a number"),
+        ({"task": "multilabel"}, "classes, a number or survival"),
         ({"categorical": [40]}, "0 to 39"),
     ],
 )

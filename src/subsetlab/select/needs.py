@@ -23,7 +23,7 @@ NOT_SHOWN = "not shown to add"
 NO_EVIDENCE, WITHHELD = "no evidence", "withheld"
 #: Of a table with more cells, only the columns that correlate most with the target are examined.
 _MOST_CELLS = 20_000_000
-_NO_TARGET = "That takes a choice that is made for one target, of classes or a number."
+_NO_TARGET = "That takes a choice that is made for one target, of classes, a number or survival."
 _INTERPOLATED = "Some rows were made from others by interpolation, so they are no separate evidence."
 _WANDERING = (
     "Neighbouring rows are alike, as in a time series, so a column can follow the target by luck and look needed. "
@@ -71,7 +71,7 @@ def find_needs(table: PreparedTable, relatives: Relatives, options: Options) -> 
     no_sets = pd.array([None] * table.candidates.count, "Int64")
     columns = pd.DataFrame({"standing": NO_EVIDENCE, "set": no_sets, "q_value": 1.0})
     nothing = Needs(options.fdr, columns.assign(standing=WITHHELD, q_value=np.nan))
-    if options.unsupervised or table.task not in (Task.CLASSES, Task.NUMBER):
+    if options.unsupervised or table.task not in (Task.CLASSES, Task.NUMBER, Task.SURVIVAL):
         return replace(nothing, withheld=_NO_TARGET)
     if relatives.interpolated:
         return replace(nothing, withheld=_INTERPOLATED)

@@ -1,8 +1,9 @@
 """The rival that a statistician would use: one regression on all columns, and a test of each column's terms.
 
 A number is fitted by least squares on its normal scores, with F-tests. Classes get a logistic or multinomial model,
-with likelihood-ratio tests. As in R's ``drop1``, a test covers only what the other columns cannot express.
-statsmodels gives the same p-values, but fits anew for each column, which takes minutes on the larger problems.
+and survival Cox's model, with likelihood-ratio tests. As in R's ``drop1``, a test covers only what the other columns
+cannot express. statsmodels gives the same p-values, but fits anew for each column, which takes minutes on the larger
+problems.
 """
 
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from scipy import linalg, optimize, special, stats
 from scipy.interpolate import CubicSpline
 
 from subsetlab.template import standardize
+
+from needed.experiment.cox import PartialLikelihood
 
 #: A natural spline with five knots has four degrees of freedom.
 _KNOTS = 5
@@ -59,7 +62,7 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
 def has_enough_rows(y: np.ndarray, n_terms: int) -> bool:
     if y.dtype.kind == "f":
         return len(y) >= _ROWS_FOR_A_NUMBER * n_terms
-    counts = np.unique(y, return_counts=True)[1]
+    counts = np.unique(y["event"] if y.dtype.names else y, return_counts=True)[1]
     n_coefficients = n_terms * (len(counts) - 1)
     return len(y) >= _ROWS_FOR_CLASSES * n_coefficients and counts.min() >= _ROWS_OF_RAREST_CLASS * n_terms
 
@@ -67,7 +70,7 @@ def has_enough_rows(y: np.ndarray, n_terms: int) -> bool:
 def p_values(blocks: list[np.ndarray], y: np.ndarray) -> np.ndarray | None:
     """For each block of terms, the p-value of leaving it out. None if the rows are too few for so many terms.
 
-    A target of floats is a number. A block that the others express exactly gets 1.
+    A target of floats is a number, and one with fields is survival. A block that the others express exactly gets 1.
     """
     if not has_enough_rows(y, sum(block.shape[1] for block in blocks)):
         return None
@@ -154,8 +157,24 @@ class _Multinomial:
         return coefficients
 
 
+class _Cox(_Multinomial):
+    """The negative log partial likelihood, which is fitted in the same way."""
+
+    def __init__(self, basis: np.ndarray, y: np.ndarray) -> None:
+        super().__init__(basis, y["event"])
+        self.likelihood = PartialLikelihood(basis, y)
+
+    def loss_and_gradient(self, coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        log_likelihood, gradient = self.likelihood.log_and_gradient(coefficients)
+        penalty = self.ridge * coefficients @ coefficients / 2
+        return penalty - log_likelihood, self.ridge * coefficients - gradient
+
+    def hessian(self, coefficients: np.ndarray) -> np.ndarray:
+        return self.likelihood.information(coefficients) + self.ridge * np.eye(len(coefficients))
+
+
 def _likelihood_ratio_test(basis: np.ndarray, y: np.ndarray) -> Callable[[np.ndarray], float]:
-    model = _Multinomial(basis, y)
+    model = _Cox(basis, y) if y.dtype.names else _Multinomial(basis, y)
     best = model.fit()
     least_loss, _ = model.loss_and_gradient(best)
     # In coordinates in which the full model's Hessian is the identity, a smaller model takes only a few gradients.

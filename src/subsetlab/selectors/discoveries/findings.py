@@ -6,8 +6,10 @@ import numpy as np
 from scipy import sparse, stats
 
 from subsetlab.basics.preprocessing import dense, without_gaps
+from subsetlab.basics.tasks import Task
 from subsetlab.heldout.relatives import find_relatives
 from subsetlab.selectors.discoveries.evidence import Examiner
+from subsetlab.selectors.discoveries.hazards import confirmed
 from subsetlab.selectors.discoveries.picks import Pick, make_picks
 from subsetlab.selectors.discoveries.regression import Tests, regression_tests
 from subsetlab.selectors.discoveries.rows import Rows
@@ -69,6 +71,8 @@ def examine(rows: Rows, request: Request, left_out: list[int]) -> Findings:
     related[used] = np.minimum(1, stats.false_discovery_control(marginal) * n_columns / n_all)
     examiner = Examiner(search)
     picks = make_picks(examiner, q_values, request.fdr)
+    if picks and rows.target.task == Task.SURVIVAL:
+        picks = confirmed(picks, search.effects, rows, kept)
     singles = [pick.members[0] for pick in picks if len(pick.members) == 1 and pick.q_value <= request.fdr]
     by_gaps = [int(used[kept[column]]) for column in singles if examiner.rests_on_gaps(column)]
     picks = [Pick(used[kept[pick.members]].tolist(), pick.q_value) for pick in picks]

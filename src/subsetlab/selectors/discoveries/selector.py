@@ -11,6 +11,7 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
+from subsetlab.basics.events import is_survival
 from subsetlab.basics.preprocessing import dense_column
 from subsetlab.basics.samples import draw_seed
 from subsetlab.basics.targets import Target, group_codes, holds_classes, refuse_survival
@@ -53,6 +54,9 @@ class Discoveries(Selector):
     Copies of a row count as one. If neighbouring rows are alike, as in a time series, columns that wander with the
     noise are never picked. NaN is a gap, and where the gaps are counts as information.
 
+    For survival, a column is needed if it changes the hazard. The search takes the martingale residuals, and each pick
+    must also pass a test in a Cox model. A column that acts only in a product with another is then not found.
+
     The search takes about 5,000 rows, and the 2,500,000 / n_samples columns that are most related to the target. It
     holds at most 40 columns. The regression takes up to 5,000,000 / n_features rows, for up to 120 columns.
 
@@ -60,8 +64,9 @@ class Discoveries(Selector):
     ----------
     fdr : float, default=0.1
         The false discovery rate: the share of false picks to allow, on average. A set is one pick.
-    task : {"classification", "regression"}, default=None
-        Guessed from ``y`` if None: text, or up to 20 whole numbers, are classes.
+    task : {"classification", "regression", "survival"}, default=None
+        Guessed from ``y`` if None: two fields, the event and the time, are survival. Text, or up to 20 whole numbers,
+        are classes.
     categorical : list of int, default=()
         The positions of the columns whose numbers are the codes of categories.
     random_state : int, default=0
@@ -97,6 +102,7 @@ class Discoveries(Selector):
 
     uses_labels = True
     keeps_sparse = True
+    takes_survival = True
 
     def __init__(
         self, fdr: float = 0.1, *, task: str | None = None, categorical: Any = (), random_state: Any = 0
@@ -148,16 +154,17 @@ class Discoveries(Selector):
     def _target(self, y: Any) -> Target:
         if y is None:
             raise ValueError("Discoveries requires y to be passed, but the target y is None.")
+        task = Task.read(self.task) if self.task else None
+        if task == Task.SURVIVAL or (task is None and is_survival(y)):
+            return Target.of_survival(y)
         refuse_survival(y)
         given, y = y, column_or_1d(y, warn=True)
         if n_gaps := pd.isna(y).sum():
             raise ValueError(f"y is missing (NaN) in {n_gaps:,} rows. Leave those out.")
-        if self.task:
-            task = Task.read(self.task)
-        else:  # an array no longer tells that it was a pandas categorical
+        if task is None:  # an array no longer tells that it was a pandas categorical
             task = Task.CLASSES if holds_classes(given if hasattr(given, "dtype") else y) else Task.NUMBER
         if task not in (Task.CLASSES, Task.NUMBER):
-            raise ValueError(f"Discoveries needs classes or a number as its target; got task={self.task!r}.")
+            raise ValueError(f"Discoveries needs classes, a number or survival; got task={self.task!r}.")
         if task == Task.NUMBER:
             return Target.of_number(y)
         return Target.of_classes(pd.factorize(y, sort=True)[0])

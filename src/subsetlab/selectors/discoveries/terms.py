@@ -11,6 +11,7 @@ from scipy import sparse, stats
 
 from subsetlab.basics.preprocessing import standardize
 from subsetlab.basics.targets import Target
+from subsetlab.basics.tasks import Task
 
 #: The variance that a needed column's effect is expected to have, as a share of the noise's.
 _EFFECT = 0.15
@@ -70,6 +71,7 @@ class Outcome:
     """The target as uncorrelated ``outputs``, and how far the rows of a group repeat each other.
 
     A number is replaced by the normal scores of its ranks, so that neither its unit nor its tails matter.
+    Survival is replaced by its martingale residuals.
     ``noise_share`` is how much of the variation within groups is noise.
     """
 
@@ -82,6 +84,8 @@ class Outcome:
             self.classes = _indicators(target.y, _MOST_CLASSES, _FEWEST_CLASS_ROWS)
             _, lengths, axes = np.linalg.svd(_unit(self.classes), full_matrices=False)
             self.plain = _unit(axes[lengths > 1e-6])
+        elif target.task == Task.SURVIVAL:  # only as they are do the residuals average 0 for any follow-up
+            self.plain = _unit(target.outputs.T)
         else:
             self.plain = _unit(stats.norm.ppf(stats.rankdata(target.y) / (n_rows + 1))[None])
         n_within = n_rows - len(sizes)

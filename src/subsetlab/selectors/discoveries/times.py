@@ -28,7 +28,7 @@ def _stretches(values: np.ndarray) -> np.ndarray:
 
 
 def _among_like_targets(columns: np.ndarray, target: Target) -> np.ndarray:
-    return within_levels(target.y if target.classes else _stretches(target.y), columns)
+    return within_levels(target.y if target.classes else _stretches(target.outputs[:, 0]), columns)
 
 
 def is_the_target(values: np.ndarray, target: Target) -> bool:

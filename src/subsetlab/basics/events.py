@@ -28,14 +28,14 @@ def is_survival(y: Any) -> bool:
 
 
 def survival_columns(y: Any) -> pd.DataFrame:
-    """The event and the time, in this order, of two fields or two columns."""
+    """The event and the time, in this order, of two fields or two columns. The time may have come first."""
     if not is_survival(y) and np.shape(y)[1:] != (2,):
         raise ValueError(
             "A survival target has two fields, the event and the time. Name their columns with --event and --target."
         )
     frame = pd.DataFrame(y).infer_objects()
     first, second = (column for _, column in frame.items())
-    is_time_first = first.dtype.kind in "iufm" and first.nunique() > second.nunique()
+    is_time_first = first.dtype.kind in "iufm" and first.nunique() > 2 * second.nunique()
     return frame.iloc[:, ::-1] if is_time_first else frame
 
 

@@ -94,6 +94,13 @@ def choose_size(
     return int(ranker), int(size)
 
 
+def preferring_first(scores: pd.DataFrame) -> pd.DataFrame:
+    """The scores of the first of two rankers, and of the second only if it is clearly better, and not just lucky."""
+    by_ranker = by_block(scores, "ranker")
+    leads = by_ranker[1] - by_ranker[0]
+    return scores if leads.mean() > _STANDARD_ERRORS * leads.sem() else scores[scores["ranker"] == 0]
+
+
 def _smallest_shown(scores: pd.DataFrame, values: pd.DataFrame, margin: float) -> tuple[int, int] | None:
     """The first size and ranker that is shown to lose at most ``margin`` against the best size and the largest."""
     choices = ["size", "ranker"]

@@ -124,6 +124,7 @@ def _verdict_lines(check: Check) -> list[str]:
         lines += [group.note for group in story.groups[1:]]
     if check.formula_check:
         lines.append(f"Formula: {check.formula_check.summary}")
+        lines.append(f"Calibration: {check.formula_check.performance.calibration_text}")
     return [line for line in lines if line]
 
 

@@ -26,6 +26,7 @@ FILES = [
 _BINS, _BIN_ROWS = 10, 40
 #: Of more rows, every few are drawn as dots.
 _MOST_DOTS = 5000
+_MOST_TICKS = 9
 #: The width of one column of a journal, in inches. A user's "$" is no formula.
 _SIZE, _STYLE = (3.4, 3.2), {"text.parse_math": False, "font.size": 8, "axes.labelsize": 8}
 
@@ -59,8 +60,9 @@ def size_figure(check: Check) -> dict[str, str | bytes]:
         axes.plot(table["size"], table["score"], marker=".")
         axes.axvline(choice.size, color="grey", linestyle=":", label=f"{choice.size:,} kept")
         axes.set(xscale="log", xlabel="Number of columns", ylabel=f"Held-out {check.measure.name}")
-        axes.xaxis.set_major_formatter("{x:,.0f}")
-        axes.xaxis.set_minor_formatter("")
+        ticks = table["size"][:: 1 + len(table) // _MOST_TICKS]
+        axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
+        axes.minorticks_off()
         axes.legend(frameon=False)
 
     return _files("sizes", table, draw)

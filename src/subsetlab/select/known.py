@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import linalg, sparse
 
 from subsetlab.basics.preprocessing import dense, moments, standardize
@@ -11,7 +10,6 @@ from subsetlab.basics.survival import RiskSets
 from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.cox import RidgeCox
-from subsetlab.heldout.sizes import by_block
 from subsetlab.select.coding import Candidates, Coding
 from subsetlab.selectors.base import Ranker, descending
 from subsetlab.selectors.blend.targets import winsorized_target
@@ -31,8 +29,6 @@ _EXPLAINED = 0.999
 _MOST_FILLED_CELLS = 10_000_000
 #: The penalty of the forward selection, in units of a column's variance.
 _RIDGE = 0.3
-#: With five folds, this gives a one-sided 90% limit.
-_STANDARD_ERRORS = 1.5
 
 
 def known_basis(coding: Coding, training: Candidates, keep: np.ndarray) -> np.ndarray:
@@ -69,17 +65,7 @@ def adjusted_columns(coding: Coding, basis: np.ndarray, keep: np.ndarray) -> Any
     return adjusted.tocsr() if sparse.issparse(X) else adjusted
 
 
-def preferring_forward(scores: pd.DataFrame) -> pd.DataFrame:
-    """The scores of the first ranker, ``AdjustedForward``, and of the second only if that is clearly better.
-
-    Where effects are about straight, the second finds fewer of them, and would be chosen by luck alone.
-    """
-    by_ranker = by_block(scores, "ranker")
-    leads = by_ranker[1] - by_ranker[0]
-    return scores if leads.mean() > _STANDARD_ERRORS * leads.sem() else scores[scores["ranker"] == 0]
-
-
-class AdjustedForward(Ranker):
+class RidgeForward(Ranker):
     """Forward selection by a ridge regression on what ``basis``, the known columns, leave of the target."""
 
     uses_labels = True

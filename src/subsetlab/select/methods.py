@@ -21,13 +21,13 @@ from subsetlab.select.validation import Validation
 
 FILES = ["methods.txt", "methods.tex", "methods.bib"]
 _SELECTORS = {
-    "AdjustedForward": Cite("forward selection by ridge regression", ["hoerl1970"]),
+    "RidgeForward": Cite("forward selection by ridge regression", ["hoerl1970"]),
     "BlendClasses": Cite("recursive elimination with extremely randomised trees", ["geurts2006"]),
     "BlendNumber": Cite(
         "forward selection among those that extremely randomised trees rank high", ["geurts2006"]
     ),
     "GreedyLeastSquares": Cite("forward selection by least squares"),
-    "ResidualElasticNet": Cite("their order of entry into an elastic net", ["zou2005"]),
+    "ResidualCorrelation": Cite("the correlation of each with the target"),
 }
 _MEASURES = {
     "AUC": Cite("the area under the ROC curve (AUC)"),

@@ -120,7 +120,7 @@ class FormulaCheck:
             sentences.append(
                 f"A model that follows curves too is not clearly ahead of that: its lead is {lead}."
             )
-        return " ".join([*sentences, self.performance.calibration_text])
+        return " ".join(sentences)
 
 
 def check_formula(choice: Choice, fold_lists: dict[Fold, np.ndarray]) -> FormulaCheck:

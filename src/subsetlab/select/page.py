@@ -195,7 +195,9 @@ def _purpose(check: Check) -> str:
     task, targets = check.choice.task, listed(check.choice.table.target_names, 3)
     if task == Task.SURVIVAL:
         event, time = check.choice.table.target_names
-        return f"to predict how soon, by {time!r}, the event in {event!r} comes"
+        return (
+            f"to predict how soon the event in {event!r} comes, where {time!r} is how long a row was followed"
+        )
     if task in _PURPOSES:
         return _PURPOSES[task].format(targets)
     if targets:

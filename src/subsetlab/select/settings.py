@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
+from subsetlab.basics.events import survival_columns
 from subsetlab.basics.settings import Count, Settings
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.files import Contents, read_file
@@ -153,7 +154,12 @@ def _survival_fields(event: pd.Series, time: pd.Series) -> np.ndarray:
     """An event of 0 and 1 becomes boolean, as scikit-survival needs. Any other stays as the file codes it."""
     if event.isin([0, 1]).all():
         event = event.astype(bool)
-    return np.asarray(pd.concat([event, time], axis=1).to_records(index=False))
+    columns = pd.concat([event, time], axis=1)
+    if survival_columns(columns).columns[0] != event.name:
+        raise ValueError(
+            f"The event {event.name!r} has more values than the time {time.name!r}. Are they swapped?"
+        )
+    return np.asarray(columns.to_records(index=False))
 
 
 def load_table(

@@ -9,11 +9,20 @@ import pandas as pd
 
 from subsetlab.basics.preprocessing import moments
 from subsetlab.basics.targets import Target
+from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import Fold, Folds
 from subsetlab.heldout.judge import Judge, Score
-from subsetlab.heldout.sizes import FURTHER_DEALS, MARGIN, PICKS, choose_size, is_short_and_wide, ladder
+from subsetlab.heldout.sizes import (
+    FURTHER_DEALS,
+    MARGIN,
+    PICKS,
+    choose_size,
+    is_short_and_wide,
+    ladder,
+    preferring_first,
+)
 from subsetlab.select.coding import Coding, screening_order
-from subsetlab.select.known import AdjustedForward, adjusted_columns, known_basis, preferring_forward
+from subsetlab.select.known import RidgeForward, adjusted_columns, known_basis
 from subsetlab.select.stand_ins import rebuilt
 from subsetlab.select.table import Options, PreparedTable
 from subsetlab.select.tasks import rankers
@@ -120,6 +129,7 @@ class Trials:
         """
         options, count, X = self.options, self.n_offered, coding.X
         own_judge = options.model is not None or options.metric is not None
+        basis = np.zeros((len(training), 0))
         if self.is_adjusted:
             basis = known_basis(coding, training.candidates, self.keep)
             X = adjusted_columns(coding, basis, self.keep)
@@ -127,11 +137,11 @@ class Trials:
         def asked_for(size: int) -> list[Any]:
             coded = int(np.ceil(size * len(coding.places) / count))
             usual = rankers(training.task, coded, seed=options.seed, own_judge=own_judge)
-            return (
-                [AdjustedForward(coded, task=training.task, basis=basis), usual[0]]
-                if self.is_adjusted
-                else usual
-            )
+            forward = RidgeForward(coded, task=training.task, basis=basis)
+            if self.is_adjusted:  # the usual selector sees curves, but finds fewer of the straight effects
+                return [forward, usual[0]]
+            # The usual one for survival rates each column alone, so near copies can fill its list.
+            return [usual[0], forward] if training.task == Task.SURVIVAL else usual
 
         picks = max(min(PICKS, count, len(self.table) // 2), options.size or 1)
         pairs = zip(asked_for(picks), asked_for(options.size or picks), strict=True)
@@ -188,8 +198,8 @@ class Trials:
         scores = self.scores(folds, self.sizes)
         if scores.empty:  # nothing speaks for dropping a column
             return 0, self.sizes[-1]
-        if self.is_adjusted:
-            scores = preferring_forward(scores)
+        if self.is_adjusted or self.table.task == Task.SURVIVAL:
+            scores = preferring_first(scores)
         margin = self.options.margin
         if margin is None:
             without_columns = scores["value"][scores["size"] == 0].mean()

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import comb
 
 from subsetlab.basics.spellings import plain_spelling
 from subsetlab.basics.targets import Target
@@ -46,10 +47,10 @@ def _of_numbers(numbers: Any) -> np.ndarray:
 
 
 def _chances(first: pd.DataFrame) -> pd.Series:
-    """For each column, the chance that two rows are equal in it."""
-    return pd.Series(
-        {name: np.sum((np.bincount(first[name]) / len(first)) ** 2) for name in first}, dtype=float
-    )
+    """For each column, the chance that two rows are equal in it. One pair is added, so that it is never 0."""
+    counts = {name: np.bincount(first[name]) for name in first}
+    equal_pairs = pd.Series({name: comb(counts[name], 2).sum() for name in first}, dtype=float)
+    return (equal_pairs + 1) / (comb(len(first), 2) + 1)
 
 
 def telling_columns(sums: pd.DataFrame) -> pd.DataFrame:

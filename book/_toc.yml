@@ -42,6 +42,7 @@ parts:
     chapters:
       - file: manual/reproduce
       - file: manual/own-data
+      - file: manual/tested-model
       - file: manual/files
       - file: manual/compare
       - file: manual/extend

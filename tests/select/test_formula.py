@@ -146,6 +146,31 @@ def test_several_classes_get_the_likeliest_and_a_probability_each(noise, select,
     assert table.filter(like="prediction ").sum(axis=1).to_numpy() == pytest.approx(np.ones(150))
 
 
+@pytest.mark.parametrize("is_survival", [False, True])
+def test_strong_effects_get_confident_predictions(noise, random, is_survival):
+    frame = noise(4300, 6)
+    risk = 3 * frame.sum(axis=1).to_numpy()
+    ends = random.exponential(np.exp(-risk))
+    y = Surv.from_arrays(ends < 5, np.minimum(ends, 5)) if is_survival else random.random(4300) < expit(risk)
+    validation = TableSelector(6).fit(frame[:300], y[:300]).validate(frame[300:], y[300:])
+    assert 0.8 < validation.estimates.loc["calibration slope", "estimate"].mean < 1.25
+
+
+@pytest.mark.parametrize("task", ["classification", "survival"])
+def test_a_column_that_settles_the_target_leaves_the_formula_finite(task):
+    times = np.arange(2000.0)
+    y = Surv.from_arrays(times >= 0, times) if task == "survival" else times < 1000
+    predictions = TableSelector(1).fit(times[:, None], y).formula_.predict([[0], [1999]])
+    assert predictions == pytest.approx([1, 0], abs=0.01)
+
+
+def test_constant_columns_give_the_formula_of_the_mean(noise, select):
+    frame = noise(60, 2).assign(same=1, empty=np.nan)
+    select(frame, "--target=n0", "--keep=same", "--keep=empty", "--features=2", report=True)
+    coefficients = pd.read_csv("table-selection/formula.csv")["coefficient"]
+    assert coefficients.tolist() == pytest.approx([frame["n0"].mean(), 0, 0])
+
+
 def test_one_wild_cell_does_not_flatten_a_slope(noise):
     frame = noise(300, 2)
     y = 3 * frame["n0"] + 0.3 * frame["n1"]

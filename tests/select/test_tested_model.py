@@ -39,4 +39,6 @@ def test_the_page_shows_what_really_happens(public, run):
     assert names["selector"].columns_ == selected.names
     assert names["risks"] == pytest.approx(pd.read_csv("late-risks.csv")["prediction"].to_numpy())
     assert names["validation"].score().prose("", ".3f") in in_one_line(verdict)
-    assert names["check"].lead("known").low > 0 > names["validation"].lead("known").mean  # as the prose reads them
+    assert (
+        names["check"].lead("known").low > 0 > names["validation"].lead("known").mean
+    )  # as the prose reads them

@@ -33,6 +33,7 @@ from subsetlab.select.stored import (
     reduced_table,
     write_selection,
 )
+from subsetlab.select.verdict import LEAKS
 
 # A choice orders the columns in each fold and then on all rows. A check scores each fold, after one more order
 # for each pair of folds.
@@ -118,7 +119,10 @@ def _select(settings: SelectSettings, file: Path, out: Path, report: bool) -> li
 def _verdict_lines(check: Check) -> list[str]:
     """The report's first screen, and its sentences on needed columns that are not kept."""
     story = check.story
-    lines = [f"Cost: {check.cost_of_kept}", check.offer, check.trust, story.adjustment, check.added]
+    lines = [f"Cost: {check.cost_of_kept}", check.offer, check.trust, story.adjustment]
+    if check.choice.task != Task.UNLABELLED and not check.doubt:
+        lines.append(LEAKS)
+    lines.append(check.added)
     if check.choice.table.target is not None:
         lines += [story.needs.summary, check.overview if story.needs.picks else ""]
         lines += [group.note for group in story.groups[1:]]

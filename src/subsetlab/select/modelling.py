@@ -132,13 +132,19 @@ def check_formula(choice: Choice, fold_lists: dict[Fold, np.ndarray]) -> Formula
     for fold, places in fold_lists.items():
         training, test = folds.training_rows(fold.train), folds.test_rows(fold.test)
         subsets = {"score": places, "known": keep} if len(keep) else {"score": places}
+        scores = {}
         for name, subset in subsets.items():
             formula = _fit(table, _sample(table, training, subset, seed), subset, outcome)
             predictors[name, fold] = formula.linear_predictors(table.source, table.rows[test])
-            score = _score(table.target.take(test), table.target.take(training), predictors[name, fold])
-            records.append((fold.test, name, *score))
+            scores[name] = _score(
+                table.target.take(test), table.target.take(training), predictors[name, fold]
+            )
         fit = FoldFit(table.only(places), folds, fold.train, flexible)
-        records.append((fold.test, "flexible", *fit.scores(places)[fold.test]))
+        # Where the columns do not vary, no model can do more than the formula.
+        flexible_score = fit.scores(places)[fold.test] if fit.usable else scores["score"]
+        records += [
+            (fold.test, name, *score) for name, score in (scores | {"flexible": flexible_score}).items()
+        ]
     by_fold = by_block(pd.DataFrame(records, columns=["block", "model", *Score._fields]), "model").dropna()
 
     def over_folds(values: pd.Series) -> Estimate:

@@ -92,6 +92,7 @@ def report_page(
         "scored": verdict.scored(check.fold_sizes),
         "tested_estimate": _tested_estimate(check),
         "groups": _groups(check),
+        "leaks": verdict.LEAKS,
         "in_set": IN_SET,
         "has_stand_ins": np.any(~check.columns["kept"] & (check.columns["correlation"].abs() >= _STANDS_IN)),
         "left_out": listed(choice.options.drop) if choice.options.drop else "",

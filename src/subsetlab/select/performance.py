@@ -6,7 +6,8 @@ from subsetlab.basics.estimates import AHEAD, BEHIND, LEVEL, Estimate, read_inte
 from subsetlab.basics.printing import number
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.sizes import MARGIN
-from subsetlab.select.model.predictions import FEWEST_EVENTS, Predictions
+from subsetlab.names import listed
+from subsetlab.select.model.predictions import FEWEST_EVENTS, Calibration, Predictions
 from subsetlab.select.verdict import Measure
 
 #: A calibration slope within this of 1 is as good as right.
@@ -17,6 +18,11 @@ _SLOPE = {
     BEHIND: "so they are too extreme",
     LEVEL: "which is near the ideal of 1",
 }
+
+
+def _is_off(calibration: Calibration) -> bool:
+    words = read_interval(calibration.excess), read_interval(calibration.slope - 1, _SLOPE_MARGIN)
+    return AHEAD in words or BEHIND in words
 
 
 class Performance:
@@ -54,23 +60,27 @@ class Performance:
 
     @property
     def calibration_text(self) -> str:
+        if self.calibration and len(self.outcome.outputs) > 1:
+            off = [output for output, one in self.calibration.items() if _is_off(one)]
+            which = f"for {listed(off)}" if off else "for none"
+            tested = listed(list(self.calibration))
+            return f"Of {tested}, the mean probability or its slope is clearly off {which}."
         if self.calibration:
-            return " ".join(map(self._calibration_text, self.calibration))
+            return self._calibration_text(*self.calibration.values())
         if self.outcome.horizon is None:
-            return f"Calibration takes {FEWEST_EVENTS} rows with a class or label, and as many without."
+            return f"That cannot be told without {FEWEST_EVENTS} rows with a class or label, and as many without."
         return (
-            f"Calibration takes {FEWEST_EVENTS} events by the horizon of {self.outcome.horizon:g}, and as many rows "
-            "that were followed for longer. Select with another --horizon, which leaves the columns as they are."
+            f"That cannot be told without {FEWEST_EVENTS} events by the horizon of {self.outcome.horizon:g}, and as "
+            "many rows that were followed for longer. Select with another --horizon, which changes no column."
         )
 
-    def _calibration_text(self, output: str) -> str:
-        calibration, pattern = self.calibration[output], self.pattern("excess")
+    def _calibration_text(self, calibration: Calibration) -> str:
+        pattern = self.pattern("excess")
         predicted = number(calibration.predicted, pattern)
         observed = number(calibration.predicted + calibration.excess.mean, pattern)
-        quantity = f"probability of {output!r}" if len(self.outcome.outputs) > 1 else self.outcome.quantity
         reading = _EXCESS.get(read_interval(calibration.excess), "They are not clearly too high or too low")
         text = (
-            f"The predictions of the {quantity} average {predicted}, where {observed} is observed. "
+            f"The predictions of the {self.outcome.quantity} average {predicted}, where {observed} is observed. "
             f"{reading}: the difference is {calibration.excess.prose('', f'+{pattern}')}."
         )
         if np.isnan(calibration.slope.mean):

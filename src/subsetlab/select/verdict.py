@@ -26,6 +26,7 @@ STAND_INS = (
     "Nothing was clearly explained, so do not rely on this choice. The kept columns predict the target, but may only "
     "recognise {}: none of them is shown to add to that. They would then fail on rows from elsewhere."
 )
+LEAKS = "Leave out, with --drop, any column that is known only once the target is."
 NO_CHOICE = "There is no choice to judge, as all columns together always rebuild themselves."
 NO_CHOICE_IN_FOLDS = "That is undecided: with some rows held out, all columns were kept each time."
 _WIDE = 100

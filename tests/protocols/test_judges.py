@@ -105,6 +105,7 @@ def test_chapters_get_the_titles_of_the_benchmarks_judges():
         ("boosting", "gradient boosting"),
         ("mlknn", "ML-kNN"),
         ("ridge", "ridge regression"),
+        ("cox", "Cox model"),
     ]
 
 
@@ -113,4 +114,4 @@ def test_the_two_boostings_say_whose_they_are():
     assert "LightGBM" in describe_judge("boosting", Task.NUMBER)
     in_select = judge_for(Target(Task.NUMBER, X[:, 0]), "boosting", None, seed=3).model
     assert in_select.get_params() == HistGradientBoostingRegressor(random_state=3).get_params()
-    assert "scikit-learn" in describe_model("boosting")
+    assert "scikit-learn" in describe_model("boosting", Task.NUMBER)

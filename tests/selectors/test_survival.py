@@ -78,7 +78,7 @@ def test_a_target_that_is_no_survival_is_named():
     X, y = cohort()
     with pytest.raises(ValueError, match="two fields"):
         recommend("survival", 3).fit(X, y["time"])
-    with pytest.raises(ValueError, match="No row has the event"):
+    with pytest.raises(ValueError, match="There are no events"):
         recommend("survival", 3).fit(X, survival_array(False, y["time"]))
     with pytest.raises(ValueError, match="the same in all 300 rows"):
         recommend("survival", 3).fit(X, survival_array(True, np.ones(300)))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from scipy.special import comb
 
 from subsetlab.basics.spellings import plain_spelling
@@ -12,8 +13,9 @@ from subsetlab.basics.targets import Target
 
 #: Columns identify rows if a new row has at most this chance of matching one of the first table in them.
 _CHANCE = 1e-5
-#: Failing that, they will do if at most this share of the first table's rows repeat another.
-_REPEATS = 0.01
+#: Failing that, they will do if at most this share of the first table's rows repeat another, and if chance gives as
+#: many matches as there are no more often than this.
+_REPEATS, _LEVEL = 0.01, 0.01
 #: So many columns are looked at, and so many of them are kept at most.
 MOST_EXAMINED, _MOST_KEPT = 200, 60
 #: The largest prime of 16 bits. So short a checksum does not give a measurement away.
@@ -75,14 +77,16 @@ def find_overlap(first: pd.DataFrame, second: pd.DataFrame, keys: list[list[str]
         for key, share in zip(shared, repeats, strict=True)
         if len(first) * chances[key].prod() <= _CHANCE and share <= repeats[-2] + _REPEATS
     ]
-    if not identifying:
-        identifying = [
-            key for key, share in zip(shared[-2:], repeats[-2:], strict=True) if share <= _REPEATS
-        ][:1]
-    if not identifying:
-        return None
-    matches = [
-        pd.MultiIndex.from_frame(second[key]).isin(pd.MultiIndex.from_frame(first[key]))
-        for key in identifying
-    ]
-    return np.any(matches, axis=0)
+    if identifying:
+        return np.any([_matches(first, second, key) for key in identifying], axis=0)
+    for key, share in zip(shared[-2:], repeats[-2:], strict=True):
+        if share <= _REPEATS:
+            matches = _matches(first, second, key)
+            # A row meets all rows of the first table, where that table's own meet half of them on average.
+            by_chance = len(second) * max(len(first) * chances[key].prod(), 2 * share)
+            return None if 0 < matches.sum() <= stats.poisson.isf(_LEVEL, by_chance) else matches
+    return None
+
+
+def _matches(first: pd.DataFrame, second: pd.DataFrame, key: list[str]) -> np.ndarray:
+    return pd.MultiIndex.from_frame(second[key]).isin(pd.MultiIndex.from_frame(first[key]))

@@ -66,10 +66,13 @@ class Predictions:
         if self.target.task == Task.NUMBER:
             unexplained = self._jackknife(lambda rows: np.log(max(1 - on(rows), _TINY)))
             return _mapped(unexplained, lambda ends: 1 - np.exp(ends))
-        score = _mapped(self._jackknife(lambda rows: logit(np.clip(on(rows), _TINY, 1 - _TINY))), expit)
+        # A perfect score has no logit, so it counts as if less than one pair were ranked wrong.
+        least = 1 / (self.n_cases * len(self.groups) + 2)
+        score = _mapped(self._jackknife(lambda rows: logit(np.clip(on(rows), least, 1 - least))), expit)
         # So many cases can all be ranked right by luck, and the jackknife then sees no doubt.
         lucky = 0.025 ** (1 / self.n_cases)
-        return Estimate(on(np.arange(len(self.groups))), min(score.low, lucky), score.high)
+        value = on(np.arange(len(self.groups)))
+        return Estimate(value, min(score.low, lucky, value), max(score.high, value))
 
     def lead(self, other: "Predictions") -> Estimate:
         """Over other predictions for the same rows."""
@@ -173,8 +176,24 @@ class Predictions:
         codes = np.unique(self.groups, return_inverse=True)[1]
         blocks = np.random.default_rng(0).permutation(codes.max() + 1)[codes] % n_blocks
         replicates = [statistic(np.flatnonzero(blocks != block)) for block in range(n_blocks)]
-        half_width = stats.t.ppf(0.975, n_blocks - 1) * np.sqrt((n_blocks - 1) * np.var(replicates))
-        return Estimate(value, float(value - half_width), float(value + half_width))
+        error = np.sqrt((n_blocks - 1) * np.var(replicates))
+        below = above = stats.t.ppf(0.975, n_blocks - 1)
+        if self.target.task == Task.NUMBER and error > 0:  # no other target has tails
+            below, above = _arms_with_tails(np.mean(replicates) - np.array(replicates))
+        return Estimate(value, float(value - below * error), float(value + above * error))
+
+
+def _arms_with_tails(influences: np.ndarray) -> tuple[float, float]:
+    """How many standard errors an interval reaches down and up, given each block's pull on the statistic.
+
+    Heavy tails make the standard error itself unsure, which Satterthwaite's degrees of freedom allow for. On the
+    side of the longer tail, the first term of the Cornish–Fisher expansion is added.
+    """
+    pulls = influences / np.linalg.norm(influences)
+    freedom = 2 / max(np.sum(pulls**4) - 1 / len(pulls), 2 / (len(pulls) - 1))
+    arm = stats.t.ppf(0.975, freedom)
+    skew = np.sum(pulls**3) * (2 * 1.96**2 + 1) / 6
+    return arm - min(skew, 0), arm + max(skew, 0)
 
 
 def _mapped(estimate: Estimate, monotone: Callable[[np.ndarray], np.ndarray]) -> Estimate:

@@ -15,7 +15,7 @@ N_SEEDS = 5
 
 
 class SizeSettings(Settings):
-    dataset: Literal[tuple(name for name, table in TABLES.items() if table.task != "multilabel")]
+    dataset: Literal[tuple(name for name, table in TABLES.items() if table.task in ("classes", "number"))]
     chooser: Literal["select", "recommend", "hurry"]
     max_rows: Count
 

@@ -22,7 +22,9 @@ _MOST_CODES = 10
 
 
 class RawSettings(Settings):
-    dataset: Literal[(GENERATED, *(name for name, table in TABLES.items() if table.task != "multilabel"))]
+    dataset: Literal[
+        (GENERATED, *(name for name, table in TABLES.items() if table.task in ("classes", "number")))
+    ]
     kinds: Annotated[list[Literal[(*RAW_GROUPS, *RAW_KINDS)]], Field(min_length=1)]
     entrants: Annotated[list[Literal[tuple(RAW_ENTRANTS)]], Field(min_length=1)]
     n_seeds: Count

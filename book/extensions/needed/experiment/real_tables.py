@@ -22,7 +22,9 @@ Seed = Annotated[int, Field(ge=0)]
 
 
 class NeededSettings(Settings):
-    dataset: Literal[("taxonomy", *(name for name, table in TABLES.items() if table.task != "multilabel"))]
+    dataset: Literal[
+        ("taxonomy", *(name for name, table in TABLES.items() if table.task in ("classes", "number")))
+    ]
     kinds: Annotated[list[Literal[(*GROUPS, *KINDS)]], Field(min_length=1)]
     entrants: Annotated[list[Literal[tuple(ENTRANTS)]], Field(min_length=1)]
     n_seeds: Count

@@ -79,10 +79,10 @@ def test_a_spreadsheet_recomputes_the_predictions(select, run, task, link):
     )
     assert len(set(expected)) == 5 and {term["value"] for term in formula} == {"", "no", "yes", "'=quit"}
     assert (
-        "median: 2, in" in done.notices
-        and "range: 3, in" in done.notices
-        and "commonest: 1, in" in done.notices
+        "median: 1 in 'age', 1 in 'dose'." in done.notices
+        and "clipped: 2 in 'age', 1 in 'dose'." in done.notices
     )
+    assert "In 'smokes', the first table lacks 'pipe'" in done.notices
     json.loads(Path("table-selection/selection.json").read_text(), parse_constant=pytest.fail)
 
 
@@ -133,6 +133,25 @@ def test_a_code_for_gaps_holds_for_new_files_and_a_word_among_numbers_is_named(s
         "'age' as numbers, but here it holds 'old'"
         in run("apply", "table-selection", "new.csv", "--predict").notices
     )
+
+
+@pytest.mark.parametrize("first", [("N", "Y"), ("No", "Yes"), (0, 1)])
+@pytest.mark.parametrize("second", [["N", "Y"], ["no", "yes"], [0, 1], pd.Categorical(["No", "Yes"])])
+def test_yes_and_no_are_known_in_any_spelling(random, first, second):
+    flags = random.integers(2, size=100)
+    frame = pd.DataFrame({"smokes": np.array(first)[flags]})
+    formula = TableSelector(1).fit(frame, 3 * flags + random.normal(0, 0.1, 100)).formula_
+    assert formula.predict(pd.DataFrame({"smokes": second})) == pytest.approx([0, 3], abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [({"dose": 9.0}, "'dose' lie outside"), ({"smokes": "daily"}, "lacks 'daily'")]
+)
+def test_another_unit_or_spelling_gets_a_warning(change, message):
+    frame, targets = patients(0, 100)
+    formula = TableSelector(3).fit(frame, targets["level"]).formula_
+    with pytest.warns(UserWarning, match=message):
+        formula.predict(frame.assign(**change))
 
 
 def test_several_classes_get_the_likeliest_and_a_probability_each(noise, select, run):

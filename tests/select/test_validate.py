@@ -139,6 +139,7 @@ def test_the_report_stands_beside_what_was_expected_and_nothing_is_refitted(vali
     assert "have shifted: 'a'." in findings and "They are too high" in findings
     estimates = pd.read_csv("second-validation/estimates.csv", index_col="measure")
     assert f"its AUC is {estimates.loc['AUC', 'expected']:.3f}" in " ".join(done.page.split())
+    assert f"add +{estimates.loc['added value', 'expected']:.3f}" in done.page
     assert "clearly lower" in Path("second-validation/report.html").read_text("utf-8")
 
 
@@ -155,6 +156,48 @@ def test_rows_of_the_first_table_do_not_count(validate, columns, change):
     mixed = validate(pd.concat([cohort(1), cohort(0)[:40].assign(**change)])[columns])
     assert mixed.names == alone.names and "Left out 40 rows that the first table also holds" in mixed.notices
     assert "also holds" not in alone.notices
+
+
+@pytest.mark.parametrize("changed", ["age", *"abcde"])
+def test_one_column_in_another_unit_hides_no_row_of_the_first_table(random, changed):
+    frame = pd.concat([cohort(0), cohort(1)], ignore_index=True).round(1)
+    selector = TableSelector(2).fit(frame[FEATURES][:300], frame["level"][:300])
+    second = frame[280:].assign(**{changed: 2.2 * frame[changed] + 0.01})
+    assert selector.validate(second[FEATURES], second["level"]).overlap == list(range(280, 300))
+
+
+def test_equal_ids_with_other_values_count_but_are_named(selectors):
+    second = cohort(1)
+    notices = [
+        " ".join(selectors["ill"].validate(frame[FEATURES], second["ill"]).notices)
+        for frame in (second, second.assign(patient_id=np.arange(300)))
+    ]
+    assert ["'patient_id' that the first table has too" in text for text in notices] == [False, True]
+
+
+def test_an_id_of_another_name_makes_groups_too(selectors):
+    visits = cohort(1, 60, n_visits=4)
+    scores = [
+        selectors["ill"]
+        .validate(visits[FEATURES].rename(columns={"patient_id": name}), visits["ill"])
+        .score()
+        for name in ("patient_id", "Subject")
+    ]
+    assert scores[0] == scores[1]
+
+
+@pytest.mark.parametrize(
+    ("change", "doubt"),
+    [
+        ({}, None),
+        ({"time": lambda frame: 30 * frame["time"]}, "unit of time"),
+        ({"died": np.arange(300) < 30}, "event"),
+    ],
+)
+def test_another_unit_of_time_or_share_of_events_is_named(selectors, change, doubt):
+    second = cohort(1).assign(**change)
+    text = selectors["survival"].validate(second, target(second, "survival")).summary["Follow-up"]
+    assert doubt in text.split("Check")[1] if doubt else "Check" not in text
 
 
 def test_another_visit_of_a_patient_of_the_first_table_does_not_count(validate):

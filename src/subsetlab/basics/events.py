@@ -13,10 +13,10 @@ from subsetlab.names import listed
 
 # cBioPortal writes "1:DECEASED" and "0:LIVING".
 _EVENT = re.compile(
-    r"1|y|1:.*|dead|death|died|deceased|event|fail(ed|ure)|relapsed?|recur(red|rence)|progress(ed|ion)|churn(ed)?"
+    r"1|1:.*|dead|death|died|deceased|event|fail(ed|ure)|relapsed?|recur(red|rence)|progress(ed|ion)|churn(ed)?"
 )
 _CENSORED = re.compile(
-    r"0|n|0:.*|alive|living|surviv(ed|or)|censored|none|(no|not|non)[\W_].*|\w+[\W_]free|lost.*|active"
+    r"0|0:.*|alive|living|surviv(ed|or)|censored|none|(no|not|non)[\W_].*|\w+[\W_]free|lost.*|active"
 )
 #: In a column of such a name, 1 marks the event in some files, and its absence in others.
 _NAMES_CENSORING = re.compile(r"(?i)censor|cnsr|(?<![a-z])(alive|living|survived|survivor)(?![a-z])")
@@ -58,11 +58,12 @@ def event_coding(column: pd.Series, event_values: Sequence[Any] = ()) -> dict[st
     if len(meanings) == 2 and meanings.count(None) == 1 and not any(map(_is_number, plain)):
         is_other_event = True in meanings
         meanings = [not is_other_event if meaning is None else meaning for meaning in meanings]
-    are_flags = all(_is_number(word) or word in "yn" for word in plain)
+    are_flags = all(map(_is_number, plain))
     if None in meanings or (are_flags and _NAMES_CENSORING.search(str(column.name))):
         raise ValueError(
             f"It is ambiguous which of the values in {column.name!r} mark the event: it holds {listed(values)}. "
-            "Name each that does with --event-value. The others then count as censored."
+            "Name each that does with --event-value. The others then count as censored, unless you pass one that "
+            "means unknown to --missing."
         )
     return {value: bool(meaning) for value, meaning in zip(values, meanings, strict=True)}
 
@@ -78,9 +79,9 @@ def _is_number(word: str) -> bool:
 
 
 def event_notice(column: pd.Series, coding: dict[str, bool]) -> str:
-    marks = [value for value in coding if coding[value]]
+    marks = " or ".join(repr(value) for value in coding if coding[value])
     return (
-        f"In {column.name!r}, {listed(marks)} marks the event, which {_events(column, coding).sum():,} of "
+        f"In {column.name!r}, {marks} marks the event, which {_events(column, coding).sum():,} of "
         f"{len(column):,} rows have. The others are censored. Use --event-value for another."
     )
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 #: The words that a file's reader takes for numbers, in a column that holds no others.
 FLAGS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+_INITIALS = {"y": "yes", "n": "no"}
 
 
 def spelling(value: Any) -> str:
@@ -17,8 +18,9 @@ def spelling(value: Any) -> str:
 
 
 def plain_spelling(value: Any) -> str:
-    """The same for "Yes", True, 1.0 and "01", and for "Male" and "male"."""
+    """The same for "Yes", "Y", True, 1.0 and "01", and for "Male" and "male"."""
     word = str(value).strip().casefold()
+    word = _INITIALS.get(word, word)
     try:
         return spelling(float(FLAGS.get(word, word)))
     except ValueError:

@@ -26,7 +26,7 @@ _FEW = 10
 _TELLING_TIES = np.log(10_000)
 #: How closely numbers crowd is judged from the distance to so many neighbours.
 _NEIGHBOURS = 10
-_ID_NAME = re.compile(
+ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: \d+(\.\d+)?$)|[a-z](Id|ID)$|^#?[FI]ID$"
 )
 # These names count only if no value repeats: PID is also a disease.
@@ -167,7 +167,7 @@ def _guess(column: pd.Series) -> Role:
         return "nested"
     if column.dtype.kind == "M":
         return "date"
-    if _ID_NAME.search(name) and are_whole(split_numbers(column)[0]):
+    if ID_NAME.search(name) and are_whole(split_numbers(column)[0]):
         return "id"
     if stray_words(column).any():
         return "number"
@@ -188,7 +188,7 @@ def _guess_numbers(name: str, values: np.ndarray) -> Role:
         return "empty"
     if not are_whole(numbers) or np.isinf(numbers).any():
         return "number"
-    if _ID_NAME.search(name):
+    if ID_NAME.search(name):
         return "id"
     if _DATE_NAME.search(name) and numbers.min() > 10_000:  # 20240131, or a spreadsheet's count of days
         return "date"

@@ -13,7 +13,7 @@ from subsetlab.datasets.files import Contents, read_file
 from subsetlab.datasets.options import as_tuple
 from subsetlab.names import listed, refuse_repeats
 from subsetlab.outputs.files import write_files
-from subsetlab.select.model.formula import Formula
+from subsetlab.select.model.formula import Formula, predicted
 from subsetlab.select.stored import (
     MARKER,
     OUTPUTS,
@@ -105,9 +105,9 @@ def apply_file(
 
 def _predictions(formula: Formula, frame: pd.DataFrame) -> pd.DataFrame:
     """As text. Several classes or labels get a column each, and of classes ``prediction`` is then the likeliest."""
-    outcome, values = formula.outcome, formula.predict(frame)
-    if values.ndim == 1:
-        return pd.DataFrame({"prediction": values}).astype("str")
+    outcome, values = formula.outcome, predicted(formula.outcome.task, formula.linear_predictors(frame))
+    if len(outcome.outputs) == 1:
+        return pd.DataFrame({"prediction": values[:, 0]}).astype("str")
     table = pd.DataFrame(values, columns=[f"prediction {output}" for output in outcome.outputs]).astype("str")
     if outcome.task == Task.CLASSES:
         table.insert(0, "prediction", [outcome.outputs[best] for best in values.argmax(axis=1)])

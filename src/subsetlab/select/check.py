@@ -219,7 +219,10 @@ class Check:
         """None if there is no formula, or held-out scores mean nothing."""
         if why_no_formula(self.choice) or not self.has_scores:
             return None
-        return check_formula(self.choice, self.fold_lists)
+        added = {}
+        if self.added and self.choice.options.metric is None:  # a validation knows no other metric
+            added = {"known": self.score("known"), "lead": self.lead("known")}
+        return check_formula(self.choice, self.fold_lists, added)
 
     @cached_property
     def story(self) -> Story:

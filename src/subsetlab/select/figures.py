@@ -73,7 +73,8 @@ def performance_figures(predictions: Predictions) -> dict[str, str | bytes]:
     outputs = {predictions.outcome.outputs[output]: output for output in predictions.calibrated}
     if not outputs:
         return {}
-    labels = f"Predicted {predictions.outcome.quantity}", "Observed"
+    quantity = predictions.outcome.quantity
+    labels = f"Predicted {quantity}", "Observed"
 
     def lines(
         stem: str, points: Callable[[Predictions, int], pd.DataFrame], axis_labels: tuple[str, str]
@@ -85,7 +86,7 @@ def performance_figures(predictions: Predictions) -> dict[str, str | bytes]:
     if predictions.target.task == Task.NUMBER:
         first = lines("predicted", _dots, labels)
     else:
-        first = lines("roc", _roc_curve, ("1 − specificity", "Sensitivity"))
+        first = lines("roc", _roc_curve, (f"1 − specificity of the {quantity}", "Sensitivity"))
     return first | lines("calibration", _calibration_bins, labels)
 
 

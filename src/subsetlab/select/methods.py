@@ -7,6 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from subsetlab import __version__
+from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
 from subsetlab.heldout.judge import model_columns
 from subsetlab.names import listed
@@ -29,12 +30,14 @@ _SELECTORS = {
     "GreedyLeastSquares": Cite("forward selection by least squares"),
     "ResidualCorrelation": Cite("the correlation of each with the target"),
 }
+#: A sentence names at most so many columns.
+_NAMED = 30
 _MEASURES = {
     "AUC": Cite("the area under the ROC curve (AUC)"),
     "concordance": Cite("Harrell's concordance", ["harrell1982"]),
 }
-#: The sentences of a notice that tell the user what to type.
-_ADVICE = re.compile(r"(^|(?<=\. ))(If|Use|To test) [^.]*--[a-z].*$|, as with --group .*?\.(?= If )")
+#: What a notice tells the user to do. That gaps count as information holds for the choice, but not for the formula.
+_ADVICE = re.compile(r"(^|(?<=\. ))(If|Use|To test|Make sure|Validate|Where they) .*|, as with --group .*")
 
 
 def methods_files(paragraph: Paragraph) -> dict[str, str | bytes]:
@@ -69,10 +72,20 @@ def _facts(notices: list[str]) -> str:
     return "".join(f" {fact}." for fact in facts if fact)
 
 
+def _outcome(target: Target, names: list[str]) -> str:
+    if target.task == Task.SURVIVAL:
+        n_events, median = target.y["event"].sum(), np.median(target.y["time"])
+        return f" The outcome was the time {names[1]!r} (median {median:,g}) to {names[0]!r} ({n_events:,} events)."
+    counts = [f"{np.sum(target.y == code):,} rows of {name!r}" for code, name in enumerate(target.classes)]
+    return f" The outcome was {listed(names)}" + (f", with {', '.join(counts)}." if counts else ".")
+
+
 def selection_methods(check: Check, seed: int, formula: Formula | None) -> Paragraph:
     choice, options, table = check.choice, check.choice.options, check.choice.table
     opening = f"Columns were selected with subsetlab {__version__}"
     counts = f", with the seed {seed}, from {len(choice.order):,} candidates in {len(table):,} rows."
+    if table.target is not None:
+        counts += _outcome(table.target, table.target_names)
     paragraph: Paragraph = [Cite(opening, ["subsetlab"]), counts, _facts(choice.notices)]
     if options.drop:
         paragraph.append(f" We excluded {listed(options.drop, len(options.drop))} beforehand.")
@@ -99,9 +112,9 @@ def _ranking(choice: Choice) -> Paragraph:
         parts.append(Cite(", with martingale residuals as the target", ["therneau1990"]))
     if choice.ranker_rows < len(choice.table):
         parts.append(f", whose slower steps saw seeded samples of {choice.ranker_rows:,} rows")
-    if options.size:
-        return [*parts, f". The first {choice.size:,} were kept, a number that was fixed in advance."]
-    return [*parts, f". The first {choice.size:,} were kept, a number that cross-validation decided."]
+    decided = "was fixed in advance" if options.size else "cross-validation decided, within each fold too"
+    chosen = listed([choice.table.names[place] for place in choice.chosen], _NAMED)
+    return [*parts, f". The first {choice.size:,} were kept, a number that {decided}: {chosen}."]
 
 
 def _scoring(check: Check) -> Paragraph:
@@ -121,8 +134,8 @@ def _scoring(check: Check) -> Paragraph:
     elif len(choice.order) > (most := model_columns(len(choice.trials.table))):
         judge += f", which was given at most the {most:,} columns that correlate most with the target"
     return [
-        f" To estimate performance, {design} ({tested} rows). The whole selection, with the filling of gaps and the "
-        f"choice of the size, was repeated without each. Predictions came from {judge}, and were scored by ",
+        f" To estimate performance, {design} ({tested} rows). The whole selection, with the filling of gaps, was "
+        f"repeated without each. Predictions came from {judge}, and were scored by ",
         _MEASURES.get(check.measure.name, Cite(check.measure.name)),
         Cite(". The 95% intervals are corrected for the overlap of the training rows", ["nadeau2003"]),
         ".",
@@ -153,13 +166,19 @@ def validation_methods(validation: Validation, seed: int | None) -> Paragraph:
     units = "rows" if n_groups == n_rows else f"the {n_groups:,} groups of related rows"
     paragraph: Paragraph = [
         Cite(f"The model was validated with subsetlab {__version__}", ["subsetlab"]),
-        f" on a second table of {n_rows:,} rows.{_facts(validation.notices)} The model's columns "
-        f"({listed(formula.columns, 30)}), coefficients, fills and ranges were those of the selection with the seed "
-        f"{seed}, and nothing was refitted. Discrimination was measured by ",
+        f" on a second table of {n_rows:,} rows.{_outcome(predictions.target, formula.outcome.names)}",
+        _facts(validation.notices),
+        f" The model's columns ({listed(formula.columns, _NAMED)}), coefficients, fills and ranges were those of the "
+        f"selection with the seed {seed}, and nothing was refitted. Discrimination was measured by ",
         _MEASURES.get(performance.measure.name, Cite(performance.measure.name)),
-        f". Calibration was measured by {observed} less the mean prediction, and by the slope of the outcome on the "
-        "linear predictor.",
+        ".",
     ]
+    if performance.calibration:
+        censored = "" if horizon is None else ", with follow-up censored at that time"
+        paragraph.append(
+            f" Calibration was measured by {observed} less the mean prediction, and by the slope of the outcome on "
+            f"the linear predictor{censored}."
+        )
     if validation.model.known:
         known = validation.model.known.columns
         paragraph.append(

@@ -19,7 +19,7 @@ from subsetlab.select.model.formula import Formula, fit_formula
 from subsetlab.select.model.overlap import MOST_EXAMINED, checksums, target_checksums, telling_columns
 from subsetlab.select.model.predictions import Predictions, discrimination
 from subsetlab.select.model.shifts import Profile
-from subsetlab.select.model.stored import Model
+from subsetlab.select.model.stored import FollowUp, Model
 from subsetlab.select.model.values import Outcome, read_values, typed_columns
 from subsetlab.select.performance import Performance
 from subsetlab.select.table import PreparedTable
@@ -63,25 +63,26 @@ def _outcome(table: PreparedTable) -> Outcome:
     return Outcome(table.task, table.target_names, list(table.target.classes), table.events, table.horizon)
 
 
-def _fit(table: PreparedTable, rows: np.ndarray, places: np.ndarray, outcome: Outcome) -> Formula:
+def _fit(table: PreparedTable, rows: np.ndarray, places: np.ndarray) -> Formula:
     assert table.target is not None
-    return fit_formula(_values(table, rows, places), table.target.take(rows), outcome)
+    return fit_formula(_values(table, rows, places), table.target.take(rows), _outcome(table))
 
 
 def fit_model(choice: Choice, checked: "FormulaCheck | None") -> Model:
     table, keep, rows = choice.table, choice.trials.keep, formula_rows(choice)
     assert table.target is not None
-    outcome, values = _outcome(table), _values(table, rows, choice.chosen)
+    values = _values(table, rows, choice.chosen)
     estimates = checked.performance.estimates if checked else {}
+    # JSON has no NaN, which an estimate without an interval holds.
+    expected = {key: value for key, value in estimates.items() if np.isfinite(value.low)}
     return Model(
-        formula=fit_formula(values, table.target.take(rows), outcome),
-        known=_fit(table, rows, keep, outcome) if len(keep) else None,
+        formula=_fit(table, rows, choice.chosen),
+        known=_fit(table, rows, keep) if len(keep) else None,
         profiles=[Profile.of(name, cells, choice.groups[rows]) for name, cells in values.items()],
         group=choice.options.group,
         ids=[name for name, role in table.roles.items() if role == "id" and name != choice.options.time],
-        expected={
-            key: value for key, value in estimates.items() if np.isfinite(value.low)
-        },  # JSON has no NaN
+        follow_up=FollowUp.of(table.target.y) if table.events else None,
+        expected=expected,
     )
 
 
@@ -123,43 +124,32 @@ class FormulaCheck:
         return " ".join(sentences)
 
 
-def check_formula(choice: Choice, fold_lists: dict[Fold, np.ndarray]) -> FormulaCheck:
-    """``fold_lists`` has the places that each fold chose."""
-    table, folds, keep, seed = choice.judging.table, choice.folds, choice.trials.keep, choice.options.seed
+def check_formula(
+    choice: Choice, fold_lists: dict[Fold, np.ndarray], added: dict[str, Estimate]
+) -> FormulaCheck:
+    """``fold_lists`` has the places that each fold chose, and ``added`` what the check found of known columns."""
+    table, folds, seed = choice.judging.table, choice.folds, choice.options.seed
     assert table.target is not None
-    flexible = Judge(seed, ResidualForest(seed) if table.task == Task.SURVIVAL else None)
-    outcome, records, predictors = _outcome(table), [], {}
+    judge = Judge(seed, ResidualForest(seed) if table.task == Task.SURVIVAL else None)
+    records, predictors = [], []
     for fold, places in fold_lists.items():
         training, test = folds.training_rows(fold.train), folds.test_rows(fold.test)
-        subsets = {"score": places, "known": keep} if len(keep) else {"score": places}
-        scores = {}
-        for name, subset in subsets.items():
-            formula = _fit(table, _sample(table, training, subset, seed), subset, outcome)
-            predictors[name, fold] = formula.linear_predictors(table.source, table.rows[test])
-            scores[name] = _score(
-                table.target.take(test), table.target.take(training), predictors[name, fold]
-            )
-        fit = FoldFit(table.only(places), folds, fold.train, flexible)
+        formula = _fit(table, _sample(table, training, places, seed), places)
+        predictors.append(formula.linear_predictors(table.source, table.rows[test]))
+        score = _score(table.target.take(test), table.target.take(training), predictors[-1])
+        fit = FoldFit(table.only(places), folds, fold.train, judge)
         # Where the columns do not vary, no model can do more than the formula.
-        flexible_score = fit.scores(places)[fold.test] if fit.usable else scores["score"]
-        records += [
-            (fold.test, name, *score) for name, score in (scores | {"flexible": flexible_score}).items()
-        ]
+        flexible = fit.scores(places)[fold.test] if fit.usable else score
+        records += [(fold.test, "formula", *score), (fold.test, "flexible", *flexible)]
     by_fold = by_block(pd.DataFrame(records, columns=["block", "model", *Score._fields]), "model").dropna()
+    held_out = estimate(by_fold["formula"], folds.test_share, (-np.inf, 1.0))
+    flexible_lead = estimate(by_fold["flexible"] - by_fold["formula"], folds.test_share)
 
-    def over_folds(values: pd.Series) -> Estimate:
-        return estimate(values, folds.test_share, (-np.inf, 1.0))
-
-    estimates = {"score": over_folds(by_fold["score"])}
-    if len(keep):
-        estimates["known"] = over_folds(by_fold["known"])
-        estimates["lead"] = over_folds(by_fold["score"] - by_fold["known"])
     tested = np.concatenate([folds.test_rows(fold.test) for fold in fold_lists])
-    pooled = np.vstack([predictors["score", fold] for fold in fold_lists])
-    predictions = Predictions(outcome, table.target.take(tested), pooled, folds.groups[tested])
-    return FormulaCheck(
-        Performance(predictions, estimates), over_folds(by_fold["flexible"] - by_fold["score"])
+    predictions = Predictions(
+        _outcome(table), table.target.take(tested), np.vstack(predictors), folds.groups[tested]
     )
+    return FormulaCheck(Performance(predictions, {"score": held_out, **added}), flexible_lead)
 
 
 def _score(truth: Target, training: Target, predictors: np.ndarray) -> Score:

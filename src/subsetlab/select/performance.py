@@ -69,9 +69,11 @@ class Performance:
             return self._calibration_text(*self.calibration.values())
         if self.outcome.horizon is None:
             return f"That cannot be told without {FEWEST_EVENTS} rows with a class or label, and as many without."
+        y, horizon = self.predictions.target.y, self.outcome.horizon
         return (
-            f"That cannot be told without {FEWEST_EVENTS} events by the horizon of {self.outcome.horizon:g}, and as "
-            "many rows that were followed for longer. Select with another --horizon, which changes no column."
+            f"That cannot be told: it takes {FEWEST_EVENTS} events by the horizon of {horizon:g}, and as many rows "
+            f"that were followed for longer. There are {np.sum(y['event'] & (y['time'] <= horizon)):,} and "
+            f"{np.sum(y['time'] > horizon):,}. Selecting with another --horizon changes no column."
         )
 
     def _calibration_text(self, calibration: Calibration) -> str:
@@ -81,9 +83,11 @@ class Performance:
         reading = _EXCESS.get(read_interval(calibration.excess), "They are not clearly too high or too low")
         text = (
             f"The predictions of the {self.outcome.quantity} average {predicted}, where {observed} is observed. "
-            f"{reading}: the difference is {calibration.excess.prose('', f'+{pattern}')}."
+            f"{reading}: observed less predicted is {calibration.excess.prose('', f'+{pattern}')}."
         )
         if np.isnan(calibration.slope.mean):
             return text
         reading = _SLOPE.get(read_interval(calibration.slope - 1, _SLOPE_MARGIN), "where 1 is ideal")
+        if calibration.slope.high < 0:
+            reading = "so they run the wrong way"
         return f"{text} Their calibration slope is {calibration.slope.prose('', '.2f')}, {reading}."

@@ -15,7 +15,7 @@ from subsetlab.basics.events import event_coding, event_notice, is_survival, sur
 from subsetlab.basics.preprocessing import dense, dense_column
 from subsetlab.basics.targets import Target, group_codes, refuse_survival
 from subsetlab.basics.tasks import Task
-from subsetlab.datasets.columns import Role, guess_roles, refuse_nested, role_notices
+from subsetlab.datasets.columns import ID_NAME, Role, guess_roles, refuse_nested, role_notices
 from subsetlab.datasets.dates import parse_times
 from subsetlab.datasets.encoding import encode
 from subsetlab.datasets.frames import parse_frame
@@ -270,6 +270,10 @@ def _read_frame(raw: pd.DataFrame, options: Options) -> tuple[dict[str, Role], C
     }
     numbers = sparse.csr_array(numbers) if sparse.issparse(numbers) else numbers
     return {name: roles[name] for name in names}, Candidates(numbers, np.array(places, int), categories), raw
+
+
+def is_named_like_id(name: str) -> bool:
+    return bool(ID_NAME.search(name) or _PERSON.match(name))
 
 
 def _names_people(column: pd.Series) -> bool:

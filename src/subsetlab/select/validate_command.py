@@ -14,13 +14,14 @@ from subsetlab.outputs.files import check_folder, write_files
 from subsetlab.outputs.lock import locked
 from subsetlab.select import figures, methods
 from subsetlab.select.applying import read_like_first
+from subsetlab.select.cohort import validate
 from subsetlab.select.page import validation_page
 from subsetlab.select.settings import part_target
 from subsetlab.select.stored import StoredChoice, check_not_input, read_checksums
-from subsetlab.select.validation import Validation, validate
+from subsetlab.select.validation import Validation
 
 _MARKER = ".subsetlab-validation"
-_OUTPUTS = ("report.html", "estimates.csv", "shifts.csv", *figures.FILES, *methods.FILES)
+_OUTPUTS = ("report.html", "estimates.csv", "overlap.csv", "shifts.csv", *figures.FILES, *methods.FILES)
 
 
 def validate_file(
@@ -54,6 +55,7 @@ def validate_file(
         files = {
             "report.html": validation_page(validation, file.name),
             "estimates.csv": to_csv(_flat_estimates(validation), float_format="%.7g"),
+            "overlap.csv": to_csv(pd.DataFrame({"row": validation.overlap})),
             "shifts.csv": to_csv(validation.shifts, float_format="%.7g"),
             **figures.performance_figures(validation.performance.predictions),
             **methods.methods_files(methods.validation_methods(validation, choice.seed)),

@@ -1,38 +1,27 @@
-"""Score a selection's formula on a second table. Nothing is chosen or fitted again."""
+"""What a second table shows of a selection's formula, as estimates and in sentences."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_consistent_length
 
 from subsetlab.basics.estimates import AHEAD, BEHIND, Estimate, read_interval
-from subsetlab.basics.events import event_notice
-from subsetlab.basics.targets import Target, group_codes
 from subsetlab.basics.tasks import Task
-from subsetlab.heldout.folds import MAX_ROWS
-from subsetlab.heldout.relatives import FEWEST_GROUPS, are_enough, find_relatives, join
 from subsetlab.names import listed
 from subsetlab.select import verdict
 from subsetlab.select.check import check_method
-from subsetlab.select.model.formula import term_matrix
-from subsetlab.select.model.overlap import checksums, find_overlap, target_checksums
-from subsetlab.select.model.predictions import FEWEST_EVENTS, Predictions
-from subsetlab.select.model.shifts import find_shifts
-from subsetlab.select.model.stored import Model
-from subsetlab.select.model.values import typed_columns
+from subsetlab.select.model.stored import FollowUp, Model
 from subsetlab.select.performance import Performance
-from subsetlab.select.table import frame_or_matrix, target_frame
 
-#: Related rows are sought in a table of up to so many rows.
-_SEARCHED_ROWS = 4 * MAX_ROWS
+#: Times that are so many times longer or shorter may be in weeks for days, and such a change in the share of the
+#: events may come from a reversed code.
+_TIME_RATIO, _EVENT_CHANGE = 4, 0.4
 #: A sentence names at most so many columns.
 _NAMED = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Validation:
     """How the formula of a selection fares on a second table.
 
@@ -80,7 +69,8 @@ class Validation:
     @property
     def summary(self) -> dict[str, str]:
         """The findings in sentences, under their headings."""
-        summary = {
+        summary = {"Follow-up": self._follow_up_text(self.model.follow_up)} if self.model.follow_up else {}
+        summary |= {
             "Discrimination": self._discrimination_text(),
             "Calibration": self.performance.calibration_text,
         }
@@ -88,12 +78,26 @@ class Validation:
             summary["Added value"] = self._added_text(self.model.known.columns)
         return summary | {"Shifts": self._shifts_text()}
 
+    def _follow_up_text(self, first: FollowUp) -> str:
+        y = self.performance.predictions.target.y
+        second = FollowUp.of(y)
+        text = (
+            f"The median time is {second.median_time:,g}, and {y['event'].sum():,} rows ({second.event_share:.0%}) "
+            f"have the event. In the first table that was {first.median_time:,g}, and {first.event_share:.0%}."
+        )
+        shorter, longer = sorted([first.median_time, second.median_time])
+        if longer > _TIME_RATIO * shorter:
+            text += " Check that both have one unit of time: if not, the calibration is false."
+        if abs(second.event_share - first.event_share) > _EVENT_CHANGE:
+            text += " Check that the right value was taken for the event: if not, every figure is false."
+        return text
+
     def _discrimination_text(self) -> str:
         measure, score, expected = self.performance.measure, self.score(), self.model.expected.get("score")
         n_rows = len(self.performance.predictions.groups)
         text = f"On {n_rows:,} new rows, the formula's {measure.name} is {score.prose('', measure.pattern)}."
-        if self._against_guessing("selected") != AHEAD:
-            text += " That is not clearly better than guessing."
+        if (word := self._against_guessing("selected")) != AHEAD:
+            text += f" That is {'clearly worse' if word == BEHIND else 'not clearly better'} than guessing."
         if expected is None:
             return f"{text} The selection was made without a report, so it expected no score."
         # The two tables share no rows, so the squares of their intervals' arms add up.
@@ -129,148 +133,3 @@ class Validation:
                 f"{column!r} is {part} in {second:.0%} of the rows, against {first:.0%} in the first table."
             )
         return " ".join(sentences)
-
-
-def validate(
-    model: Model,
-    first_rows: pd.DataFrame | None,
-    X: Any,
-    y: Any,
-    groups: Any = None,
-    event_values: Sequence[str] = (),
-    independent_rows: bool = False,
-) -> Validation:
-    """``first_rows`` are the first table's ``row_checksums``."""
-    formula, outcome, X = model.formula, model.formula.outcome, frame_or_matrix(X)
-    targets = target_frame(y, outcome.task)
-    if targets is None:
-        raise ValueError(f"A validation needs the target, {listed(outcome.names)}.")
-    check_consistent_length(X, targets, groups)
-    labels = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(targets))
-    has_gap = targets.isna().any(axis=1).to_numpy()
-    rows = np.flatnonzero(~has_gap)
-    notices = [f"Left out {has_gap.sum():,} rows without a target."] if has_gap.any() else []
-    if not len(rows):
-        raise ValueError(f"No row has a value in {listed(outcome.names)}.")
-    targets = targets.set_axis(labels).iloc[rows]
-    if outcome.events:
-        outcome = replace(outcome, events=outcome.coding(targets.iloc[:, 0], event_values))
-        notices.append(event_notice(targets.iloc[:, 0], outcome.events))
-    target = outcome.read(targets)
-
-    groups = _named_groups(model, X, groups, independent_rows, notices)[rows]
-    is_old = _held_by_first(model, first_rows, X, rows, target, groups, notices)
-    overlap = labels[rows[is_old]].tolist()
-    if overlap:
-        notices.append(
-            f"Left out {len(overlap):,} rows that the first table also holds, with their groups: {listed(overlap)}."
-        )
-    rows, target, groups = rows[~is_old], target.take(~is_old), groups[~is_old]
-
-    predictions = Predictions(outcome, target, formula.linear_predictors(X, rows), groups)
-    _check_size(predictions, notices)
-    values = formula.read(X, rows)
-    notices += formula.notices(values)
-    if len(np.unique(groups)) == 1:
-        notices.append("All rows are in one group, so the intervals hold for that group alone.")
-        groups = np.arange(len(rows))
-    if not independent_rows and len(rows) <= _SEARCHED_ROWS:
-        groups = _with_relatives(term_matrix(formula.terms, values), target, groups, notices)
-    predictions = replace(predictions, groups=groups)
-
-    scores = {"score": predictions.score()}
-    if model.known:
-        known = replace(predictions, predictors=model.known.linear_predictors(X, rows))
-        scores |= {"known": known.score(), "lead": predictions.lead(known)}
-    shifts = find_shifts(model.profiles, values, groups)
-    return Validation(model, Performance(predictions, scores), shifts, overlap, notices)
-
-
-def _named_groups(model: Model, X: Any, given: Any, independent_rows: bool, notices: list[str]) -> np.ndarray:
-    """Those that were given, or else those of the first table's group and ID columns."""
-    if given is not None:
-        return group_codes(given)
-    groups = np.arange(X.shape[0])
-    if independent_rows:
-        return groups
-    present = _present(X, model.ids)
-    if model.group is not None and model.group not in present:
-        raise ValueError(
-            f"The table lacks {model.group!r}, which names the groups. Name another column with --group, or pass "
-            "--independent-rows if every row is a separate case."
-        )
-    for name, column in typed_columns(X, present).items():
-        joined = join(groups, group_codes(column))
-        if len(np.unique(joined)) < len(np.unique(groups)) and (name == model.group or are_enough(joined)):
-            notices.append(
-                f"Rows with the same {name!r} count as one group, of which there are {joined.max() + 1:,}."
-            )
-            groups = joined
-    return groups
-
-
-def _present(X: Any, names: Sequence[str]) -> list[str]:
-    """A matrix has all columns of the first table."""
-    return [name for name in names if not isinstance(X, pd.DataFrame) or name in X.columns]
-
-
-def _held_by_first(
-    model: Model,
-    first: pd.DataFrame | None,
-    X: Any,
-    rows: np.ndarray,
-    target: Target,
-    groups: np.ndarray,
-    notices: list[str],
-) -> np.ndarray:
-    """A mask of the rows that the first table holds too, and of the rest of their groups."""
-    unknown = (
-        "Whether the first table holds some of these rows is unknown, as {}. Make sure that it does not."
-    )
-    if first is None:
-        notices.append(unknown.format("the selection's checksums of its rows are missing"))
-        return np.zeros(len(rows), bool)
-    targets = model.formula.outcome.names
-    names = _present(X, [name for name in first if name not in targets])
-    second = checksums(typed_columns(X, names, rows)).join(target_checksums(target, targets))
-    features = [name for name in names if name not in model.ids]
-    keys = [model.formula.columns, features, [*features, *targets], [*names, *targets]]
-    is_copy = find_overlap(first, second, keys)
-    if is_copy is None:
-        notices.append(unknown.format("the columns that both have do not tell rows apart"))
-        return np.zeros(len(rows), bool)
-    return np.isin(groups, groups[is_copy])
-
-
-def _check_size(predictions: Predictions, notices: list[str]) -> None:
-    task, n_rows = predictions.target.task, len(predictions.groups)
-    if not n_rows:
-        problem = "No row is left to validate on."
-    elif predictions.n_cases < FEWEST_EVENTS:
-        rows = {Task.NUMBER: "rows", Task.SURVIVAL: "events"}.get(task, "events (rows of the rarer class)")
-        problem = (
-            f"There are too few {rows} to validate on: {predictions.n_cases}, where it takes {FEWEST_EVENTS}."
-        )
-    elif not predictions.target.varies:
-        problem = f"The target is the same in all {n_rows:,} rows, so there is nothing to score."
-    else:
-        return
-    raise ValueError(" ".join([problem, *notices]))
-
-
-def _with_relatives(terms: np.ndarray, target: Target, groups: np.ndarray, notices: list[str]) -> np.ndarray:
-    """Copies join their originals' groups. If neighbouring rows are alike, the groups are stretches of them."""
-    found = find_relatives(terms, target, groups, [np.arange(len(groups))])
-    if found.copies:
-        notices.append(
-            f"{found.copies:,} rows are copies or near copies of others, and count as one with those."
-        )
-    if found.interpolated:
-        notices.append("Some rows seem to be made by interpolation, as by SMOTE. Validate without them.")
-    if found.sequence is None:
-        return found.groups
-    notices.append(
-        "Neighbouring rows are alike, as in a time series, so the intervals come from whole stretches."
-    )
-    starts = pd.Series(found.sequence.places).groupby(found.groups).transform("min")
-    return (FEWEST_GROUPS * (starts.rank(method="min") - 1) // len(starts)).to_numpy(int)

@@ -223,7 +223,8 @@ def added(measure: Measure, score: Estimate, lead: Estimate, known: list[str]) -
     alone = f"{listed(known, 4)} alone, whose {measure.name} is {measure.text(score.mean - lead.mean)}"
     if measure.word(lead) == AHEAD:
         return f"The other columns add {measure.difference(lead)} to {alone}."
-    return f"Nothing is shown to add to {alone}. The other columns change that by {measure.difference(lead)}."
+    effect = "make it worse," if measure.word(lead) == BEHIND else "change that"
+    return f"Nothing is shown to add to {alone}. The other columns {effect} by {measure.difference(lead)}."
 
 
 def trust(measure: Measure, lead: Estimate) -> str:

@@ -1,5 +1,6 @@
 """A formula that can be printed: an intercept, plus a coefficient times each term, in the columns' own units."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -20,11 +21,8 @@ from subsetlab.select.table import frame_or_matrix
 _TAIL = 0.02
 #: Predictions are made for so many cells at a time.
 _BLOCK_CELLS = 5_000_000
-_TREATMENTS = {
-    "filled": "Gaps that were filled with the first table's median",
-    "clipped": "Numbers that were clipped to the formula's range",
-    "unseen": "Values that the first table lacks, and that count as its commonest",
-}
+#: A larger share of clipped numbers is suspect. A notice counts the cells of at most so many columns.
+_MOST_CLIPPED, _NAMED = 0.3, 8
 
 
 @dataclass(frozen=True)
@@ -82,22 +80,44 @@ class Formula:
 
     def notices(self, values: dict[str, Any]) -> list[str]:
         """Of the cells, from ``read``, that the formula does not take as they are."""
-        counts: dict[str, dict[str, Any]] = {"filled": {}, "clipped": {}, "unseen": {}}
-        for term in self.terms:
-            if term.kind == "number":
-                cells = values[term.column]
-                counts["filled"][term.column] = np.isnan(cells).sum()
-                counts["clipped"][term.column] = np.sum((cells < term.low) | (cells > term.high))
-        for name, known in _known_values(self.terms).items():
-            counts["unseen"][name] = np.sum(find_values(values[name].dropna(), known) < 0)
+        numbers = [term for term in self.terms if term.kind == "number"]
+        filled = {term.column: np.isnan(values[term.column]) for term in numbers}
+        treated = {"Gaps were filled with the median": filled, "Numbers were clipped": self._clipped(values)}
         notices = []
-        for kind, by_column in counts.items():
-            if names := [name for name, count in by_column.items() if count]:
-                notices.append(f"{_TREATMENTS[kind]}: {sum(by_column.values()):,}, in {listed(names)}.")
-        return notices
+        for treatment, masks in treated.items():
+            if counts := [f"{mask.sum():,} in {name!r}" for name, mask in masks.items() if mask.any()]:
+                more = ", and others" if len(counts) > _NAMED else ""
+                notices.append(f"{treatment}: {', '.join(counts[:_NAMED])}{more}.")
+        return notices + self._doubts(values)
+
+    def _clipped(self, values: dict[str, Any]) -> dict[str, np.ndarray]:
+        numbers = [(term, values[term.column]) for term in self.terms if term.kind == "number"]
+        return {term.column: (cells < term.low) | (cells > term.high) for term, cells in numbers}
+
+    def _doubts(self, values: dict[str, Any]) -> list[str]:
+        """Signs that a column has another unit or spelling than in the first table."""
+        doubts = []
+        if names := [name for name, mask in self._clipped(values).items() if mask.mean() > _MOST_CLIPPED]:
+            doubts.append(
+                f"Many numbers of {listed(names)} lie outside the first table's range, as in another unit."
+            )
+        for name, known in _known_values(self.terms).items():
+            cells = values[name].dropna()
+            if len(unseen := cells[find_values(cells, known) < 0]):
+                examples = listed([spelling(value) for value in unseen.unique()], 3)
+                doubts.append(
+                    f"In {name!r}, the first table lacks {examples}, so its commonest value stands in, "
+                    f"for {len(unseen):,} of the rows."
+                )
+        return doubts
 
     def predict(self, X: Any) -> np.ndarray:
-        """For each row a probability, a number or a risk. With several classes or labels, a column for each."""
+        """For each row a probability, a number or a risk. With several classes or labels, a column for each.
+
+        It warns of a category's value that the first table lacks, and of a column that seems to have another unit.
+        """
+        for doubt in self._doubts(self.read(X)):
+            warnings.warn(doubt, UserWarning, stacklevel=2)
         predictions = predicted(self.outcome.task, self.linear_predictors(X))
         return predictions[:, 0] if predictions.shape[1] == 1 else predictions
 

@@ -70,17 +70,21 @@ def find_overlap(first: pd.DataFrame, second: pd.DataFrame, keys: list[list[str]
     """
     chances = _chances(first)
     shared = [[name for name in key if name in first and name in second] for key in keys]
-    repeats = [first.duplicated(key).mean() if key else 1.0 for key in shared]
+    limits = [(key, _CHANCE) for key in shared]
+    # One column may have another unit or coding in the second table, so each is left out in turn.
+    for key in shared[-2:]:
+        limits += [([name for name in key if name != omitted], _CHANCE / len(key)) for omitted in key]
     # Columns that have their gaps together match far more often than their chances say. Repeats show that.
+    most_repeats = _repeats(first, shared[-2]) + _REPEATS
     identifying = [
         key
-        for key, share in zip(shared, repeats, strict=True)
-        if len(first) * chances[key].prod() <= _CHANCE and share <= repeats[-2] + _REPEATS
+        for key, limit in limits
+        if len(first) * chances[key].prod() <= limit and _repeats(first, key) <= most_repeats
     ]
     if identifying:
         return np.any([_matches(first, second, key) for key in identifying], axis=0)
-    for key, share in zip(shared[-2:], repeats[-2:], strict=True):
-        if share <= _REPEATS:
+    for key in shared[-2:]:
+        if (share := _repeats(first, key)) <= _REPEATS:
             matches = _matches(first, second, key)
             # A row meets all rows of the first table, where that table's own meet half of them on average.
             by_chance = len(second) * max(len(first) * chances[key].prod(), 2 * share)
@@ -88,5 +92,20 @@ def find_overlap(first: pd.DataFrame, second: pd.DataFrame, keys: list[list[str]
     return None
 
 
+def shares_ids(first: pd.Series, second: pd.Series) -> bool:
+    """Whether far more of the second table's IDs stand in the first than equal checksums explain."""
+    return second.isin(first).mean() > 2 * first.nunique() / _MODULUS + _REPEATS
+
+
 def _matches(first: pd.DataFrame, second: pd.DataFrame, key: list[str]) -> np.ndarray:
-    return pd.MultiIndex.from_frame(second[key]).isin(pd.MultiIndex.from_frame(first[key]))
+    return np.isin(_row_hashes(second, key), _row_hashes(first, key))
+
+
+def _repeats(first: pd.DataFrame, key: list[str]) -> float:
+    return 1 - len(np.unique(_row_hashes(first, key))) / len(first)
+
+
+def _row_hashes(sums: pd.DataFrame, key: list[str]) -> np.ndarray:
+    """Sums that wrap around at 64 bits, and so are equal only for equal rows."""
+    multipliers = np.random.default_rng(0).integers(2**64, size=len(key), dtype=np.uint64)
+    return sums[key].to_numpy(np.uint64) @ multipliers

@@ -44,7 +44,7 @@ class Profile:
     def parts(self) -> list[str]:
         if self.values is None:
             return ["missing", *(f"above {cut:.6g}" for cut in self.cuts)]
-        return ["missing", *map(repr, self.values), "any other value"]
+        return ["missing", *map(repr, self.values), "none of the first table's common values"]
 
     def measured(self, cells: Any, groups: np.ndarray) -> "Profile":
         """The same parts, in these rows."""

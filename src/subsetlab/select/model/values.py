@@ -10,7 +10,7 @@ from scipy import sparse
 
 from subsetlab.basics.events import event_coding, read_survival
 from subsetlab.basics.preprocessing import dense
-from subsetlab.basics.spellings import find_values, spelling
+from subsetlab.basics.spellings import find_values, plain_spelling, spelling
 from subsetlab.basics.targets import Target, label_columns
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.dates import parse_times
@@ -45,6 +45,12 @@ def read_values(typed: pd.DataFrame, categories: Collection[str]) -> dict[str, A
 
 
 def _numbers(column: pd.Series) -> np.ndarray:
+    if (
+        column.dtype.kind == "O"
+    ):  # such as Y and N, or the labels of an SPSS file, where the first table had 1 and 0
+        words = column.astype(object).map(plain_spelling, na_action="ignore")
+        if words.dropna().isin(["0", "1"]).all():
+            return words.to_numpy(float)
     check_numbers(column)
     try:
         return parse_times(column)  # which takes numbers as they are
@@ -81,6 +87,8 @@ class Outcome:
             return f"value of {self.names[0]!r}"
         if self.task == Task.SURVIVAL:
             return f"risk of {self.names[0]!r} by {self.names[1]!r} = {self.horizon:g}"
+        if self.classes == ["0", "1"]:  # which is how yes and no are read too
+            return f"probability of {self.names[0]!r}"
         if len(self.classes) == 2:
             return f"probability that {self.names[0]!r} is {self.classes[1]!r}"
         return f"probability of each {'class' if self.classes else 'label'}"

@@ -166,6 +166,17 @@ def test_one_column_in_another_unit_hides_no_row_of_the_first_table(random, chan
     assert selector.validate(second[FEATURES], second["level"]).overlap == list(range(280, 300))
 
 
+@pytest.mark.parametrize("is_reduced", [False, True])
+def test_rows_of_one_district_are_no_copies(random, is_reduced):
+    districts = random.normal(size=(150, 12))
+    frame = pd.DataFrame(districts[random.integers(150, size=600)]).add_prefix("district")
+    y = frame.iloc[:, :4].sum(axis=1) + random.normal(size=600) > 0
+    frame = frame.join(pd.DataFrame(random.integers(5, size=(600, 12))).add_prefix("own"))
+    selector = TableSelector(4, independent_rows=True).fit(frame[:300], y[:300])
+    second = frame[selector.columns_] if is_reduced else frame
+    assert selector.validate(second[290:], y[290:]).overlap == ([] if is_reduced else list(range(290, 300)))
+
+
 def test_equal_ids_with_other_values_count_but_are_named(selectors):
     second = cohort(1)
     notices = [

@@ -139,8 +139,8 @@ def _held_by_first(
     targets = model.formula.outcome.names
     names = _present(X, [name for name in first if name not in targets])
     second = checksums(typed_columns(X, names, rows)).join(target_checksums(target, targets))
-    features = [name for name in names if name not in model.ids]
-    keys = [model.formula.columns, features, [*features, *targets], [*names, *targets]]
+    features = [name for name in first if name not in (*model.ids, *targets)]
+    keys = [model.formula.columns, features, [*features, *targets], list(first)]
     is_copy = find_overlap(first, second, keys)
     if is_copy is None:
         notices.append(unknown.format("the columns that both have do not tell rows apart"))

@@ -16,7 +16,7 @@ _CHANCE = 1e-5
 #: Failing that, they will do if at most this share of the first table's rows repeat another, and if chance gives as
 #: many matches as there are no more often than this.
 _REPEATS, _LEVEL = 0.01, 0.01
-#: So many columns are looked at, and so many of them are kept at most.
+#: So many columns are looked at, and the few that identify rows are at most so many.
 MOST_EXAMINED, _MOST_KEPT = 200, 60
 #: The largest prime of 16 bits. So short a checksum does not give a measurement away.
 _MODULUS = 65521
@@ -56,10 +56,11 @@ def _chances(first: pd.DataFrame) -> pd.Series:
 
 
 def telling_columns(sums: pd.DataFrame) -> pd.DataFrame:
-    """As few of these checksums as identify the rows, with a wide margin for columns that say the same."""
+    """As few of these checksums as identify the rows with a wide margin; or all, if those few take rows for copies."""
     chances = _chances(sums).sort_values(kind="stable")
     n_needed = 1 + np.sum(len(sums) * chances.cumprod() > _CHANCE**2)
-    return sums[chances.index[: min(n_needed, _MOST_KEPT)]]
+    few = sums[chances.index[: min(n_needed, _MOST_KEPT)]]
+    return few if few.duplicated().sum() == sums.duplicated().sum() else sums
 
 
 def find_overlap(first: pd.DataFrame, second: pd.DataFrame, keys: list[list[str]]) -> np.ndarray | None:
@@ -69,25 +70,37 @@ def find_overlap(first: pd.DataFrame, second: pd.DataFrame, keys: list[list[str]
     The result is None if the columns that both have cannot tell rows apart.
     """
     chances = _chances(first)
+    copies = first.duplicated(keys[-2]).sum()
     shared = [[name for name in key if name in first and name in second] for key in keys]
-    limits = [(key, _CHANCE) for key in shared]
-    # One column may have another unit or coding in the second table, so each is left out in turn.
-    for key in shared[-2:]:
-        limits += [([name for name in key if name != omitted], _CHANCE / len(key)) for omitted in key]
-    # Columns that have their gaps together match far more often than their chances say. Repeats show that.
-    most_repeats = _repeats(first, shared[-2]) + _REPEATS
-    identifying = [
-        key
-        for key, limit in limits
-        if len(first) * chances[key].prod() <= limit and _repeats(first, key) <= most_repeats
-    ]
-    if identifying:
-        return np.any([_matches(first, second, key) for key in identifying], axis=0)
-    for key in shared[-2:]:
-        if (share := _repeats(first, key)) <= _REPEATS:
-            matches = _matches(first, second, key)
+    both = pd.concat([first[shared[-1]], second[shared[-1]]])
+    # A row's hash is the sum of these over a key, which wraps around at 64 bits.
+    parts = both.astype(np.uint64) * np.random.default_rng(0).integers(
+        2**64, size=both.shape[1], dtype=np.uint64
+    )
+
+    def compare(hashes: np.ndarray) -> tuple[int, np.ndarray]:
+        """How many of the first table's rows repeat another, and which of the second's match one."""
+        distinct = np.unique(hashes[: len(first)])
+        return len(first) - len(distinct), np.isin(hashes[len(first) :], distinct)
+
+    found, last_resorts = [], []
+    for key in shared:
+        hashes, chance = parts[key].to_numpy(np.uint64).sum(axis=1), len(first) * chances[key].prod()
+        tries = [(hashes, chance)]
+        if key in shared[-2:]:
+            last_resorts.append((chance, *compare(hashes)))
+            # One column may have another unit or coding in the second table, so each is left out in turn.
+            tries += [(hashes - parts[name].to_numpy(), chance / chances[name] * len(key)) for name in key]
+        compared = [compare(tried) for tried, its_chance in tries if its_chance <= _CHANCE]
+        # Columns that say the same, such as those of a district, match far more often than their chances say. They
+        # then repeat in more of the first table's rows than its true copies explain.
+        found += [matches for n_repeats, matches in compared if n_repeats <= copies]
+    if found:
+        return np.any(found, axis=0)
+    for chance, n_repeats, matches in last_resorts:
+        if n_repeats <= _REPEATS * len(first):
             # A row meets all rows of the first table, where that table's own meet half of them on average.
-            by_chance = len(second) * max(len(first) * chances[key].prod(), 2 * share)
+            by_chance = len(second) * max(chance, 2 * n_repeats / len(first))
             return None if 0 < matches.sum() <= stats.poisson.isf(_LEVEL, by_chance) else matches
     return None
 
@@ -95,17 +108,3 @@ def find_overlap(first: pd.DataFrame, second: pd.DataFrame, keys: list[list[str]
 def shares_ids(first: pd.Series, second: pd.Series) -> bool:
     """Whether far more of the second table's IDs stand in the first than equal checksums explain."""
     return second.isin(first).mean() > 2 * first.nunique() / _MODULUS + _REPEATS
-
-
-def _matches(first: pd.DataFrame, second: pd.DataFrame, key: list[str]) -> np.ndarray:
-    return np.isin(_row_hashes(second, key), _row_hashes(first, key))
-
-
-def _repeats(first: pd.DataFrame, key: list[str]) -> float:
-    return 1 - len(np.unique(_row_hashes(first, key))) / len(first)
-
-
-def _row_hashes(sums: pd.DataFrame, key: list[str]) -> np.ndarray:
-    """Sums that wrap around at 64 bits, and so are equal only for equal rows."""
-    multipliers = np.random.default_rng(0).integers(2**64, size=len(key), dtype=np.uint64)
-    return sums[key].to_numpy(np.uint64) @ multipliers

@@ -66,7 +66,8 @@ def coverage(kind: str, task: str, seed: int) -> Iterator[dict[str, Any]]:
     first = draw_first(generator, task, ROWS)
     options = {"keep": [KNOWN], "group": population.group, "random_state": seed}
     selector = fitted(len(EFFECTS), task, first, **options)
-    truth = truths(task, selector, fitted(1, task, first, **options), draw(generator, task, LARGE_SAMPLE))
+    sample = population.correct(draw(generator, task, LARGE_SAMPLE))
+    truth = truths(task, selector, fitted(1, task, first, **options), sample)
 
     for number in range(COHORTS):
         cohort = draw(generator, task, population.second_rows)

@@ -84,6 +84,13 @@ def heavy_tails(generator: Generator, task: str, n_rows: int) -> Cohort:
     return Cohort(frame, signal_of(frame) + NUMBER_NOISE * generator.standard_t(3, n_rows) / np.sqrt(3))
 
 
+def with_exact_noise(sample: Cohort) -> Cohort:
+    """With such tails, even a very large sample can miss the noise's variance by a third. But that is known."""
+    signal = signal_of(sample.frame)
+    noise = sample.y - signal
+    return replace(sample, y=signal + NUMBER_NOISE * noise / noise.std())
+
+
 def skewed(generator: Generator, task: str, n_rows: int) -> Cohort:
     """A number is log-normal, as costs are. Its logarithm has a standard deviation of 1."""
     cohort = ordinary(generator, task, n_rows)
@@ -125,6 +132,8 @@ class Population:
     group: str | None = None
     #: Whether rows belong together, so that it is wrong to take them as independent.
     is_grouped: bool = False
+    #: What makes a very large sample stand for the population.
+    correct: Callable[[Cohort], Cohort] = lambda sample: sample
 
 
 POPULATIONS = {
@@ -137,7 +146,7 @@ POPULATIONS = {
         Population(patients_as_id, is_grouped=True),
         Population(dozen_sites, group="site", is_grouped=True),
         Population(copies, is_grouped=True),
-        Population(heavy_tails),
+        Population(heavy_tails, correct=with_exact_noise),
         Population(skewed),
         Population(heavy_censoring),
         Population(nearly_perfect),

@@ -7,6 +7,7 @@ parts:
       - file: chapters/comparing
       - file: chapters/leakage
       - file: chapters/honesty
+      - file: chapters/validation
       - file: chapters/needed
   - caption: Three losses and their biases
     chapters:

@@ -16,7 +16,7 @@ def percent(outcomes: pd.Series) -> Estimate:
 
 
 def kind_name(kind: str) -> str:
-    return kind.replace("_", " ").replace(" id", " ID")
+    return kind.replace("_", " ").replace(" id", " ID").replace("u shaped", "U-shaped")
 
 
 def kinds_table(raw: bool = False) -> pd.DataFrame:

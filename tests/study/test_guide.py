@@ -29,6 +29,9 @@ def test_the_line_runs_and_keeps_the_planted_features(need):
         y = X[:, 3] + X[:, 7]
     elif need.startswith("several labels"):
         y = X[:, [3, 7]] > 0
+    elif "survival" in need:
+        times = np.exp(X[:, 3] + X[:, 7])
+        y = np.rec.fromarrays([times < 10, np.minimum(times, 10)], names="event,time")
     else:
         X[:, [4, 8]] = X[:, [3, 7]] + 0.1 * X[:, [4, 8]]
     names = {}

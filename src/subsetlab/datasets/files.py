@@ -71,6 +71,13 @@ class Contents:
                     ) from error
             raise
 
+    def event_and_time(self, event: str, targets: Sequence[str]) -> list[str]:
+        """The file's own spelling of a survival target's two columns."""
+        names = self.find([event, *targets])
+        if len(targets) != 1 or len(names) != 2:
+            raise ValueError("With --event, --target names one other column, which holds the time.")
+        return names
+
     def written(self, names: Sequence[str]) -> pd.DataFrame:
         """The cells of these columns as text, exactly as in the file: 01, yes and NA stay what they are."""
         places = {name: self._places[name] for name in self.find(names)}

@@ -50,7 +50,7 @@ def make_dataset(
     drop = [*drop, *as_tuple(group)]
     target_names = contents.find(as_tuple(target)) or contents.targets
     if event is not None:
-        target_names = _event_and_time(contents, event, target_names)
+        target_names = contents.event_and_time(event, target_names)
     elif as_tuple(event_value):
         raise ValueError("--event-value needs --event, the column that holds it.")
     roles = _feature_roles(contents, target_names, encode, contents.find(drop), contents.find(as_tuple(keep)))
@@ -98,13 +98,6 @@ def make_dataset(
     return Dataset(
         X, y, features.names, test_rows, notices=notices, feature_sources=features.sources, groups=groups
     )
-
-
-def _event_and_time(contents: Contents, event: str, targets: list[str]) -> list[str]:
-    names = contents.find([event, *targets])
-    if len(names) != 2 or len(targets) != 1:
-        raise ValueError("With --event, --target names one other column, which holds the time.")
-    return names
 
 
 def _feature_roles(

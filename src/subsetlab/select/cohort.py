@@ -14,6 +14,7 @@ from subsetlab.basics.tasks import Task
 from subsetlab.heldout.folds import MAX_ROWS
 from subsetlab.heldout.relatives import FEWEST_GROUPS, are_enough, find_relatives, join
 from subsetlab.names import listed
+from subsetlab.select.inputs import frame_or_matrix, target_frame
 from subsetlab.select.model.formula import term_matrix
 from subsetlab.select.model.overlap import checksums, find_overlap, shares_ids, target_checksums
 from subsetlab.select.model.predictions import FEWEST_EVENTS, Predictions
@@ -21,7 +22,7 @@ from subsetlab.select.model.shifts import find_shifts
 from subsetlab.select.model.stored import Model
 from subsetlab.select.model.values import typed_columns
 from subsetlab.select.performance import Performance
-from subsetlab.select.table import frame_or_matrix, is_named_like_id, target_frame
+from subsetlab.select.table import is_named_like_id
 from subsetlab.select.validation import Validation
 from subsetlab.select.verdict import counted
 

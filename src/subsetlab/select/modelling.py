@@ -76,7 +76,7 @@ def fit_model(choice: Choice, checked: "FormulaCheck | None") -> Model:
     # JSON has no NaN, which an estimate without an interval holds.
     expected = {key: value for key, value in estimates.items() if np.isfinite(value.low)}
     return Model(
-        formula=_fit(table, rows, choice.chosen),
+        formula=fit_formula(values, table.target.take(rows), _outcome(table)),
         known=_fit(table, rows, keep) if len(keep) else None,
         profiles=[Profile.of(name, cells, choice.groups[rows]) for name, cells in values.items()],
         group=choice.options.group,

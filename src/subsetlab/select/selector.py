@@ -20,10 +20,11 @@ from subsetlab.names import listed, refuse_repeats
 from subsetlab.select.check import Check, check_choice, quick_doubts
 from subsetlab.select.choose import Choice, choose
 from subsetlab.select.cohort import validate
+from subsetlab.select.inputs import as_pandas, frame_or_matrix
 from subsetlab.select.modelling import FormulaCheck, fit_model, row_checksums, why_no_formula
 from subsetlab.select.roles import read_with_roles
 from subsetlab.select.story import Story
-from subsetlab.select.table import Options, PreparedTable, as_pandas, frame_or_matrix
+from subsetlab.select.table import Options, PreparedTable
 from subsetlab.select.validation import Validation
 from subsetlab.selectors.discoveries.selector import check_fdr
 

@@ -122,12 +122,9 @@ def _still_to_drop(contents: Contents, drop: Sequence[str]) -> list[str]:
 
 
 def _target_names(contents: Contents, target: Sequence[str], event: str | None) -> list[str]:
-    if not event:
-        return contents.find(target) or list(contents.targets)
-    names = contents.find([event, *target])
-    if len(target) != 1 or len(names) != 2:
-        raise ValueError("With --event, --target names one other column: how long each row was followed.")
-    return names
+    if event:
+        return contents.event_and_time(event, target)
+    return contents.find(target) or list(contents.targets)
 
 
 def part_target(

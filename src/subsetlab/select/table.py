@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array, check_consistent_length
+from sklearn.utils import check_consistent_length
 
-from subsetlab.basics.events import event_coding, event_notice, is_survival, survival_columns
-from subsetlab.basics.preprocessing import dense, dense_column
-from subsetlab.basics.targets import Target, group_codes, refuse_survival
+from subsetlab.basics.events import event_coding, event_notice, is_survival
+from subsetlab.basics.preprocessing import dense_column
+from subsetlab.basics.targets import Target, group_codes
 from subsetlab.basics.tasks import Task
 from subsetlab.datasets.columns import ID_NAME, Role, guess_roles, refuse_nested, role_notices
 from subsetlab.datasets.dates import parse_times
@@ -23,7 +23,8 @@ from subsetlab.heldout.relatives import FEWEST_GROUPS
 from subsetlab.names import listed, refuse_repeats, suggestion
 from subsetlab.select.coding import Candidates, find_gaps
 from subsetlab.select.covariates import Covariates
-from subsetlab.select.tasks import read_target
+from subsetlab.select.inputs import frame_or_matrix, target_frame
+from subsetlab.select.tasks import choose_horizon, read_target
 
 _PERSON = re.compile(
     r"(?i)(subject|patient|participant|person|animal|customer|user|donor|speaker)[\W_]?(name|no|nr|number|code)?$"
@@ -121,22 +122,6 @@ class PreparedTable:
         )
 
 
-def as_pandas(X: Any) -> Any:
-    """A frame or a column of another library, such as polars, as that of pandas. Anything else stays."""
-    return X.to_pandas() if hasattr(X, "to_pandas") else X
-
-
-def frame_or_matrix(X: Any) -> Any:
-    """A pandas frame whose names are text, or else a dense or sparse matrix of floats."""
-    X = as_pandas(X)
-    if isinstance(X, pd.DataFrame):
-        return X.set_axis([str(label) for label in X.columns], axis=1)
-    X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
-    if X.dtype.kind in "OU":
-        return pd.DataFrame(X).add_prefix("x").infer_objects()
-    return check_array(X, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan")
-
-
 def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTable:
     """The roles of a frame's columns are guessed. A numeric matrix has the columns x0, x1, ..., all numbers."""
     X = frame_or_matrix(X)
@@ -184,7 +169,7 @@ def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTabl
     horizon = None
     if target is not None and targets is not None and events:
         notices.append(event_notice(targets.iloc[:, 0], events))
-        horizon = _horizon(target.y, options.horizon)
+        horizon = choose_horizon(target.y, options.horizon)
     elif options.event_values or options.horizon is not None:
         raise ValueError(
             "--event-value and --horizon are for survival: name the event's column with --event."
@@ -210,35 +195,6 @@ def prepare_table(X: Any, y: Any, groups: Any, options: Options) -> PreparedTabl
         times=None if times is None else times[rows],
         notices=notices + _gap_notices(candidates, names),
     )
-
-
-def _horizon(y: np.ndarray, asked: float | None) -> float:
-    """The time for which risks are predicted. By default the events' median, to two digits."""
-    times = y["time"][y["event"]]
-    first, last = times.min(), y["time"].max()
-    if asked is None:
-        return float(np.clip(float(f"{np.median(times):.2g}"), first, last))
-    if not first <= asked <= last:
-        raise ValueError(
-            f"The horizon must lie between the first event and the end of follow-up, which are at {first:g} and "
-            f"{last:g} in the units of the time's column; got {asked:g}."
-        )
-    return float(asked)
-
-
-def target_frame(y: Any, task: Task | None) -> pd.DataFrame | None:
-    """A column for each target. Survival has two, the event and then the time."""
-    y = as_pandas(y)
-    if y is not None and (task == Task.SURVIVAL or (task is None and is_survival(y))):
-        return survival_columns(y)
-    refuse_survival(y)
-    if y is None or isinstance(y, pd.DataFrame):
-        return y
-    if isinstance(y, pd.Series | pd.Categorical):
-        y = pd.Series(y)
-        return y.infer_objects().to_frame("y" if y.name is None else y.name)
-    frame = pd.DataFrame(np.asarray(dense(y))).infer_objects()
-    return frame.add_prefix("y") if frame.shape[1] > 1 else frame.set_axis(["y"], axis=1)
 
 
 def _read_frame(raw: pd.DataFrame, options: Options) -> tuple[dict[str, Role], Candidates, pd.DataFrame]:

@@ -205,5 +205,19 @@ def _survival(targets: pd.DataFrame, events: dict[str, bool]) -> Target:
     return target
 
 
+def choose_horizon(y: np.ndarray, asked: float | None) -> float:
+    """The time for which risks are predicted. By default the events' median, to two digits."""
+    times = y["time"][y["event"]]
+    first, last = times.min(), y["time"].max()
+    if asked is None:
+        return float(np.clip(float(f"{np.median(times):.2g}"), first, last))
+    if not first <= asked <= last:
+        raise ValueError(
+            f"The horizon must lie between the first event and the end of follow-up, which are at {first:g} and "
+            f"{last:g} in the units of the time's column; got {asked:g}."
+        )
+    return float(asked)
+
+
 def _labels(targets: pd.DataFrame) -> Target:
     return Target(Task.MULTILABEL, label_columns(parse_frame(targets.astype(object))))

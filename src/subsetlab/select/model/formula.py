@@ -13,9 +13,9 @@ from subsetlab.basics.spellings import find_values, spelling
 from subsetlab.basics.targets import Target
 from subsetlab.basics.tasks import Task
 from subsetlab.names import listed
+from subsetlab.select.inputs import frame_or_matrix
 from subsetlab.select.model.regressions import penalised_regression
 from subsetlab.select.model.values import Outcome, read_values, typed_columns
-from subsetlab.select.table import frame_or_matrix
 
 #: A number is clipped to the fences of this share of the rows on each side, so that no wild cell tilts its slope.
 _TAIL = 0.02

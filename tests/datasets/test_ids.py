@@ -32,6 +32,8 @@ def test_a_table_sorted_by_income_keeps_it(n_rows):
 def test_names_are_hints():
     scattered, repeating = [907, 15, 4420, 68], [0, 1, 1, 0]
     assert {role(scattered, name) for name in ("pid", "PatientID", "SUBJID", "FID", "IID")} == {"id"}
+    assert {role(scattered, name) for name in ("rownames", "Row.names", "rowid", "Patient", "case")} == {"id"}
+    assert role(scattered, "cost_per_patient") == role(repeating, "case") == "number"
     assert role(repeating, "FID") == "id"
     assert role(repeating, "PID") == role(scattered, "paid") == role([0.5, 2.5], "FID") == "number"
 

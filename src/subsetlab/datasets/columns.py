@@ -27,11 +27,12 @@ _TELLING_TIES = np.log(10_000)
 #: How closely numbers crowd is judged from the distance to so many neighbours.
 _NEIGHBOURS = 10
 ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: \d+(\.\d+)?$)|[a-z](Id|ID)$|^#?[FI]ID$"
+    r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: \d+(\.\d+)?$|^row[\W_]?names?$)|[a-z](Id|ID)$|^#?[FI]ID$"
 )
 # These names count only if no value repeats: PID is also a disease.
 _COUNTER_NAME = re.compile(
     r"(?i)(^|[\W_])(index|idx|key|no|nr|number|row|code|(p|u|patient|subj|subject|sample|record)id)\.?$|^#$"
+    r"|^(row(id|num|number)|patient|subject|participant|respondent|sample|record|case)$"
 )
 _DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|timestamp)([\W_]|$)")
 _DAY = r"(0?[1-9]|[12]\d|3[01])"

@@ -10,7 +10,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn.base import BaseEstimator
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import RidgeCV
 from sklearn.metrics import balanced_accuracy_score, hamming_loss, r2_score, roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from subsetlab.basics.stability import stability
 from subsetlab.basics.tasks import Task
@@ -308,6 +311,16 @@ def test_the_linear_judge_is_scikit_learns_discriminant(shape):
     X, new = generator.normal(size=shape) + y[:, None] / 4, generator.normal(size=shape)
     theirs = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.05).fit(X, y).predict_proba(new)
     np.testing.assert_allclose(ShrunkDiscriminant().fit(X, y).predict_proba(new), theirs, atol=1e-9)
+
+
+def test_the_linear_judge_of_a_number_takes_a_wild_value_for_the_most_extreme_that_it_has_seen():
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(100, 3))
+    y = X @ [1.0, 2.0, 0.0] + generator.normal(size=100)
+    new = np.array([[0.5, -1.0, 0.0], [1e9, -1e9, 0.0]])
+    as_seen = np.array([[0.5, -1.0, 0.0], [X[:, 0].max(), X[:, 1].min(), 0.0]])
+    plain = make_pipeline(StandardScaler(), RidgeCV(np.geomspace(0.01, 1e5, 15))).fit(X, y)
+    np.testing.assert_allclose(make_judge("linear", "number").fit(X, y).predict(new), plain.predict(as_seen))
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ JUDGES = {
         description="a linear model",
         by_task={
             Task.CLASSES: "a linear discriminant with a shrunk covariance",
-            Task.NUMBER: "ridge regression",
+            Task.NUMBER: "ridge regression on features that are clipped to their training range",
         },
     ),
     "logistic": JudgeRecord(

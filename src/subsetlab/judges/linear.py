@@ -8,7 +8,7 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 # RidgeCV picks among these by leave-one-out error on the training rows.
 _PENALTIES = tuple(np.geomspace(0.01, 1e5, 15))
@@ -52,4 +52,5 @@ class ShrunkDiscriminant(ClassifierMixin, BaseEstimator):
 #: One linear solve for any number of classes. Unlike ridge regression, it loses no class between two others.
 DISCRIMINANT = make_pipeline(StandardScaler(), ShrunkDiscriminant())
 LOGISTIC_REGRESSION = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-RIDGE_REGRESSION = make_pipeline(StandardScaler(), RidgeCV(_PENALTIES))
+#: A test row's features are clipped to their training range, as one wild value could else cost any amount of R².
+RIDGE_REGRESSION = make_pipeline(MinMaxScaler(clip=True), StandardScaler(), RidgeCV(_PENALTIES))

@@ -73,6 +73,9 @@ def save(tables: Mapping[str, pd.DataFrame], data: Dataset | None = None) -> Non
             raise ValueError(f"A table's name becomes a file's, so it is one word; got {name!r}.")
         table.to_csv(folder / f"{name}.csv", index=False, float_format="%.7g", lineterminator="\n")
     summary: dict[str, Any] = {"tables": list(tables), "data_checksum": data.checksum() if data else None}
+    used = os.times()
+    summary["kernel_seconds"] = used.user + used.system + used.children_user + used.children_system
+    summary["loaded_modules"] = [name for name in list(sys.modules) if "." not in name]
     if ROOT in os.environ:
         summary["imported"] = _imported_from(Path(os.environ[ROOT]))
     (folder / SUMMARY).write_text(json.dumps(summary))

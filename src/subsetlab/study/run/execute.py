@@ -2,9 +2,6 @@
 
 import contextlib
 import json
-import os
-import platform
-import re
 import subprocess
 import tempfile
 import threading
@@ -12,20 +9,18 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import papermill
 
-from subsetlab import __version__
 from subsetlab.datasets import is_path
 from subsetlab.study.notebook import OUTPUT, ROOT, SUMMARY
 from subsetlab.study.project import Project
+from subsetlab.study.run import machine
 from subsetlab.study.run.kernels import KernelManager, Launcher
 from subsetlab.study.studies import Run
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "numba", "lightgbm", "pymoo", "papermill")
 _live: set[KernelManager] = set()
 stopping = threading.Event()
 
@@ -97,7 +92,8 @@ def execute(
                 if stopping.is_set():  # it came while there was no process to kill
                     self.kill()
 
-        start, error = time.perf_counter(), None
+        clock_start, cpu_start = time.perf_counter(), time.thread_time()
+        error = None
         try:
             papermill.execute_notebook(
                 _literal(template),
@@ -121,12 +117,12 @@ def execute(
         # After an interrupt papermill marks every cell completed, so only the saved tables prove an end.
         if error or not (output / SUMMARY).is_file():
             return Execution(notebook, error or "The notebook ended without calling save().")
-        facts = json.loads((output / SUMMARY).read_text()) | {
-            "versions": {"python": platform.python_version(), "subsetlab": __version__}
-            | {name: metadata.version(name) for name in _LIBRARIES},
-            "hardware": _hardware(),
-            "seconds": round(time.perf_counter() - start, 1),
-        }
+        facts = json.loads((output / SUMMARY).read_text())
+        cpu_seconds = facts.pop("kernel_seconds") + time.thread_time() - cpu_start
+        facts["seconds"] = round(time.perf_counter() - clock_start, 1)
+        facts["cpu_seconds"] = round(cpu_seconds, 1)
+        facts["versions"] = machine.versions(facts.pop("loaded_modules"))
+        facts["hardware"] = machine.hardware()
         return Execution(
             notebook, None, {path.name: path.read_bytes() for path in output.glob("*.csv")}, facts
         )
@@ -135,14 +131,3 @@ def execute(
 def _literal(path: Path) -> str:
     """papermill reads a path as a format string, in which a brace stands for itself only if it is doubled."""
     return str(path).replace("{", "{{").replace("}", "}}")
-
-
-def _hardware() -> dict[str, Any]:
-    processor = platform.processor() or platform.machine()
-    with contextlib.suppress(OSError, IndexError):  # only Linux has this file, and on ARM it names no model
-        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-    return {
-        "processor": processor,
-        "cores": os.cpu_count(),
-        "system": f"{platform.system()} {platform.machine()}",
-    }

@@ -100,6 +100,11 @@ def read_record(folder: Path) -> dict[str, Any]:
     return record
 
 
+def seconds_taken(record: dict[str, Any]) -> float:
+    """A run's time on one core. Runs of 0.3.0 and earlier have only the clock's, which other work lengthens."""
+    return record.get("cpu_seconds", record.get("seconds", 0.0))
+
+
 def checked_record(root: Path, run: Run) -> dict[str, Any]:
     """The record of this very run. A ``MissingRun`` says why the folder holds none."""
     folder = folder_of(root, run)

@@ -87,7 +87,7 @@ class Results:
         local = [place for place in places if place.is_local]
         return Origin(
             commands=self.commands,
-            seconds={str(place.run): record.get("seconds", 0.0) for place, record in records},
+            seconds={str(place.run): folders.seconds_taken(record) for place, record in records},
             own=[str(place.run) for place in places if place.is_own],
             with_notebook=[str(place.run) for place in local if (place.folder / folders.NOTEBOOK).is_file()],
             stale=self._stale_notice(self._runs),

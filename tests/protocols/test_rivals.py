@@ -131,10 +131,29 @@ def test_the_screen_is_the_order_of_anova(rivals):
 def test_the_logistic_path_is_that_of_a_fit_to_all_columns(rivals):
     X = standardize(np.random.default_rng(0).normal(size=(150, 200)))
     members = Target.of_classes(X[:, :3].argmax(axis=1)).outputs
-    *_, (weights, _) = rivals.logistic_path.logistic_path(X, members, [0.05, 3.0], 0, tol=1e-7)
-    whole = LogisticRegression(C=3.0, l1_ratio=1, solver="liblinear", intercept_scaling=10, tol=1e-7)
+    *_, (weights, _) = rivals.logistic_path.logistic_path(X, members, [0.05, 0.5], tol=1e-9)
+    whole = LogisticRegression(C=0.5, l1_ratio=1, solver="saga", tol=1e-7, max_iter=10_000, random_state=0)
     for label in range(3):
         np.testing.assert_allclose(weights[:, label], whole.fit(X, members[:, label]).coef_[0], atol=2e-3)
+
+
+@pytest.mark.parametrize("n_rare", [8, 300])
+def test_the_logistic_path_starts_where_the_first_column_enters_however_rare_a_class_is(rivals, n_rare):
+    y = np.arange(600) < n_rare
+    X = standardize(np.random.default_rng(0).normal(size=(600, 20)) + y[:, None] * (np.arange(20) == 7))
+    members = Target.of_classes(y).outputs
+    first = rivals.logistic_path.first_strength(X, members)
+    below, above = rivals.logistic_path.logistic_path(X, members, [0.99 * first, 1.05 * first])
+    assert not below[0].any()
+    assert np.flatnonzero(above[0]).tolist() == [7]
+
+
+def test_the_l1_path_orders_all_columns_for_a_rare_class(rivals):
+    """Columns that never entered would be left in the table's order, which differs once it is reversed."""
+    y = np.arange(1500) < 20
+    X = np.random.default_rng(0).normal(size=(1500, 30)) + y[:, None] * np.linspace(0, 0.4, 30)
+    order = rivals.L1Path(30).fit(X, y).order_
+    assert order.tolist() == (29 - rivals.L1Path(30).fit(X[:, ::-1], y).order_).tolist()
 
 
 @pytest.mark.parametrize("zeros", [0, 0.95])

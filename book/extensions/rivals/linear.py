@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import enet_path, lars_path
-from sklearn.svm import l1_min_c
 
 from subsetlab.template import Target, descending, standardize
 
 from .base import Rival, completed, read_target, screen
-from .logistic_path import logistic_path
+from .logistic_path import first_strength, logistic_path
 
 
 def order_of_entry(path: Iterable[np.ndarray], size: int) -> list[int]:
@@ -31,13 +30,15 @@ def order_of_entry(path: Iterable[np.ndarray], size: int) -> list[int]:
 class L1Path(Rival):
     """The order in which columns enter L1-penalised logistic regressions, one for each class.
 
-    The columns are standardised, and the penalty falls in 25 steps to a thousandth of the one that keeps no column.
+    The columns are standardised, and the penalty falls in 33 steps to a ten-thousandth of the one that keeps no
+    column, which is where glmnet's ends.
     """
 
     def _order(self, X: np.ndarray, y: Any, size: int) -> np.ndarray:
         X = standardize(X)
-        strengths = l1_min_c(X, y, loss="log") * np.geomspace(1.2, 1000, 25)
-        path = logistic_path(X, Target.of_classes(y).outputs, strengths, self.random_state)
+        members = Target.of_classes(y).outputs
+        strengths = first_strength(X, members) * np.geomspace(1.2, 10_000, 33)
+        path = logistic_path(X, members, strengths)
         return completed(order_of_entry((weights for weights, _ in path), size), X)
 
 

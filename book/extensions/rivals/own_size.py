@@ -15,7 +15,7 @@ from subsetlab.selectors import recommend
 from subsetlab.template import Selector, Target, fit_input, standardize
 
 from .base import read_target, screen
-from .logistic_path import logistic_path
+from .logistic_path import first_strength, logistic_path, summed_log_loss
 from .shallow_forest import ShallowForest
 
 
@@ -83,28 +83,22 @@ class LassoCV(_OwnSize):
 
     def _logistic_weights(self, X: np.ndarray, target: Target) -> np.ndarray:
         members = target.outputs
-        steepest = np.abs(X.T @ (members - members.mean(axis=0))).max()
-        strengths = np.geomspace(1, 1000, 16) / max(steepest, 1e-12)
+        strengths = first_strength(X, members) * np.geomspace(1, 1000, 16)
         folds = list(self._folds(target, 5 if len(target.classes) <= 5 else 3).split())
         # C weighs a sum over the rows, so the same penalty takes a larger C on fewer rows.
         paths = [
-            logistic_path(X[train], members[train], strengths * len(X) / len(train), self.random_state, 1e-3)
+            logistic_path(X[train], members[train], strengths * len(X) / len(train), tol=1e-3)
             for train, _ in folds
         ]
         losses = []
         for fits in zip(*paths, strict=True):
             tested = zip(fits, folds, strict=True)
-            losses.append(sum(_log_loss(X[test], members[test], *fit) for fit, (_, test) in tested))
+            losses.append(sum(summed_log_loss(X[test], members[test], *fit) for fit, (_, test) in tested))
             if len(losses) > 4 and min(losses[-2:]) > 0.99 * min(losses[:-2]):
                 break
-        best = strengths[[np.argmin(losses)]]
-        weights, _ = next(logistic_path(X, members, best, self.random_state, 1e-3))
+        up_to_the_best = strengths[: np.argmin(losses) + 1]
+        *_, (weights, _) = logistic_path(X, members, up_to_the_best, tol=1e-3)
         return weights
-
-
-def _log_loss(X: np.ndarray, members: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> float:
-    margins = (2 * members - 1) * (X @ weights + intercepts)
-    return float(np.logaddexp(0, -margins).sum())
 
 
 class RFECV(_OwnSize):

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, stats
+from scipy import stats
 
 from subsetlab.datasets import TABLES, load, make_taxonomy
 from subsetlab.template import standardize
@@ -141,12 +141,20 @@ def _real_columns(X: np.ndarray, kind: Kind, generator: np.random.Generator) -> 
 
 
 def _without_sums(X: np.ndarray) -> np.ndarray:
-    """A column that is a weighted sum of others, such as a category's last value, is not needed even if planted."""
+    """A column that is a weighted sum of others, such as a category's last value, is not needed even if planted.
+
+    Columns are tried in their order, so that rounding never decides which part of a sum goes.
+    """
     if X.shape[1] >= len(X):
         return X
-    triangle, order = linalg.qr(standardize(X), mode="r", pivoting=True)
-    residuals = np.abs(np.diag(triangle)) / np.sqrt(len(X))
-    return X[:, order[residuals > _SUM_RESIDUAL]]
+    kept = []
+    basis = np.zeros((len(X), 0))
+    for place, column in enumerate(standardize(X).T):
+        residual = column - basis @ (basis.T @ column)
+        if residual.std() > _SUM_RESIDUAL:
+            kept.append(place)
+            basis = np.column_stack([basis, residual / np.linalg.norm(residual)])
+    return X[:, kept]
 
 
 def draw(dataset: str, kind_name: str, seed: int) -> Problem | None:

@@ -33,6 +33,8 @@ _STUMPS = {
     "max_bin": 32,
     "n_jobs": 1,
 }
+#: knockpy's forest has 10 trees by default, which miss columns that scikit-learn's default of 100 finds.
+_KNOCKOFF_FOREST = {"n_estimators": 100, "max_features": 0.1, "min_samples_leaf": 5}
 
 #: The columns of each pick, and its q-value. A method that promises no rate gives 0.
 Picks = list[tuple[list[int], float]]
@@ -123,9 +125,7 @@ def knockoffs(X: np.ndarray, y: np.ndarray) -> Answers:
     for target in _two_class_targets(y):
         # Least squares serves classes too: any statistic keeps the rate, and the logistic one takes minutes.
         by_lasso += lasso.fit(X, copies, stats.zscore(target), y_dist="gaussian")
-        by_forest += forest.fit(
-            X, copies, target, feature_importance="default", max_features=0.1, min_samples_leaf=5
-        )
+        by_forest += forest.fit(X, copies, target, feature_importance="default", **_KNOCKOFF_FOREST)
     return {
         "knockoffs": _knockoff_picks(by_lasso, offset=1),
         "knockoffs_lenient": _knockoff_picks(by_lasso, offset=0),

@@ -50,10 +50,11 @@ from subsetlab.study.project import Project, allow_imports_here
 from subsetlab.study.store.agreement import compare_runs
 from subsetlab.study.store.results import Results, own_results_were_read, runs_of
 from subsetlab.study.studies import study_names
+from subsetlab.study.verify.audit import current_runs
 
 # In the order of the manual's reference.
 __all__ = [
-    "Results", "runs_of", "rows", "in_order", "check", "compare_runs", "shipped_studies",
+    "Results", "runs_of", "rows", "in_order", "check", "compare_runs", "current_runs", "shipped_studies",
     "Estimate", "estimate", "summarize", "pick", "estimates", "grid", "resampled",
     "paired", "differences", "lead_over", "Lead", "leads", "read_interval", "across_datasets",
     "friedman", "stability",

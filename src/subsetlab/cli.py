@@ -49,6 +49,7 @@ def _execute(
         runner.check_fresh(project, runs)
     folders.publish(project, runs, expected)
     print(f"{len(runs)} runs are in {project.runs}, and published.")
+    runner.say_if_uncommitted(project, runs)
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -84,6 +85,13 @@ def _build(arguments: argparse.Namespace) -> None:
         check_changes(project, arguments.set)
     print(f"Rendering {arguments.only or 'the book'} ...", file=sys.stderr)
     print(f"Open {build(project, arguments.local, arguments.only, arguments.set).as_uri()}")
+
+
+def _verify(arguments: argparse.Namespace) -> None:
+    from subsetlab.study.project import Project
+    from subsetlab.study.verify.command import verify
+
+    verify(Project.find(), arguments.minutes, arguments.jobs, arguments.seed)
 
 
 def _lab(arguments: argparse.Namespace) -> None:
@@ -161,6 +169,7 @@ _ACTIONS = {
     "report": _report,
     "run": _run,
     "build": _build,
+    "verify": _verify,
     "lab": _lab,
     "list": _list,
     "init": _init,

@@ -1,6 +1,7 @@
 """The commands and flags of ``subsetlab``. Only the standard library is imported, so that ``--help`` is quick."""
 
 import argparse
+import math
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -8,6 +9,7 @@ from subsetlab import __version__
 
 _REPEATED: dict[str, Any] = {"action": "append", "default": []}
 _COLUMNS: dict[str, Any] = _REPEATED | {"metavar": "COLUMN"}
+_MOST_MINUTES = 100_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -33,6 +35,7 @@ def parser() -> argparse.ArgumentParser:
         "--set", **_REPEATED, metavar="KEY=VALUE", help="with --local, also the runs made with this --set"
     )
     command.add_argument("--only", metavar="CHAPTER", help="render this page alone, and keep the others")
+    _add_verify(add_command("verify", help="check that the published numbers are this code's"))
     command = add_command("lab", help="open the chapters and templates in JupyterLab")
     command.add_argument("options", nargs="*", metavar="OPTION", help="for JupyterLab, after --")
     add_command("list", help="list studies, datasets, selectors and objectives")
@@ -48,11 +51,17 @@ def parser() -> argparse.ArgumentParser:
     return root
 
 
+def _add_jobs(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--jobs", type=_positive, metavar="N", help="notebooks at once (default: one a core)"
+    )
+
+
 def _add_executing(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--resume", action="store_true", help="keep finished runs, unless their code or data has changed")
     add("--keep-stale", action="store_true", help="like --resume, but keep them whatever has changed")
-    add("--jobs", type=_positive, metavar="N", help="notebooks at once (default: one a core)")
+    _add_jobs(command)
     add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
 
 
@@ -67,6 +76,13 @@ def _add_running(command: argparse.ArgumentParser) -> None:
     )
     add("--set", **_REPEATED, metavar="KEY=VALUE", help="override a parameter")
     add("--publish", action="store_true", help="replace the tables in book/results")
+
+
+def _add_verify(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--minutes", type=_minutes, metavar="N", help="also repeat a sample of the runs, within this time")
+    add("--seed", type=int, default=0, metavar="N", help="draws the sample (default: 0)")
+    _add_jobs(command)
 
 
 def _add_compare(command: argparse.ArgumentParser) -> None:
@@ -234,6 +250,18 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
     return int(text)
+
+
+def _minutes(text: str) -> float:
+    try:
+        minutes = float(text)
+    except ValueError:
+        minutes = math.nan
+    if not 0 < minutes <= _MOST_MINUTES:
+        raise argparse.ArgumentTypeError(
+            f"expected minutes above 0 and up to {_MOST_MINUTES:,}, not {text!r}"
+        )
+    return minutes
 
 
 def _rows(text: str) -> list[str]:

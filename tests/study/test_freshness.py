@@ -68,7 +68,7 @@ def executed(monkeypatch):
             facts = {"tables": ["scores"], "data_checksum": None}
             yield run, Execution(run.template.path.read_bytes(), None, files, facts)
 
-    monkeypatch.setattr(runner, "_execute_here", execute_here)
+    monkeypatch.setattr(runner, "execute_here", execute_here)
     return names
 
 
@@ -216,13 +216,13 @@ class Thing:
 
 
 def test_an_edit_during_the_run_is_not_published(summing, executed, monkeypatch, capsys):
-    execute_here = runner._execute_here
+    execute_here = runner.execute_here
 
     def edit_meanwhile(*arguments):
         edit(summing.root / "parts/second.py", "1", "2")
         yield from execute_here(*arguments)
 
-    monkeypatch.setattr(runner, "_execute_here", edit_meanwhile)
+    monkeypatch.setattr(runner, "execute_here", edit_meanwhile)
     assert main(["run", "mine", "--publish"]) == 1
     assert "parts/second.py has changed" in capsys.readouterr().err and not summing.results.exists()
 

@@ -27,6 +27,14 @@ def verdict(comparison: pd.DataFrame) -> tuple[str, str]:
     return headline, " ".join([f"Runs repeated: {len(compared)} ({tally}).", reading, *left_out])
 
 
+def currency(counts: pd.DataFrame) -> str:
+    """How many published runs are current, from the table that ``current_runs`` gives."""
+    n_runs, n_current = counts.loc["all studies", ["runs", "current"]]
+    if n_current == n_runs:
+        return f"All {n_runs:,} published runs are current."
+    return f"Of the {n_runs:,} runs that the studies list, {n_current:,} are published and current."
+
+
 def _judge(different: pd.DataFrame) -> tuple[str, str]:
     if different.empty:
         return (

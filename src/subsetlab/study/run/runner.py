@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import shutil
-import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -19,13 +17,14 @@ import joblib
 from tqdm import tqdm
 
 from subsetlab.datasets import CATALOGUE, fetch_dataset
+from subsetlab.names import listed
 from subsetlab.report.records import method_records
 from subsetlab.study.project import Project
 from subsetlab.study.run import execute
 from subsetlab.study.run.execute import data_file
 from subsetlab.study.run.kernels import Launcher
 from subsetlab.study.run.pages import as_page
-from subsetlab.study.store import fingerprints, folders
+from subsetlab.study.store import commits, fingerprints, folders
 from subsetlab.study.store.overlay import why_redo
 from subsetlab.study.studies import Run
 
@@ -77,8 +76,8 @@ def run_all(
 
         outcomes = cluster.execute_on(cluster.connect(scheduler), project, todo)
     else:
-        outcomes = _execute_here(project, todo, jobs or joblib.cpu_count())
-    commit = _commit(project)
+        outcomes = execute_here(project, todo, jobs or joblib.cpu_count())
+    commit_of = commits.commits_of(project, todo)
     with (
         closing(outcomes),
         tqdm(total=len(todo), disable=not todo, unit="run", mininterval=1, smoothing=0) as progress,
@@ -90,7 +89,7 @@ def run_all(
             else:
                 imported = outcome.facts.pop("imported", [])
                 taken = fingerprints.after_run(project, run, before[str(run)], imported, start)
-                _store(project, run, outcome, {"commit": commit, "fingerprints": taken})
+                _store(project, run, outcome, {"commit": commit_of[str(run)], "fingerprints": taken})
             progress.set_postfix(failed=len(failures), refresh=False)
             progress.update()
     return failures
@@ -129,6 +128,16 @@ def check_fresh(project: Project, runs: list[Run]) -> None:
             raise ValueError(f"Nothing is published, as {run} is stale: {reason}. Add --resume to redo it.")
 
 
+def say_if_uncommitted(project: Project, runs: list[Run]) -> None:
+    if uncommitted := commits.uncommitted_code(project, runs):
+        files = listed(sorted(set().union(*uncommitted.values())))
+        print(
+            f"Of the published runs, {len(uncommitted):,} reach code that is not committed: {files}. "
+            "Commit it with the results, or nobody else can repeat them.",
+            file=sys.stderr,
+        )
+
+
 def _unfinished(project: Project, runs: list[Run], keep_stale: bool) -> list[Run]:
     """The runs that ``--resume`` must make. Says which are kept, and why the others are not."""
     todo, by_reason = [], defaultdict(list)
@@ -157,34 +166,23 @@ def _fetch_datasets(runs: list[Run]) -> Failures:
     return failures
 
 
-def _execute_here(
-    project: Project, runs: list[Run], jobs: int
+def execute_here(
+    project: Project, runs: list[Run], jobs: int, deadline: float | None = None
 ) -> Generator[tuple[Run, execute.Execution], None, None]:
+    """Each run as it ends. At the ``deadline``, a ``time.monotonic``, a ``TimeoutError`` stops all others."""
     # Threads are enough, as the work is in the kernels.
     for exclusive in sorted({run.exclusive for run in runs}):
         with Launcher() as launcher, execute.kernel_threads(1 if exclusive else jobs, launcher) as pool:
             imports = {"PYTHONPATH": project.environment()["PYTHONPATH"]}
-            execute_here = partial(execute.execute, root=project.root, extra=imports, launcher=launcher)
+            execute_one = partial(execute.execute, root=project.root, extra=imports, launcher=launcher)
             futures = {
-                pool.submit(execute_here, run.template.path, run.parameters): run
+                pool.submit(execute_one, run.template.path, run.parameters): run
                 for run in runs
                 if run.exclusive == exclusive
             }
-            for future in as_completed(futures):
+            seconds_left = None if deadline is None else deadline - time.monotonic()
+            for future in as_completed(futures, seconds_left):
                 yield futures.pop(future), future.result()
-
-
-def _commit(project: Project) -> str | None:
-    """The checkout's commit, marked if the code that makes numbers differs from it."""
-
-    def git(*arguments: str) -> str:
-        done = subprocess.run(["git", *arguments], cwd=project.root, capture_output=True, text=True)
-        return done.stdout.strip()
-
-    if not shutil.which("git") or not (commit := git("rev-parse", "--verify", "-q", "--short=12", "HEAD")):
-        return None
-    changed = git("status", "--porcelain", "src", "book/notebooks", "book/extensions")
-    return f"{commit}+changes" if changed else commit
 
 
 def _store(project: Project, run: Run, outcome: execute.Execution, origin: dict[str, Any]) -> None:

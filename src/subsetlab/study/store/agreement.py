@@ -1,5 +1,6 @@
 """Set what this machine computed beside the published tables of the same runs."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,22 @@ def compare_runs(project: Project | None = None) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["study", "run", "score", "here", "published", "agreement", "detail"])
 
 
+def compare_files(here: dict[str, bytes], there: dict[str, bytes]) -> tuple[str, str]:
+    """The worst agreement between the CSV files of two runs, and where they part. Timings are not compared."""
+    verdicts = [(IDENTICAL, "")]
+    for name in sorted({*here, *there} - {"timings.csv"}):
+        if name in here and name in there:
+            verdicts.append(compare_tables(_table(here[name]), _table(there[name])))
+        else:
+            verdicts.append((DIFFERENT, f"only one run has the table {name.removesuffix('.csv')}"))
+    return max(verdicts, key=lambda pair: (IDENTICAL, ROUNDING, DIFFERENT).index(pair[0]))
+
+
+def stored_files(folder: Path) -> dict[str, bytes]:
+    names = [f"{table}.csv" for table in folders.read_record(folder)["tables"]]
+    return {name: (folder / name).read_bytes() for name in names}
+
+
 def compare_tables(here: pd.DataFrame, there: pd.DataFrame) -> tuple[str, str]:
     """Rounding is a change in a float's last digits, or in a count of work. All else is a difference."""
     if unshared := sorted(set(here) ^ set(there)):
@@ -76,31 +93,26 @@ def _compare(project: Project, run: Run) -> tuple:
     if local.why_stale:
         remedy = f"{local.why_stale}. Make it with: {run_command(run.study, {'run': [run.name]})}"
         return run.study, run.name, "", np.nan, np.nan, STALE, remedy
-    score, here = _headline(local.folder, run)
+    local_files = stored_files(local.folder)
+    score, here = _headline(local_files, run)
     if fault := folders.fault(project.results, run):
         return run.study, run.name, score, here, np.nan, UNPUBLISHED, f"the published run {fault}"
     ours, theirs = folders.read_record(local.folder), folders.read_record(published.folder)
-    verdicts = [(IDENTICAL, "")]
-    for name in sorted({*ours["tables"], *theirs["tables"]} - {"timings"}):
-        if name in ours["tables"] and name in theirs["tables"]:
-            verdicts.append(compare_tables(_table(local.folder, name), _table(published.folder, name)))
-        else:
-            verdicts.append((DIFFERENT, f"only one run has the table {name}"))
-    verdict, detail = max(verdicts, key=lambda pair: (IDENTICAL, ROUNDING, DIFFERENT).index(pair[0]))
+    published_files = stored_files(published.folder)
+    verdict, detail = compare_files(local_files, published_files)
     if verdict == DIFFERENT and published.why_stale:
         verdict, detail = CHANGED, f"{detail}; {published.why_stale}"
     elif verdict == DIFFERENT and ours["data_checksum"] != theirs["data_checksum"]:
         detail += "; the data differ"
-    return run.study, run.name, score, here, _headline(published.folder, run)[1], verdict, detail
+    return run.study, run.name, score, here, _headline(published_files, run)[1], verdict, detail
 
 
-def _table(folder: Path, name: str) -> pd.DataFrame:
-    path = folder / f"{name}.csv"
-    return pd.read_csv(path) if path.is_file() and path.read_bytes().strip() else pd.DataFrame()
+def _table(content: bytes) -> pd.DataFrame:
+    return pd.read_csv(io.BytesIO(content)) if content.strip() else pd.DataFrame()
 
 
-def _headline(folder: Path, run: Run) -> tuple[str, float]:
-    tables = {name: _table(folder, name) for name in ("scores", "trials")}
+def _headline(files: dict[str, bytes], run: Run) -> tuple[str, float]:
+    tables = {name: _table(files.get(f"{name}.csv", b"")) for name in ("scores", "trials")}
     trials = tables["trials"]
     if {"false", "picks"} <= set(trials):
         trials["false_share"] = trials["false"] / trials["picks"].clip(lower=1)

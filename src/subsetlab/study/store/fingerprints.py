@@ -24,6 +24,7 @@ from subsetlab.study.store.dependencies import (
     our_module,
     parse_module,
     registry_keys,
+    source_file,
 )
 from subsetlab.study.store.folders import checksum
 from subsetlab.study.store.users_code import IMPORTERS, loaded_files, stored_name, users_code
@@ -75,6 +76,19 @@ def take_in_detail(
         "package_modules": " ".join(fingerprint[:_SHORT_LENGTH] for fingerprint in ours.values()),
     }
     return fingerprints, ours
+
+
+def code_files(project: Project, run: Run) -> set[Path]:
+    """The files of the template and of the modules that the run's numbers depend on, and the catalogue if it does."""
+    taken, ours = take_in_detail(project, run)
+    files = [run.template.path, *(project.root / name for name in taken["modules"])]
+    files += filter(None, (source_file(PACKAGE.joinpath(*name.split(".")[1:])) for name in ours))
+    if CATALOGUE.keys() & _strings(run.parameters):
+        files.append(PACKAGE / "datasets" / "catalogue.toml")
+    return {_resolved(file) for file in files}
+
+
+_resolved = cache(Path.resolve)  # thousands of runs share their files
 
 
 def imported_files(project: Project, run: Run) -> set[str]:

@@ -1,0 +1,1 @@
+"""Whether the published numbers are those that this code makes."""

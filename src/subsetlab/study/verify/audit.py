@@ -28,7 +28,7 @@ def audit(project: Project) -> list[Audited]:
 
 
 def current_runs(project: Project | None = None) -> pd.DataFrame:
-    """For each study, and for "all studies", how many ``runs`` it has and how many of those are published and ``current``.
+    """For each study, and for "all studies", how many ``runs`` it lists and how many of those are ``current``.
 
     A run is current if its code, template and data are as they were when it was made. Any others are counted as
     ``stale``, as ``missing``, or as ``not checked`` for lack of a data file of your own. ``subsetlab verify`` prints

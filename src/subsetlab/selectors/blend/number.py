@@ -100,9 +100,7 @@ class BlendNumber(Blend):
         check_scalar(self.n_steps, "n_steps", Integral, min_val=0)
         check_scalar(self.neighbor_share, "neighbor_share", Real, min_val=0, max_val=1)
         target, extremes = table.target, table.extremes
-        seen = table.screened[:TREE_COLUMNS]
-        ranks = table.ranks[:, seen]
-        by_trees = seen[elimination_order(ranks, target, self.n_trees, self.max_rows, generator, extremes)]
+        by_trees = self._by_trees(table, generator)
         pool = merge(by_trees[:_SEARCHED_SURVIVORS], table.screened[:LINEAR_STEPS])
         is_unproven = unproven_rare_columns(dense(table.ranks[:, pool]), target.y, table.X.shape[1])
         if not is_unproven.all():
@@ -114,3 +112,10 @@ class BlendNumber(Blend):
         columns = winsorized_columns(dense(table.X[:, pool]))
         picks = forward_search(columns, target.y, rows, pairs, min(size, self.n_steps), self.neighbor_share)
         return merge(pool[picks], by_trees)
+
+    def _by_trees(self, table: BlendInput, generator: np.random.Generator) -> np.ndarray:
+        """A step of its own, so that a variant can measure what the trees add."""
+        seen = table.screened[:TREE_COLUMNS]
+        ranks = table.ranks[:, seen]
+        order = elimination_order(ranks, table.target, self.n_trees, self.max_rows, generator, table.extremes)
+        return seen[order]

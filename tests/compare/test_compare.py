@@ -203,6 +203,17 @@ def test_an_entrant_gets_the_protocol_of_each_role_from_the_study(tmp_path):
         plan(Project(tmp_path), "pmu", "multilabel")
 
 
+def test_rivals_that_an_earlier_linear_judge_scored_are_refused(folder, capsys):
+    packaged, own = Project.packaged(), Project(folder)
+    for part in ("studies", "notebooks"):
+        shutil.copytree(packaged.book / part, own.book / part)
+    name = "benchmark/development-number-triazines-random"
+    stored = shutil.copytree(packaged.results / name, own.results / name) / "run.json"
+    stored.write_text(stored.read_text().replace('"scheme": 3', '"scheme": 2'))
+    assert main(["compare", "greedy_least_squares", "--task", "number", "--only", "dataset=triazines"]) == 1
+    assert "subsetlab run benchmark --only task=number --publish" in capsys.readouterr().err
+
+
 def test_the_page_states_the_protocol_of_the_stored_runs(anova):
     (record,) = Results("benchmark", "published", Project.packaged()).records(
         task="classes", dataset="wine", selector="random"

@@ -21,12 +21,16 @@ from subsetlab.outputs.lock import locked
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.report.style import label
 from subsetlab.report.tables import words
+from subsetlab.study.project import Project
 from subsetlab.study.run.runner import MissingData, check_runs, report_failures, run_all
+from subsetlab.study.store import folders
 
 #: Marks the folder as a comparison's, and lists the files that were written there.
 _MARKER = ".subsetlab-comparison"
 _READING = ("header", "skip", "transpose", "encoding", "sheet", "missing", "decimal", "drop", "keep", "group")
 _SURVIVAL = ("event", "event_value")
+#: The scheme of fingerprints of 0.3.0. The version itself cannot tell, as later runs were made before it was raised.
+_LAST_UNCLIPPED_SCHEME = 2
 
 
 def compare(arguments: argparse.Namespace) -> None:
@@ -91,9 +95,24 @@ def _plan(arguments: argparse.Namespace, workplace: Workplace) -> Plan:
     for table in plan.tables:
         if table.data:
             _check_folds(table, table.data)
+        else:
+            _check_judges(table, workplace.benchmark)
     for rival, module in plan.left_out.items():
         print(f"The rival {label(rival)} is left out, as {module} is not installed.", file=sys.stderr)
     return plan
+
+
+def _check_judges(table: ContestTable, benchmark: Project) -> None:
+    """Up to 0.3.0, the linear judge of a number did not clip. Rivals that it scored would lose unfairly."""
+    if table.task != Task.NUMBER or "linear" not in table.model.parameters["judges"]:
+        return
+    record = folders.checked_record(benchmark.results, table.model)
+    if record.get("fingerprints", {}).get("scheme", 0) <= _LAST_UNCLIPPED_SCHEME:
+        raise ValueError(
+            "This study's rivals for a number were scored by an earlier subsetlab, whose linear judge differs. "
+            "Run the command outside the study, to meet the rivals that come with subsetlab, or make yours again: "
+            "subsetlab run benchmark --only task=number --publish"
+        )
 
 
 def _check_folds(table: ContestTable, data: Dataset) -> None:

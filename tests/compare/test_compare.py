@@ -205,6 +205,7 @@ def test_an_entrant_gets_the_protocol_of_each_role_from_the_study(tmp_path):
 
 def test_rivals_that_an_earlier_linear_judge_scored_are_refused(folder, capsys):
     packaged, own = Project.packaged(), Project(folder)
+    packaged.allow_imports()
     for part in ("studies", "notebooks"):
         shutil.copytree(packaged.book / part, own.book / part)
     name = "benchmark/development-number-triazines-random"

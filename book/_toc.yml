@@ -29,6 +29,7 @@ parts:
       - file: chapters/multilabel-stages
   - caption: The wide benchmark
     chapters:
+      - file: chapters/benchmark-findings
       - file: chapters/benchmark
       - file: chapters/leaderboard
       - file: chapters/league-classes
@@ -37,7 +38,6 @@ parts:
       - file: chapters/league-labels
       - file: chapters/league-survival
       - file: chapters/league-own-size
-      - file: chapters/verdict-flips
       - file: chapters/methods
   - caption: Manual
     chapters:

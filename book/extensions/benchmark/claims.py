@@ -24,10 +24,32 @@ from benchmark.results.published_rankers import (
     reversals,
     varied_tables,
 )
+from benchmark.results.size_and_method import gains_over_random, size_matters_more, variance_shares
 
 
 def _check_advice(task: str) -> None:
     check(simplest_on_both(task) == league(task).focus, "The advised selector is the simplest not behind.")
+
+
+@cache
+def size_finding() -> Finding:
+    classes = league("classes")
+    shares, gains = variance_shares(classes), gains_over_random(classes)
+    for task in ("classes", "number"):
+        check(
+            size_matters_more(league(task)), "The size explains more than the method, whatever is left out."
+        )
+    check(gains.iloc[-1].low > 0, "Even the weakest selector is ahead of random subsets.")
+    return Finding(
+        "For classes or a number, how many features you keep matters more than how you choose them.",
+        f"On the {scope('classes')} with classes, we kept {min(classes.sizes)} to {max(classes.sizes)} features. "
+        f"That size explains {shares['size'].prose('per cent', '.0f')} of the variance of the scores on a table, and "
+        f"the method {shares['method'].mean:.0f} per cent. The strongest of {len(gains)} selectors typically leads "
+        f"random subsets by {gains.iloc[0].mean:.1f} points of AUC, and the weakest still by "
+        f"{gains.iloc[-1].mean:.1f}.",
+        "benchmark-findings",
+        "size",
+    )
 
 
 @cache
@@ -57,22 +79,26 @@ def classes_finding() -> Finding:
 
 @cache
 def number_finding() -> Finding:
-    contest, second = league("number"), "rivals:MRMR"
+    contest, second = league("number"), "rivals:BoostedShap"
     to_second = contest.versus(contest.focus, second)
-    undecided = with_verdict(contest, UNDECIDED)
+    by_trees = contest.judged_by(["forest", "boosting"])
     _check_advice("number")
     check(robustness(contest, contest.focus), "BlendNumber wins the most duels, whatever is left out.")
-    check(contest.rivals()[0] == second, "mRMR comes next.")
-    check(second in undecided and len(undecided) > 2, "The lead over it and several others is undecided.")
-    check((contest.leads().loc[contest.rivals(), "p_holm"] > 0.05).all(), "No lead survives the correction.")
-    check((contest.points("linear")[contest.focus] < -100).sum() == 2, "A linear model fails on two tables.")
+    check(contest.rivals()[0] == second, "Boosted SHAP comes next.")
+    check(with_verdict(contest, AHEAD) == contest.rivals(), "It is ahead of every rival.")
+    check(
+        (contest.leads().loc[contest.rivals(), "p_holm"] < 0.05).all(), "Each lead survives the correction."
+    )
+    check(
+        by_trees.versus(contest.focus, second).verdict == LEVEL, "Under the judges with trees they are level."
+    )
     return Finding(
-        "For a number, our selector wins the most duels, but the tables cannot tell it from several rivals.",
-        f"On {scope('number')}, BlendNumber wins {contest.shares()[contest.focus].mean:.0f} per cent of its duels "
-        f"with {len(contest.rivals())} rivals, and against {len(undecided)} it is undecided. Its typical lead over the "
-        f"next, the filter mRMR, is {to_second.typical.prose('points')} of R², and no lead over "
-        "a rival survives a correction for the number of comparisons. On two tables it keeps a feature whose "
-        "outliers ruin a linear model.",
+        "For a number, our selector wins the most duels, but two of its four judges favour it.",
+        f"On {scope('number')}, BlendNumber wins {contest.shares()[contest.focus].mean:.0f} per cent of its duels, "
+        f"and is ahead of all {len(contest.rivals())} rivals. Its typical lead over the next, a ranking by SHAP "
+        f"values in boosted trees, is {to_second.typical.prose('points')} of R². It selects with the same kinds of "
+        "model as two of the judges, and under the other two it is level with that rival. These tables also "
+        "prompted us to guard the linear judge against wild values, so they do not fully confirm the result.",
         "league-number",
         "number",
     )
@@ -125,19 +151,24 @@ def labels_finding() -> Finding:
 
 @cache
 def survival_finding() -> Finding:
-    contest = league("survival", DEVELOPMENT)
+    contest = league("survival")
     to_random, to_lasso = (contest.versus(contest.focus, other) for other in ("random", "rivals:CoxLasso"))
-    check(not_behind(contest)[0] == contest.focus, "The advised selector is the simplest not behind.")
+    _check_advice("survival")
     check(not with_verdict(contest, BEHIND), "No selector is ahead of it.")
     check(
         robustness(contest, contest.focus, "random"), "It is ahead of random subsets, whatever is left out."
     )
-    check(to_lasso.verdict == UNDECIDED, "Against the Cox Lasso it is undecided.")
+    for other in (contest.ranking()[0], "rivals:CoxLasso"):
+        check(
+            contest.versus(contest.focus, other).verdict == LEVEL,
+            "It is level with the leader and the Lasso.",
+        )
     return Finding(
-        "For survival, no selector is shown to beat a plain correlation, on the tables on which we chose it.",
-        f"On {scope('survival', DEVELOPMENT)}, scoring each feature by its correlation with the martingale residuals "
-        f"typically leads random subsets by {to_random.typical.prose('points')} of concordance. Its lead over the "
-        f"Cox Lasso is {to_lasso.typical.prose('points')}, which is undecided.",
+        "For survival, no selector is shown to beat a plain correlation.",
+        f"On {scope('survival')}, scoring each feature by its correlation with the martingale residuals typically "
+        f"leads random subsets by {to_random.typical.prose('points')} of concordance. It has only place "
+        f"{contest.place} of {len(contest.ranking())}, but is level with the leader and with the Cox Lasso, over "
+        f"which its lead is {to_lasso.typical.prose('points')}.",
         "league-survival",
         "survival",
     )
@@ -180,8 +211,8 @@ def random_finding() -> Finding:
         "the time, and one of the same kind about as often. Another classifier does so "
         f"{by_judge.mean:.0f} per cent of the time, and another setting of the method {by_setting.mean:.0f} per cent, "
         f"on the {len(varied_tables())} tables where we tried several.",
-        "verdict-flips",
-        "verdict-flips",
+        "benchmark-findings",
+        "worse-than-random",
     )
 
 

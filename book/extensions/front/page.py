@@ -13,7 +13,7 @@ import bias.claims
 import multilabel.claims
 import needed.claims
 import ranking.claims
-from benchmark.results.leagues import ADVISED, CONFIRMED, MEASURES, TASKS, league, league_runs
+from benchmark.results.leagues import ADVISED, MEASURES, TASKS, league, league_runs
 
 ROOT = Path(__file__).parents[3]
 README = ROOT / "README.md"
@@ -43,13 +43,14 @@ def on_what_to_use() -> list[Finding]:
     own_size = benchmark.claims.own_size_finding()
     search = bias.claims.findings()["search"]
     judges = multilabel.claims.findings()["judges"]
-    return [needed.claims.finding(), *leagues, own_size, benchmark.claims.random_finding(), search, judges]
+    size, worse_than_random = benchmark.claims.size_finding(), benchmark.claims.random_finding()
+    return [size, *leagues, own_size, needed.claims.finding(), worse_than_random, search, judges]
 
 
 def headline_leads() -> pd.DataFrame:
     """In each league, every other method's typical lead over the advised one. Random subsets lie too far off."""
     parts = {}
-    for task in CONFIRMED:
+    for task in TASKS:
         contest = league(task)
         leads = {
             rival: vars(contest.versus(rival, contest.focus).typical) for rival in ["all", *contest.rivals()]
@@ -59,15 +60,15 @@ def headline_leads() -> pd.DataFrame:
 
 
 def headline_runs() -> list[Results]:
-    return [league_runs(task) for task in CONFIRMED]
+    return [league_runs(task) for task in TASKS]
 
 
 def headline_figure() -> Figure:
     leads = headline_leads()
-    counts = [len(leads.loc[task]) for task in CONFIRMED]
-    height = 0.04 * sum(counts) + 0.6
-    figure, axes = panels(len(CONFIRMED), columns=1, height=height, width=WIDTH, height_ratios=counts)
-    for axis, task in zip(axes, CONFIRMED, strict=True):
+    counts = [len(leads.loc[task]) for task in TASKS]
+    height = 0.16 * sum(counts) / len(counts) + 0.6
+    figure, axes = panels(len(TASKS), columns=1, height=height, width=WIDTH, height_ratios=counts)
+    for axis, task in zip(axes, TASKS, strict=True):
         part = leads.loc[task]
         places = range(len(part))
         colors = [_color(method) for method in part.index]
@@ -98,6 +99,7 @@ def readme_with_findings(readme: str) -> str:
         bias.claims.findings()["pca"],
         ranking.claims.findings()["paper"],
         multilabel.claims.findings()["paper"],
+        benchmark.claims.size_finding(),
         *benchmark.claims.league_findings(),
         needed.claims.finding(),
     ]

@@ -112,7 +112,7 @@ def _flip_finding() -> Finding:
         f"On the COIL-20 images, UtSNEFS is {-frozen.mean:.1f} points less accurate than random pixels with one "
         f"fixed setting, and {tuned.mean:.1f} points more accurate when tuned. The usual 95% interval calls the "
         "first a clear loss. An interval that allows for the rows that train/test splits share leaves both undecided.",
-        "verdict-flips",
+        "benchmark-findings",
         "flips",
     )
 

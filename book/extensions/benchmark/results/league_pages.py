@@ -121,30 +121,6 @@ def show_development(task: str) -> None:
     show_apart(Division(task, DEVELOPMENT, contest))
 
 
-def show_by_judge(task: str, others: list[str]) -> None:
-    caption = (
-        f"The typical lead of {label(ADVISED[task])} under each judge, in points, with 95% intervals over "
-        f"the {scope(task)}."
-    )
-    contest = league(task)
-    show_table(contest.by_judge(others), caption, runs_behind(contest, [contest.focus, *others]), "+.1f")
-
-
-def show_by_size(task: str, others: list[str], role: str = CONFIRMATION) -> None:
-    contest = league(task, role)
-    table = {}
-    for size in contest.sizes:
-        part = contest.at([size])
-        leads = {other: part.versus(contest.focus, other).typical for other in others}
-        table[size] = {"tables": len(part.families)} | leads
-    caption = (
-        f"The typical lead of {label(contest.focus)} at each size, in points of {MEASURES[task]}, with 95% "
-        f"intervals. A size leaves out the {role} tables that are no wider than it."
-    )
-    leads = pd.DataFrame.from_dict(table, orient="index").rename_axis("features chosen")
-    show_table(leads, caption, runs_behind(contest, [contest.focus, *others]), "+.1f")
-
-
 def show_own_size(task: str) -> None:
     """The standings of the methods that find their own size."""
     contest = own_sizes(task)

@@ -32,8 +32,6 @@ TASKS = {
     "multilabel": "many labels",
     "survival": "survival",
 }
-#: The tasks whose advice has been tested on confirmation tables.
-CONFIRMED = ["classes", "number", "unlabelled", "multilabel"]
 MEASURES = {
     "classes": "AUC",
     "number": "R²",
@@ -96,7 +94,7 @@ def scope(task: str, role: str = CONFIRMATION) -> str:
 
 def not_behind(contest: League) -> list[str]:
     """The leader, and the selectors that are shown to lose less than the margin to it; simplest first."""
-    selectors = [method for method in contest.ranking() if selects(method)]
+    selectors = selectors_of(contest)
     leader = selectors[0]
     return [
         method
@@ -124,6 +122,18 @@ def selects(method: str) -> bool:
     return record is None or record.selects
 
 
+def selectors_of(contest: League) -> list[str]:
+    """Its methods that choose features, strongest first."""
+    return [method for method in contest.ranking() if selects(method)]
+
+
+def league_of(points: pd.DataFrame, families: pd.Series) -> League:
+    """A league from a frame of tables by methods, whose scores may have been derived from others."""
+    scores = (points / 100).rename_axis(index="dataset", columns="selector").stack()
+    means = scores.rename("score").reset_index()
+    return League(means.assign(family=means["dataset"].map(families)))
+
+
 def simplest_on_both(task: str) -> str | None:
     """The simplest selector that is not behind on the development tables, and is confirmed not to be, if any is."""
     confirmed = not_behind(league(task, CONFIRMATION))
@@ -146,6 +156,13 @@ def with_stable_blend() -> League:
     contest = league("classes")
     stable = every_setting("classes", by_size=True, group="confirmation stable").assign(selector="stable")
     return replace(contest, means=pd.concat([contest.means, stable]), focus="stable")
+
+
+def with_control() -> League:
+    """The league without labels, with the exact form of GreedyRanks as one more method."""
+    contest = league("unlabelled")
+    control = every_setting("unlabelled", by_size=True, group="confirmation control")
+    return replace(contest, means=pd.concat([contest.means, control]))
 
 
 def stability_lead(contest: League, other: str) -> Estimate:

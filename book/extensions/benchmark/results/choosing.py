@@ -10,7 +10,7 @@ HINDSIGHT, OTHER_FOLDS, SAME_KIND = "with hindsight", "on the other folds", "on 
 
 
 def points_by_fold(task: str) -> pd.DataFrame:
-    """Tables and folds by selectors. One that did not finish a table has the score of random subsets, as in a league."""
+    """Tables and folds by selectors. As in a league, a table that one did not finish gives it the random score."""
     contest = league(task)
     selectors = selectors_of(contest)
     where = {"dataset": list(contest.families.index), "selector": [*selectors, "random"]}

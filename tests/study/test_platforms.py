@@ -9,6 +9,7 @@ from unittest.mock import Mock
 import pytest
 
 from subsetlab.protocols import cost
+from subsetlab.study import project as projects
 from subsetlab.study import rendering
 from subsetlab.study.book import lab
 from subsetlab.study.templates import Template
@@ -53,3 +54,23 @@ def test_on_windows_jupyterlab_is_a_child_whose_exit_code_is_passed_on(project, 
         lab.open_lab(project, ["7"])
     assert ending.value.code == 7
     os.execve.assert_not_called()
+
+
+@pytest.mark.parametrize(
+    ("architecture", "chosen", "expected"),
+    [
+        ("SkylakeX", None, "Haswell"),
+        ("Zen", None, "Haswell"),
+        ("SkylakeX", "Nehalem", "Nehalem"),
+        ("Sandybridge", None, None),
+        ("armv8", None, None),
+    ],
+)
+def test_runs_get_the_published_arithmetic_where_the_processor_has_it(
+    monkeypatch, architecture, chosen, expected
+):
+    monkeypatch.setattr("threadpoolctl.threadpool_info", lambda: [{"architecture": architecture}])
+    monkeypatch.setattr(projects, "_common_arithmetic", projects._common_arithmetic.__wrapped__)
+    environment = {"OPENBLAS_CORETYPE": chosen} if chosen else {}
+    monkeypatch.setattr(projects, "os", SimpleNamespace(**vars(os) | {"environ": environment}))
+    assert projects.kernel_environment().get("OPENBLAS_CORETYPE") == expected

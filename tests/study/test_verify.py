@@ -69,7 +69,8 @@ def test_it_passes_until_a_rerun_differs_or_fails_and_stores_nothing(summing, ca
     (summing.root / "unseen.txt").write_text("unseen = 0.75")
     assert verified(capsys)[0] == 0
     status, printed = verified(capsys, "--minutes", "20")
-    assert status == 1 and "Different: mine/sum (score, by up to 0.25)" in printed
+    assert status == 1 and "Different: mine/sum (score, by up to 0.25;" in printed
+    assert "is 2.7500, and was 2.5000" in printed
 
     (summing.root / "unseen.txt").write_text("unseen = 1 / 0")
     status, printed = verified(capsys, "--minutes", "20")

@@ -4,9 +4,12 @@ import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from subsetlab.basics.roots import packaged_root, root_around
+
+_NEWER_THAN_HASWELL = {"Zen", "SkylakeX", "Cooperlake", "SapphireRapids"}
 
 
 def kernel_environment(import_folders: Iterable[Path] = ()) -> dict[str, str]:
@@ -21,12 +24,26 @@ def kernel_environment(import_folders: Iterable[Path] = ()) -> dict[str, str]:
         if os.environ.get(name)
     }
     return {
+        **_common_arithmetic(),
         **os.environ,
         **folders,
         **dict.fromkeys(threads, "1"),
         "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in path if entry),
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     }
+
+
+@cache
+def _common_arithmetic() -> dict[str, str]:
+    """OpenBLAS adds in another order on each kind of processor, and that rounding decides ties.
+
+    So a processor that can run its code for Haswell, which is any from Intel or AMD with AVX2, does.
+    """
+    import numpy  # noqa: F401 (it loads OpenBLAS)
+    from threadpoolctl import threadpool_info
+
+    architectures = {library.get("architecture") for library in threadpool_info()}
+    return {"OPENBLAS_CORETYPE": "Haswell"} if architectures & _NEWER_THAN_HASWELL else {}
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ def _compare(project: Project, run: Run) -> tuple:
         remedy = f"{local.why_stale}. Make it with: {run_command(run.study, {'run': [run.name]})}"
         return run.study, run.name, "", np.nan, np.nan, STALE, remedy
     local_files = stored_files(local.folder)
-    score, here = _headline(local_files, run)
+    score, here = headline(local_files, run)
     if fault := folders.fault(project.results, run):
         return run.study, run.name, score, here, np.nan, UNPUBLISHED, f"the published run {fault}"
     ours, theirs = folders.read_record(local.folder), folders.read_record(published.folder)
@@ -104,14 +104,15 @@ def _compare(project: Project, run: Run) -> tuple:
         verdict, detail = CHANGED, f"{detail}; {published.why_stale}"
     elif verdict == DIFFERENT and ours["data_checksum"] != theirs["data_checksum"]:
         detail += "; the data differ"
-    return run.study, run.name, score, here, _headline(published_files, run)[1], verdict, detail
+    return run.study, run.name, score, here, headline(published_files, run)[1], verdict, detail
 
 
 def _table(content: bytes) -> pd.DataFrame:
     return pd.read_csv(io.BytesIO(content)) if content.strip() else pd.DataFrame()
 
 
-def _headline(files: dict[str, bytes], run: Run) -> tuple[str, float]:
+def headline(files: dict[str, bytes], run: Run) -> tuple[str, float]:
+    """The name and the mean of a run's main score, or no name if it stores none."""
     tables = {name: _table(files.get(f"{name}.csv", b"")) for name in ("scores", "trials")}
     trials = tables["trials"]
     if {"false", "picks"} <= set(trials):

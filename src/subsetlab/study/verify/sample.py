@@ -17,7 +17,14 @@ from subsetlab.study.project import Project
 from subsetlab.study.run.execute import Execution
 from subsetlab.study.run.runner import execute_here
 from subsetlab.study.store import folders
-from subsetlab.study.store.agreement import DIFFERENT, IDENTICAL, ROUNDING, compare_files, stored_files
+from subsetlab.study.store.agreement import (
+    DIFFERENT,
+    IDENTICAL,
+    ROUNDING,
+    compare_files,
+    headline,
+    stored_files,
+)
 from subsetlab.study.studies import Run
 from subsetlab.study.verify.audit import CURRENT, STALE, Audited
 
@@ -120,10 +127,14 @@ def _compared(project: Project, run: Run, execution: Execution) -> Rerun:
             return Rerun(run, NO_LIBRARY, lacking[1] or lacking[2])
         return Rerun(run, FAILED, execution.error)
     folder = folders.folder_of(project.results, run)
-    outcome, detail = compare_files(execution.files, stored_files(folder))
-    if outcome == DIFFERENT:
-        detail = "; ".join([detail, *_possible_causes(execution.facts, folders.read_record(folder))])
-    return Rerun(run, outcome, detail)
+    published = stored_files(folder)
+    outcome, detail = compare_files(execution.files, published)
+    if outcome != DIFFERENT:
+        return Rerun(run, outcome, detail)
+    (score, here), (_, there) = headline(execution.files, run), headline(published, run)
+    moved = [f"the mean {score} is {here:.4f}, and was {there:.4f}"] if score else []
+    causes = _possible_causes(execution.facts, folders.read_record(folder))
+    return Rerun(run, outcome, "; ".join([detail, *moved, *causes]))
 
 
 def _possible_causes(here: dict[str, Any], published: dict[str, Any]) -> Iterator[str]:

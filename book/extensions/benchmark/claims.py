@@ -24,7 +24,12 @@ from benchmark.results.published_rankers import (
     reversals,
     varied_tables,
 )
-from benchmark.results.size_and_method import gains_over_random, size_matters_more, variance_shares
+from benchmark.results.size_and_method import (
+    from_ten_features,
+    gains_over_random,
+    size_matters_more,
+    variance_shares,
+)
 
 
 def _check_advice(task: str) -> None:
@@ -39,14 +44,18 @@ def size_finding() -> Finding:
         check(
             size_matters_more(league(task)), "The size explains more than the method, whatever is left out."
         )
+    for task in ("classes", "number"):
+        longer = variance_shares(from_ten_features(task))
+        check(longer["size"].mean < longer["method"].mean, "From ten features on, the size explains no more.")
     check(gains.iloc[-1].low > 0, "Even the weakest selector is ahead of random subsets.")
     return Finding(
-        "For classes or a number, how many features you keep matters more than how you choose them.",
-        f"On the {scope('classes')} with classes, we kept {min(classes.sizes)} to {max(classes.sizes)} features. "
-        f"That size explains {shares['size'].prose('per cent', '.0f')} of the variance of the scores on a table, and "
-        f"the method {shares['method'].mean:.0f} per cent. The strongest of {len(gains)} selectors typically leads "
+        "Among the usual selectors, how many features you keep matters more than how you choose them.",
+        f"On {len(classes.families)} tables with classes, the strongest of {len(gains)} selectors typically leads "
         f"random subsets by {gains.iloc[0].mean:.1f} points of AUC, and the weakest still by "
-        f"{gains.iloc[-1].mean:.1f}.",
+        f"{gains.iloc[-1].mean:.1f}. Keeping from {min(classes.sizes)} to {max(classes.sizes)} features explains "
+        f"{shares['size'].prose('per cent', '.0f')} of the variance of their scores on a table, and the method "
+        f"{shares['method'].mean:.0f} per cent. The same holds for predicting a number. It is the short lists that "
+        "cost: from ten features on, the size explains no more than the method.",
         "benchmark-findings",
         "size",
     )

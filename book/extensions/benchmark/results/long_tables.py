@@ -48,7 +48,7 @@ def long_table() -> pd.DataFrame:
             table[TASKS[task], protocol] = {
                 "median selector over random subsets": at_any_size.versus(MEDIAN, "random").typical,
                 "advised over median selector": at_any_size.versus(contest.focus, MEDIAN).typical,
-                "all features over 20": longest.versus("all", MEDIAN).typical,
+                "all features over the median with 20": longest.versus("all", MEDIAN).typical,
                 "per cent due to size": shares["size"],
                 "per cent due to method": shares["method"],
             }

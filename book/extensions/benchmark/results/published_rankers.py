@@ -84,6 +84,11 @@ def losing_share() -> float:
     return len(losses()) / len(rows(frozen_cases(), judge=JUDGES))
 
 
+def leading_share() -> float:
+    """The share of those comparisons in which the method scores above random subsets."""
+    return float((rows(frozen_cases(), judge=JUDGES)["lead"] > 0).mean())
+
+
 def reversals() -> dict[str, Estimate]:
     """How often a loss becomes a lead when one thing is changed blindly, in per cent, with the family as the unit."""
     others = rows(cases(), selector=PUBLISHED, judge=JUDGES)

@@ -75,6 +75,12 @@ def variance_shares(contest: League) -> dict[str, Estimate]:
     return {name: estimate(by_family[name], bounds=(0, 100)) for name in by_family}
 
 
+def from_ten_features(task: str) -> League:
+    """The league without its short lists, on the tables that then still have two sizes."""
+    contest = league(task)
+    return contest.on(wide_enough(task).families.index).at([size for size in contest.sizes if size >= 10])
+
+
 def size_matters_more(contest: League) -> bool:
     """Whether the size's share is the larger one, also without any one table, judge or size."""
     parts = [
@@ -111,6 +117,7 @@ def overview() -> pd.DataFrame:
         contest = league(task)
         gains, shares = gains_over_random(contest), variance_shares(contest)
         table[name] = {
+            "families": contest.families.nunique(),
             "selectors": len(gains),
             "weakest over random": gains.iloc[-1],
             "strongest over random": gains.iloc[0],

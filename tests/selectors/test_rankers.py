@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from scipy import linalg, optimize
+from scipy import linalg, optimize, sparse
 from scipy.sparse.linalg import ArpackNoConvergence
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, make_blobs
@@ -87,6 +87,16 @@ def test_least_angle_is_scikit_learns(count):
     X, target = GENERATOR.normal(size=(70, 9)), GENERATOR.normal(size=70)
     expected = lars_path(X, target, max_iter=count, method="lar")[2][:, -1]
     np.testing.assert_allclose(least_angle(X.T @ X, X.T @ target, count), expected, atol=1e-10)
+
+
+def test_the_embedding_of_a_graph_with_many_equal_eigenvalues():
+    """Copies of a row form a complete graph. All its eigenvalues but the trivial one are -1 / (n - 1)."""
+    for n_rows in range(8, 24):
+        graph = sparse.csr_array(1 - np.eye(n_rows))
+        for count in range(1, n_rows - 1):
+            vectors = spectral_embedding(graph, count, np.zeros((n_rows, 1)))
+            np.testing.assert_allclose(graph @ vectors, -vectors, atol=1e-10)
+            np.testing.assert_allclose((n_rows - 1) * vectors.T @ vectors, np.eye(count), atol=1e-10)
 
 
 def test_an_iteration_that_does_not_converge_gives_way_to_the_dense_solver(monkeypatch):

@@ -82,7 +82,9 @@ def _largest_eigenpairs(matrix: sparse.csr_array, count: int) -> tuple[np.ndarra
         # The iteration cannot separate the all but equal eigenvalues of a graph that barely holds together.
         with contextlib.suppress(ArpackNoConvergence):
             return eigsh(matrix, count, which="LA", v0=np.random.default_rng(0).random(size))
-    return linalg.eigh(matrix.toarray(), subset_by_index=(size - count, size - 1))
+    # LAPACK's solver for only some eigenvalues can fail where many are equal, as copies of rows make them.
+    values, vectors = linalg.eigh(matrix.toarray(), driver="evd", overwrite_a=True)
+    return values[-count:], vectors[:, -count:]
 
 
 def connected_graph(X: np.ndarray, kind: str, k: int) -> sparse.csr_array:

@@ -18,9 +18,12 @@ def regression(extension):
 
 
 @pytest.mark.parametrize("kind", ["risk_scores", "year_of_entry", "short_site", "dropout"])
-def test_only_the_needed_columns_change_the_hazard(draw, regression, kind):
+def test_only_the_needed_columns_change_the_hazard(draw, regression, extension, kind):
     problem = draw("digits", kind, 0)
-    p_values = regression.p_values(list(problem.X.T[:, :, None]), problem.y)
+    # A needed column acts with its far values clipped. A model that ignored that would find the rest in other columns.
+    X = problem.X.copy()
+    X[:, problem.needed] = extension("needed.experiment.planted_tables").planted_values(X[:, problem.needed])
+    p_values = regression.p_values(list(X.T[:, :, None]), problem.y)
     assert p_values[problem.needed].max() < 1e-4
     assert np.delete(p_values, problem.needed).min() > 0.01 / len(p_values)
     assert problem.y["event"].mean() == pytest.approx(0.5, abs=0.01)

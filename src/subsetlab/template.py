@@ -23,6 +23,7 @@ from subsetlab.protocols.baseline import BaselineSettings
 from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.protocols.clustering import AllRowsSettings
 from subsetlab.protocols.cost import CostSettings, Job
+from subsetlab.protocols.entrants import make_selector
 from subsetlab.protocols.fitting import Reduction, fit_sizes
 from subsetlab.protocols.folds import BenchmarkFolds, draw_folds
 from subsetlab.protocols.front import TEST_SHARE, FrontSettings
@@ -51,7 +52,7 @@ from subsetlab.study.project import allow_imports_here
 
 # In the order of the manual's reference.
 __all__ = [
-    "read_parameters", "save", "Settings", "DataSettings", "resolve",
+    "read_parameters", "save", "Settings", "DataSettings", "resolve", "make_selector",
     "RankingSettings", "MultilabelSettings", "BenchmarkSettings", "FrontSettings", "BaselineSettings",
     "AllRowsSettings", "CostSettings", "Job", "Protocol", "Trial", "Reduction",
     "Split", "stratified_split", "draw_folds", "BenchmarkFolds", "fit_sizes",

@@ -11,7 +11,6 @@ from scipy.stats import rankdata
 from sklearn import config_context
 
 from subsetlab.template import (
-    SELECTORS,
     Count,
     DataSettings,
     Split,
@@ -19,7 +18,7 @@ from subsetlab.template import (
     fit_sizes,
     import_lightgbm,
     make_judge,
-    resolve,
+    make_selector,
 )
 
 #: SelectArena has so many sizes. They are evenly spaced up to a width of NARROW, and geometrically beyond it.
@@ -71,9 +70,7 @@ class AnchorSettings(DataSettings):
 
     def subsets(self, name: str, part: Split, seed: int) -> list[np.ndarray]:
         """A selector's features at the sizes of both rules, chosen on the training rows."""
-        selector = resolve(name, SELECTORS, "selector")()
-        if "random_state" in selector.get_params():
-            selector.set_params(random_state=seed)
+        selector = make_selector(name, {}, {"random_state": seed})
         by_rule = self.sizes_by_rule(part.X.shape[1])
         sizes = sorted({*by_rule["fixed"], *by_rule["scaled"]})
         return [reduction.columns for reduction in fit_sizes(selector, part.X, part.y, sizes)]

@@ -15,14 +15,13 @@ from sklearn.svm import SVC
 from subsetlab.datasets import Dataset
 from subsetlab.selectors import RandomSubset, Ranker
 from subsetlab.template import (
-    SELECTORS,
     Count,
     DataSettings,
     Split,
     descending,
     draw_folds,
     make_judge,
-    resolve,
+    make_selector,
     standardize,
 )
 
@@ -115,11 +114,11 @@ class LeakageSettings(DataSettings):
 
     def order(self, selector: str, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The features, best first, by a selector that sees these rows and knows nothing of any other."""
-        method = resolve(selector, SELECTORS, "selector")
+        method = make_selector(selector, {"n_features_to_select": min(max(self.sizes), X.shape[1])})
         if not getattr(method, "nested", False):
             raise ValueError(f"{selector} must be a Ranker with nested = True, as one fit serves all sizes.")
         filled = SimpleImputer(keep_empty_features=True).fit_transform(X)
-        return method(n_features_to_select=min(max(self.sizes), X.shape[1])).fit(filled, y).order_
+        return method.fit(filled, y).order_
 
     def orders(self, selector: str, sample: Sample) -> dict[str, list[np.ndarray]]:
         """For each way to select, the order that each fold is scored with.

@@ -1,5 +1,6 @@
 """Whether git holds the code that a run reaches. Outside a git checkout, nothing is known."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Iterable
@@ -33,5 +34,5 @@ def uncommitted_code(project: Project, runs: Iterable[Run]) -> dict[str, set[str
 def _git(project: Project, *arguments: str) -> str:
     if not shutil.which("git"):
         return ""
-    done = subprocess.run(["git", *arguments], cwd=project.root, capture_output=True, encoding="utf-8")
-    return done.stdout
+    done = subprocess.run(["git", *arguments], cwd=project.root, capture_output=True)
+    return os.fsdecode(done.stdout)

@@ -102,6 +102,8 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 def seconds_taken(record: dict[str, Any]) -> float:
     """A run's time on one core. Runs of 0.3.0 and earlier have only the clock's, which other work lengthens."""
+    if record.get("template") == "cost":  # its jobs run in other processes, which its CPU time leaves out
+        return record.get("seconds", 0.0)
     return record.get("cpu_seconds", record.get("seconds", 0.0))
 
 

@@ -1,15 +1,11 @@
 format: jb-book
 root: index
 parts:
-  - caption: Before you start
+  - caption: The guide
     chapters:
       - file: chapters/advice
       - file: chapters/comparing
-      - file: chapters/leakage
-      - file: chapters/honesty
-      - file: chapters/validation
-      - file: chapters/needed
-  - caption: Three losses and their biases
+  - caption: "Paper 1: what to search for"
     chapters:
       - file: chapters/bias-losses
       - file: chapters/bias-dynamics
@@ -17,17 +13,17 @@ parts:
       - file: chapters/bias-claim
       - file: chapters/bias-repairs
       - file: chapters/bias-search
-  - caption: Ranking without labels
+  - caption: "Paper 2: ranking without labels"
     chapters:
       - file: chapters/ranking-method
       - file: chapters/ranking-benchmark
       - file: chapters/ranking-ablation
-  - caption: Many labels
+  - caption: "Paper 3: many labels"
     chapters:
       - file: chapters/multilabel-method
       - file: chapters/multilabel-comparison
       - file: chapters/multilabel-stages
-  - caption: The wide benchmark
+  - caption: The benchmark
     chapters:
       - file: chapters/benchmark-findings
       - file: chapters/benchmark
@@ -39,12 +35,18 @@ parts:
       - file: chapters/league-survival
       - file: chapters/league-own-size
       - file: chapters/methods
-  - caption: Manual
+  - caption: Your own table
     chapters:
-      - file: manual/reproduce
       - file: manual/own-data
       - file: manual/tested-model
       - file: manual/files
+      - file: chapters/leakage
+      - file: chapters/needed
+      - file: chapters/honesty
+      - file: chapters/validation
+  - caption: Rerun and extend
+    chapters:
+      - file: manual/reproduce
       - file: manual/compare
       - file: manual/extend
       - file: manual/formats

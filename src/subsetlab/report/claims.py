@@ -49,17 +49,20 @@ class Finding:
     headline : str
         One short sentence.
     text : str
-        One to three sentences with the numbers. They must be clear to someone who has read nothing else.
+        One or two plain sentences, with one or two numbers. They must be clear to someone who has read nothing else.
     chapter : str
         The page that shows it with ``show_finding``, such as ``"bias-fronts"``.
     anchor : str
         A short name for its place on that page, such as ``"pca-gap"``.
+    details : str, default=""
+        The intervals and the limits. Only ``show_finding`` prints them, in a paragraph of their own.
     """
 
     headline: str
     text: str
     chapter: str
     anchor: str
+    details: str = ""
 
 
 def claim_verdict(words: str | Iterable[str], holds_if: str | Iterable[str] = "ahead") -> str:
@@ -120,7 +123,8 @@ def _sentences(finding: Finding) -> str:
 def show_finding(finding: Finding) -> None:
     """Display a finding in its chapter, at the anchor that the front page links to."""
     anchor = escape(f"finding-{finding.anchor}")
-    display(HTML(f'<p class="result finding" id="{anchor}">{_sentences(finding)}</p>'))
+    details = f'<span class="details"> {escape(finding.details)}</span>' if finding.details else ""
+    display(HTML(f'<p class="result finding" id="{anchor}">{_sentences(finding)}{details}</p>'))
 
 
 def list_findings(findings: Iterable[Finding], folder: str = "chapters") -> None:

@@ -7,6 +7,7 @@ parts:
       - file: chapters/comparing
   - caption: "Paper 1: what to search for"
     chapters:
+      - file: chapters/bias-summary
       - file: chapters/bias-losses
       - file: chapters/bias-dynamics
       - file: chapters/bias-fronts
@@ -15,11 +16,13 @@ parts:
       - file: chapters/bias-search
   - caption: "Paper 2: ranking without labels"
     chapters:
+      - file: chapters/ranking-summary
       - file: chapters/ranking-method
       - file: chapters/ranking-benchmark
       - file: chapters/ranking-ablation
   - caption: "Paper 3: many labels"
     chapters:
+      - file: chapters/multilabel-summary
       - file: chapters/multilabel-method
       - file: chapters/multilabel-comparison
       - file: chapters/multilabel-stages

@@ -168,6 +168,38 @@ def claim_runs() -> list[Results]:
     return runs_of(random_subsets(), fronts, real, synthetic[synthetic["search"] != RANDOM])
 
 
+def _paper_finding() -> Finding:
+    gain, shortfall = _between_chance_and_labels()
+    judged = _pca_claims()
+    gaps = -synthetic_lead().summary["mean"]
+    check(judged["pca_real"].verdict == UNDECIDED, "On real data the gap may be within the margin.")
+    check(judged["pca_synthetic"].verdict == UNDECIDED, "On synthetic data it depends on our guesses.")
+    check(gaps.min() > 0, "On synthetic data PCA loss trails too.")
+    return Finding(
+        "Not confirmed: choosing without labels trailed choosing with them.",
+        "The paper claims that features chosen without labels, to summarise the whole table, predict about as well "
+        f"as those chosen with labels. On {len(REAL)} real datasets they were {shortfall.mean:.1f} points less "
+        "accurate on average, though better than random features; on synthetic data like the paper's, the gap "
+        "depends on details we had to guess.",
+        "bias-summary",
+        "first-paper",
+        f"With 2, 5 and 10 features, the gain over random ones is {gain.prose('points')} of accuracy, and the gap "
+        f"to the labels is {shortfall.prose('points')}. We take “about as well” to allow {MARGIN:g} points, which "
+        "that interval does not rule out, so the claim is undecided. The paper makes it for synthetic data only, "
+        f"where our guesses give gaps from {gaps.min():.1f} to {gaps.max():.1f} points.",
+    )
+
+
+def _between_chance_and_labels() -> tuple[Estimate, Estimate]:
+    """Over the real datasets, what PCA loss gains over random subsets, and what it loses to the labels."""
+    for without in [None, *REAL]:
+        over_random = pick(across_real("random", without), method=DEFAULT)
+        over_labels = pick(across_real("accuracy", without), method=DEFAULT)
+        check(read_interval(over_random, MARGIN) == AHEAD, "On real data, PCA loss is ahead of chance.")
+        check(read_interval(over_labels, MARGIN) == BEHIND, "On real data, PCA loss is behind the labels.")
+    return pick(across_real("random"), method=DEFAULT), -pick(across_real(), method=DEFAULT)
+
+
 def silhouette_finding() -> Finding:
     small = lead_over_random("silhouette", "minimize", "segmented", [1, 2, 3, 5])
     from_all_sizes = lead_over_random("silhouette", "maximize", "segmented", [10])
@@ -178,37 +210,30 @@ def silhouette_finding() -> Finding:
         from_one.high < 0 < from_all_sizes.low, "With the size maximised, the start decides at ten features."
     )
     return Finding(
-        "On synthetic data, selecting for clear clusters and few features picks tiny, poor subsets.",
-        "Silhouette measures how well a subset of features falls into clusters. A search for a high silhouette and "
-        "few features ends with a single one, as the first paper warns, and its best subsets of up to five features "
-        f"are {(-small).prose('points')} less accurate than random ones. If it asks for many features instead, its "
-        "subsets of ten beat random ones or lose to them, depending on where the search starts.",
+        "On synthetic data, selecting for clear clusters picks tiny, poor subsets.",
+        "A search for clear clusters and few features ends with a single feature, as the paper warns. Its best "
+        f"subsets of up to five features are {-small.mean:.0f} points less accurate than random ones.",
         "bias-fronts",
         "silhouette",
+        f"Silhouette measures how clear the clusters are, and the gap is {(-small).prose('points')}. If the search "
+        "asks for many features instead, its subsets of ten beat random ones or lose to them, depending on where "
+        "it starts.",
     )
 
 
 def pca_finding() -> Finding:
-    gain, shortfall = pick(across_real("random"), method=DEFAULT), -pick(across_real(), method=DEFAULT)
-    for without in [None, *REAL]:
-        over_random = pick(across_real("random", without), method=DEFAULT)
-        over_labels = pick(across_real("accuracy", without), method=DEFAULT)
-        check(
-            read_interval(over_random, MARGIN) == AHEAD, "On real data, PCA loss is ahead of random subsets."
-        )
-        check(
-            read_interval(over_labels, MARGIN) == BEHIND, "On real data, PCA loss is behind using the labels."
-        )
+    gain, shortfall = _between_chance_and_labels()
     check(_pca_claims()["pca_synthetic"].verdict == UNDECIDED, "On synthetic data the claim is undecided.")
     return Finding(
-        f"On average over {len(REAL)} real datasets, PCA loss picks better features than chance, "
-        "but worse than the labels do.",
-        "PCA loss needs no labels: it asks a subset to rebuild the data's principal components. Judged by a random "
-        f"forest, its subsets of 2, 5 and 10 features are {gain.prose('points')} more accurate than random ones, and "
-        f"{shortfall.prose('points')} less accurate than those chosen with the labels. On synthetic data like the "
-        "first paper's, whether it matches the labels depends on details that we had to reconstruct, and is undecided.",
+        "On real data, PCA loss picks better features than chance, but worse than the labels do.",
+        "PCA loss needs no labels: it asks a subset to rebuild the data's principal components. On average its "
+        f"subsets are {gain.mean:.1f} points more accurate than random ones, and {shortfall.mean:.1f} points less "
+        "accurate than those chosen with the labels.",
         "bias-claim",
         "pca",
+        f"Over {len(REAL)} real datasets, with 2, 5 and 10 features and a random forest, the gain is "
+        f"{gain.prose('points')} and the gap is {shortfall.prose('points')}. On synthetic data like the paper's, "
+        "whether it matches the labels is undecided.",
     )
 
 
@@ -224,18 +249,23 @@ def search_finding() -> Finding:
     check(pick(evolved, scope=WINE).high < 1e-3, "The evolutionary search finds the optimum on wine.")
     check(worst < 0.5, "The rank-one search all but reaches the optimum.")
     return Finding(
-        "On three datasets of up to 100 features, a local search all but reaches the proven optimum of PCA loss.",
-        "Our search tries every swap of one feature for another, and scores up to "
-        f"{millions:.1f} million subsets in a run. At every size for which we could prove the lowest loss, it ends at "
-        f"most {worst:.2f} per cent above it. The first paper's evolutionary search, with 5,000 subsets, finds the "
-        "whole optimal front on only the smallest dataset. On the breast cancer data, its subsets of up to ten "
-        f"features end {on_cancer.prose('per cent')} above it on average.",
+        "On three small datasets, swapping one feature at a time all but reaches the lowest PCA loss.",
+        f"Wherever we could prove the lowest loss, our search ends at most {worst:.2f} per cent above it. The "
+        "paper's evolutionary search finds the best subset of every size on only the smallest dataset.",
         "bias-search",
         "search",
+        f"The datasets have up to 100 features. Our search scores up to {millions:.1f} million subsets in a run, "
+        "and the evolutionary one 5,000. On the breast cancer data, the latter's subsets of up to ten features end "
+        f"{on_cancer.prose('per cent')} above the lowest loss on average.",
     )
 
 
 @cache
 def findings() -> dict[str, Finding]:
-    """The results of these chapters that the front page repeats."""
-    return {"pca": pca_finding(), "silhouette": silhouette_finding(), "search": search_finding()}
+    """The findings that pages outside this part repeat. ``"paper"`` is our verdict on the paper as a whole."""
+    return {
+        "paper": _paper_finding(),
+        "pca": pca_finding(),
+        "silhouette": silhouette_finding(),
+        "search": search_finding(),
+    }

@@ -46,6 +46,8 @@ from multilabel.results import (
 )
 
 _CHAPTER = "multilabel-comparison"
+#: The benchmark counts the six Yahoo sets as one family, so an interval over them must come with its scope.
+_ONE_SOURCE = "The six sets come from one source, so an interval over them speaks only of more sets from it."
 
 
 def span(values: pd.Series | pd.DataFrame, pattern: str = ".0f") -> Text:
@@ -151,58 +153,65 @@ def _paper_finding() -> Finding:
     at_count = at_size(yahoo_scores(), COUNT)
     over_random = mean_lead(at_count, "lasso_fmi", "random")
     over_all = mean_lead(at_count, "lasso_fmi", "all")
-    headline = "Whether the third paper's selector beats its rivals hangs on the form of one rival, and on the split."
+    headline = "Undecided: it wins only against one rival's weaker form."
     check(weak.min() >= 4 > strong and weak_elsewhere.min(axis=None) < 4, headline)
     check(weak_elsewhere.max(axis=None) >= 4, "On the random splits the claim holds only at times.")
     check(over_random.low > 0, "Lasso + FMI is ahead of a random subset of its size.")
     check(read_interval(over_all, 1) == UNDECIDED, "Lasso + FMI against all features is undecided.")
     text = (
-        "Its method, a Lasso followed by fuzzy mutual information, is for data with several labels a row. The paper "
-        "claims the best average precision on four of six datasets, but does not say which of two forms of the "
-        f"rival MDDM it ran. With the stronger form, the method is never best on more than {strong}. With the weaker "
-        f"form it is best on {span(weak)} under the data's own split, but under four random splits the count runs "
-        f"from {weak_elsewhere.min(axis=None)} to {weak_elsewhere.max(axis=None)}, depending on the split and the "
-        "rivals' other settings. It is "
-        f"{over_random.prose('points')} ahead of a random subset of its size, and these datasets cannot tell it "
-        "from keeping all features."
+        "The paper claims that its way of choosing words, to tag web pages with topics, beats three rivals on four "
+        "of six datasets. One rival has two forms, and the paper does not say which it used: the claim can hold "
+        "against the weaker, but never held against the stronger."
     )
-    return Finding(headline, text, _CHAPTER, "lasso-fmi")
+    details = (
+        f"By average precision, the method is best on at most {strong} sets against the stronger form. Against the "
+        f"weaker it is best on {span(weak)} with the data's own train/test split, and on {span(weak_elsewhere)} with "
+        f"random splits. It is {over_random.prose('points')} ahead of as many random words, and cannot be told from "
+        f"keeping all words. {_ONE_SOURCE}"
+    )
+    return Finding(headline, text, "multilabel-summary", "third-paper", details)
 
 
-def _stage_finding() -> Finding:
+def stage_finding() -> Finding:
     few = at_size(yahoo_scores(), 50)
     over_frequency = mean_lead(few, "FMI alone", "frequency")
     shannon = mean_lead(few, "Lasso + Shannon", "lasso_fmi")
-    headline = "On web pages, fuzzy mutual information does no more than count how often a word occurs."
+    headline = "On Yahoo's web pages, fuzzy mutual information does no better than counting words."
     for size in (20, 50, 100, COUNT):
         lead = mean_lead(at_size(yahoo_scores(), size), "FMI alone", "frequency")
         check(read_interval(lead, 1) == LEVEL, headline)
     check(shannon.low > 0, "Ordinary mutual information in its place gains average precision.")
     text = (
-        "With 50 features, ranking by it is level with ranking by frequency, which ignores the labels: its "
-        f"lead in average precision is {over_frequency.prose('points')}. Ordinary mutual information in its "
-        f"place improves the third paper's method by {shannon.prose('points')}."
+        "The words that it ranks first predict about as well as the most common words, which take no labels to "
+        f"find. Ordinary mutual information in its place improves the paper's method by {shannon.mean:.1f} points."
     )
-    return Finding(headline, text, "multilabel-stages", "fuzzy-frequency")
+    details = (
+        f"With 50 words, its lead in average precision over the most common ones is {over_frequency.prose('points')}, "
+        f"and ordinary mutual information gains {shannon.prose('points')}. {_ONE_SOURCE}"
+    )
+    return Finding(headline, text, "multilabel-stages", "fuzzy-frequency", details)
 
 
-def _judge_finding() -> Finding:
+def judge_finding() -> Finding:
     own = at_size(yahoo_scores(), OWN)
     neighbors, ridge = (mean_lead(own, "greedy_labels", "all", value) for value in JUDGES.values())
-    headline = (
-        "On web pages, a short list is a clear loss for ridge regression, but not for nearest neighbours."
-    )
-    check(neighbors.low < 0 < neighbors.high and read_interval(ridge, 1) == BEHIND, headline)
+    headline = "On Yahoo's web pages, a short list of words is a clear loss for a linear model."
+    check(read_interval(ridge, 1) == BEHIND, headline)
+    check(read_interval(neighbors, 1) == UNDECIDED, "For nearest neighbours these sets cannot tell.")
     most = rows(own, method="greedy_labels")["size"].max()
     text = (
-        f"Our selector GreedyLabels keeps at most {most} of several hundred words on six sets with many labels. "
-        f"Under ridge regression its average precision is {(-ridge).prose('points')} lower than that of all "
-        f"features. Under a nearest-neighbour classifier its lead over all features is {neighbors.prose('points')}, "
-        "so these sets cannot tell which is better."
+        f"With at most {most} of several hundred words, ridge regression scores {-ridge.mean:.1f} points less than "
+        "with all of them. For a nearest-neighbour classifier, these sets cannot tell which is better."
     )
-    return Finding(headline, text, "multilabel-stages", "label-judges")
+    details = (
+        "The words are those of our selector GreedyLabels. Its lead over all words, in average precision, is "
+        f"{ridge.prose('points')} under ridge regression and {neighbors.prose('points')} under nearest neighbours. "
+        f"{_ONE_SOURCE}"
+    )
+    return Finding(headline, text, "multilabel-stages", "label-judges", details)
 
 
 @cache
 def findings() -> dict[str, Finding]:
-    return {"paper": _paper_finding(), "stages": _stage_finding(), "judges": _judge_finding()}
+    """The findings that pages outside this part repeat. ``"paper"`` is our verdict on the paper as a whole."""
+    return {"paper": _paper_finding(), "stages": stage_finding(), "judges": judge_finding()}

@@ -22,7 +22,6 @@ from subsetlab.chapter import (
     rows,
 )
 
-from benchmark.results.published_rankers import JUDGES, family_leads, frozen_cases
 from ranking.results import FROZEN, PAPER_BASELINES, TUNED, image_scores, runs_behind
 
 _CHAPTER = "ranking-benchmark"
@@ -76,28 +75,24 @@ def claim_runs() -> list[Results]:
 
 
 def _paper_finding() -> Finding:
-    tuned, simple = _over_random(TUNED), _over_random(FROZEN, "pivoted_qr")
+    leads, tuned = over_baselines(), _over_random(TUNED)
+    beats_all = leads["verdict"].eq(AHEAD).groupby(leads["dataset"]).all()
+    lost = rows(leads, verdict=BEHIND)
+    check(not beats_all.any(), "On no set is it clearly ahead of all four baselines.")
+    check(lost[["dataset", "selector"]].to_numpy().tolist() == [["usps", "rfs"]], "It has one clear loss.")
     check(tuned.datasets("utsnefs", AHEAD) == ["cbcl"], "Tuned, it is ahead of random pixels on CBCL alone.")
     check(len(tuned.datasets("utsnefs", UNDECIDED)) == 3, "On the other three it is undecided.")
-    check(simple.datasets("pivoted_qr", AHEAD) == IMAGES, "Pivoted QR is ahead on all four.")
-
-    leads = family_leads("utsnefs")
-    variants = [leads.drop(family) for family in leads.index]
-    variants += [family_leads("utsnefs", judge) for judge in JUDGES]
-    check(
-        all(estimate(variant).low > 0 for variant in [leads, *variants]),
-        "Over the benchmark it is ahead, under each judge and without any one family of tables.",
-    )
-    tables = rows(frozen_cases(), selector="utsnefs")["dataset"].nunique()
     return Finding(
-        "The second paper's selector is hard to tell from random on its own images, but ahead over our benchmark.",
-        "UtSNEFS keeps the features that best preserve each row's neighbours. With its settings tuned, it is ahead "
-        f"of random pixels on one of its paper's four image sets, by {tuned.of('utsnefs', 'cbcl').prose('points')} "
-        "of accuracy, and undecided on the other three, while pivoted QR, a textbook method, is ahead on all four. "
-        f"Over the {tables} tables with classes in our benchmark, UtSNEFS with one fixed setting is ahead of random "
-        f"subsets by {estimate(leads).prose('points')} of AUC.",
-        _CHAPTER,
-        "utsnefs",
+        "Not confirmed: no clear lead over the best earlier method.",
+        "The paper claims that its way of choosing pixels without labels beats four earlier methods on four sets "
+        "of images. We found no set on which it clearly beats all four, and only one on which it clearly beats "
+        "pixels picked at random.",
+        "ranking-summary",
+        "second-paper",
+        f"Its one clear lead over random pixels is {tuned.of('utsnefs', 'cbcl').prose('points')} of accuracy, on "
+        f"faces. On handwritten digits it is {(-pick(lost)).prose('points')} behind an earlier method that uses "
+        "labels. On the other three sets, our five splits cannot tell it from the best earlier method, and a true "
+        "lead of a point or two could go unseen.",
     )
 
 
@@ -109,14 +104,17 @@ def _flip_finding() -> Finding:
     check(all(lead.low < 0 < lead.high for lead in (frozen, tuned)), "Corrected, both are undecided.")
     return Finding(
         "One comparison can be made to give opposite answers.",
-        f"On the COIL-20 images, UtSNEFS is {-frozen.mean:.1f} points less accurate than random pixels with one "
-        f"fixed setting, and {tuned.mean:.1f} points more accurate when tuned. The usual 95% interval calls the "
-        "first a clear loss. An interval that allows for the rows that train/test splits share leaves both undecided.",
+        f"On one set of images, the second paper's selector is {-frozen.mean:.1f} points less accurate than random "
+        f"pixels with one fixed setting, and {tuned.mean:.1f} points more accurate when it is tuned.",
         "benchmark-findings",
         "flips",
+        "The selector is UtSNEFS, and the images are COIL-20. The usual 95% interval calls the first result a clear "
+        "loss. An interval that allows for the rows that train/test splits share leaves both undecided: the leads "
+        f"are {frozen.prose('points')} and {tuned.prose('points')}.",
     )
 
 
 @cache
 def findings() -> dict[str, Finding]:
+    """The findings that pages outside this part repeat. ``"paper"`` is our verdict on the paper as a whole."""
     return {"paper": _paper_finding(), "flips": _flip_finding()}

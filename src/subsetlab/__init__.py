@@ -1,3 +1,3 @@
 """Feature selectors, and the study that says which of them to trust."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

@@ -11,7 +11,7 @@ SUBSETLAB = {
     "author": "{The subsetlab authors}",
     "title": "subsetlab: which way of selecting features to trust",
     "note": f"Version {__version__}",
-    "year": "2026",
+    "year": "2027",
 }
 
 

@@ -72,7 +72,7 @@ def test_a_long_temporary_folder_and_a_lost_launcher(tmp_path, monkeypatch):
         assert "ZeroDivisionError" in run(tmp_path, "1 / 0", launcher).error
 
 
-def test_ctrl_c_stops_a_single_notebook_and_its_kernel(tmp_path, launcher):
+def test_ctrl_c_stops_a_single_notebook_and_its_kernel(tmp_path, launcher, caplog):
     code = f"import os, time\nopen('pid', 'w').write(str(os.getpid()))\nos.kill({os.getpid()}, 2)\ntime.sleep(120)"
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
@@ -81,6 +81,7 @@ def test_ctrl_c_stops_a_single_notebook_and_its_kernel(tmp_path, launcher):
     finally:
         signal.signal(signal.SIGINT, before)
     assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
+    assert "Kernel died" not in caplog.text
 
 
 def test_a_path_starts_at_the_projects_root_by_hand_too(project, monkeypatch):

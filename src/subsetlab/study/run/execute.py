@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import subprocess
 import tempfile
 import threading
@@ -23,6 +24,8 @@ from subsetlab.study.studies import Run
 
 _live: set[KernelManager] = set()
 stopping = threading.Event()
+# papermill logs an error for each kernel that dies. That is no news while we are ending them ourselves.
+logging.getLogger("papermill").addFilter(lambda record: not stopping.is_set())
 
 
 @dataclass

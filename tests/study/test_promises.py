@@ -1,7 +1,8 @@
 """What an earlier release stored still opens, and a copy of the book that it made can be brought along.
 
 Each folder in ``releases`` is a small study as that release made it, with its templates and results. The study
-files have format 1, and the results formats 1 and 2. Never bring these files up to date.
+files have format 1, and the results formats 1 and 2. Of its comparison, 0.3.0 has the files that are read again.
+Never bring these files up to date.
 """
 
 import shutil
@@ -13,6 +14,7 @@ import pandas as pd
 import pytest
 
 from subsetlab.chapter import Results, compare_runs, shipped_studies
+from subsetlab.study.lint import code_cells
 from subsetlab.study.new import copy_book
 from subsetlab.study.project import Project
 from subsetlab.study.store import folders
@@ -21,7 +23,7 @@ from subsetlab.study.studies import read_study
 from subsetlab.study.templates import Template
 
 RELEASES = Path(__file__).parent / "releases"
-FORMATS = {"0.1.0": 1, "0.2.0": 2}
+FORMATS = {"0.1.0": 1, "0.2.0": 2, "0.3.0": 2}
 TODAY = Project.packaged()
 
 
@@ -45,7 +47,7 @@ def test_a_template_keeps_its_parameters_and_their_defaults(path):
         now = Template.read(TODAY.book, path.stem)
         assert {key: now.defaults.get(key, "gone") for key in then.defaults} == then.defaults
     else:
-        assert path.stem == "agreement"  # the user's own
+        assert path.stem in ("agreement", "few_rows")  # the user's own
 
 
 @pytest.mark.parametrize("release", FORMATS)
@@ -89,6 +91,30 @@ def test_a_study_of_the_second_release_runs_to_the_same_tables_with_its_own_temp
     done = command(copy.root, "run", "mine", "--jobs", "1")
     assert done.returncode == 0, done.stderr
     assert compare_runs(copy)["agreement"].tolist() == ["identical"] * 4
+
+
+def test_a_study_of_the_third_release_works_as_it_stands(tmp_path, command):
+    old = Project(shutil.copytree(RELEASES / "0.3.0", tmp_path / "old"))
+    done = command(old.root, "run", "mine", "--jobs", "1")
+    assert done.returncode == 0, done.stderr
+    assert compare_runs(old)["agreement"].tolist() == ["identical"] * 4
+
+
+def test_a_chapter_of_the_third_release_finds_the_lead_that_it_found(tmp_path):
+    chapter = shutil.copytree(RELEASES / "0.3.0", tmp_path / "old") / "book" / "chapters" / "mine.md"
+    cells = [code for _, code in code_cells(chapter.read_text("utf-8"))]
+    script = "\n".join([*cells, "print(ascii(difference.prose('points')))"])
+    done = subprocess.run([sys.executable, "-c", script], cwd=chapter.parent, capture_output=True, text=True)
+    assert ascii("7.4 points (95% interval −19.3 to 34.1)") in done.stdout, done.stderr
+
+
+def test_a_comparison_of_the_third_release_is_written_again_from_its_runs(tmp_path, command):
+    old = shutil.copytree(RELEASES / "0.3.0", tmp_path / "old")
+    done = command(old, "compare", "mine:Spread", "--only", "dataset=wine", "--keep-stale")
+    assert done.returncode == 0 and "Keeping 1 finished runs." in done.stderr, done.stderr
+    assert "lead over random subsets is −2.2 points" in done.stdout  # as 0.3.0 printed
+    written_then = (RELEASES / "0.3.0" / "Spread-comparison" / ".subsetlab-comparison").read_text().split()
+    assert set(written_then) <= {path.name for path in (old / "Spread-comparison").iterdir()}
 
 
 def test_a_copy_that_was_not_brought_along_says_so(tmp_path, command):

@@ -1,6 +1,6 @@
 // Aids for small screens: a figure opens larger, a table or formula that is too wide says that it scrolls,
-// such a table keeps its row names in view, and code breaks between its parts.
-// This file also links the reader's own runs, where a caption names them, to their executed notebooks.
+// such a table keeps its row names in view, a stacked one names its cells, and code breaks between its parts.
+// Under a figure, this file adds the buttons that copy a command and list all runs, and links the reader's own runs.
 
 // Pinned columns leave the rest of a table's width to those that scroll.
 const MOST_PINNED_SHARE = 0.7;
@@ -9,6 +9,7 @@ const SHORT_WORD = 16;
 const LONGEST_PART = 30;
 // After a dot, underscore, slash or comma, but neither at a word's start nor inside a decimal number.
 const BETWEEN_PARTS = /(?<=[^._/,][._/,]+)(?![._/,])(?!(?<=\d\.)\d)/;
+const COPIED_MILLISECONDS = 2000;
 
 function enlarge(image) {
   const dialog = document.createElement("dialog");
@@ -68,8 +69,7 @@ function pinRowNames(table, box) {
 function watchTable(box) {
   const table = box.querySelector("table");
   const cue = scrollCue(box, table, "Scroll sideways for more columns →");
-  // A result's figure lays its parts out from the bottom up, and the cue belongs above the table.
-  box.insertAdjacentElement(box.matches(".scroll") ? "afterend" : "beforebegin", cue);
+  box.before(cue);
   const pin = () => pinRowNames(table, box);
   const observer = new ResizeObserver(pin);
   observer.observe(box);
@@ -77,6 +77,14 @@ function watchTable(box) {
   // The leaderboard replaces its rows, often with others of the same size.
   new MutationObserver(pin).observe(table, { childList: true });
   pin();
+}
+
+// On a phone, book.css hides the head of a stacked table, and prints these in its place.
+function nameCells(table) {
+  const headings = [...table.querySelectorAll("thead th")].map((cell) => cell.textContent.trim());
+  for (const cell of table.querySelectorAll("tbody td")) {
+    if (headings[cell.cellIndex]) cell.dataset.heading = headings[cell.cellIndex];
+  }
 }
 
 function watchFormula(formula) {
@@ -129,10 +137,50 @@ function linkToRun(link) {
   link.href = `${root}runs/${link.textContent}/notebook.html`;
 }
 
+// ClipboardJS comes with the theme's own copy buttons. Unlike `navigator.clipboard`, it needs no HTTPS.
+function offerToCopy(command) {
+  const button = document.createElement("button");
+  button.textContent = "Copy";
+  button.ariaLive = "polite";
+  command.after(button);
+  const clipboard = new ClipboardJS(button, { text: () => command.textContent });
+  clipboard.on("success", (event) => {
+    event.clearSelection(); // which gives the focus back to the button
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), COPIED_MILLISECONDS);
+  });
+  clipboard.on("error", () => {
+    getSelection().selectAllChildren(command);
+    button.textContent = "Selected";
+  });
+}
+
+async function decompress(base64) {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).text();
+}
+
+// "and 754 more" becomes a button, which gives way to those runs' names.
+function offerToList(others) {
+  const button = document.createElement("button");
+  button.textContent = others.textContent;
+  others.replaceChildren(button);
+  button.addEventListener("click", async () => {
+    const list = others.parentElement;
+    others.replaceWith(await decompress(others.dataset.names));
+    list.tabIndex = 0; // so that the keys scroll it
+    list.focus();
+  });
+}
+
 document.addEventListener("DOMContentLoaded", () => {
   const all = (selector) => document.querySelectorAll(`.bd-article :is(${selector})`);
   all("figure.result img").forEach(offerToEnlarge);
   all("figcaption a.run").forEach(linkToRun);
+  all(".origin code.command").forEach(offerToCopy);
+  all(".origin .others").forEach(offerToList);
+  all("table.stacked").forEach(nameCells);
   all("code:not(pre code), dt.sig, a.run").forEach(breakBetweenParts);
   all(".sig-name, .sig-paren + .sig-param").forEach(allowBreakBefore);
   all(".scroll:has(table), .pst-scrollable-table-container").forEach(watchTable);

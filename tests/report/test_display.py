@@ -1,6 +1,7 @@
 import base64
 import io
 import itertools
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -15,10 +16,12 @@ from subsetlab.report import style
 from subsetlab.report.origin import Origin
 
 
-class Source:
-    @staticmethod
-    def origin():
-        return Origin(["subsetlab run mine"], {"mine/toy": 3.0}, own=[], with_notebook=[])
+def source_of(seconds, own=(), stale=""):
+    origin = Origin(["subsetlab run mine"], seconds, list(own), with_notebook=[], stale=stale)
+    return SimpleNamespace(origin=lambda: origin)
+
+
+SOURCE = source_of({"mine/toy": 3.0})
 
 
 @pytest.fixture
@@ -46,7 +49,7 @@ def summary_of(methods):
 
 
 def test_rows_keep_their_names_when_the_index_has_none(shown):
-    page = shown(chapter.show_table, pd.DataFrame({"size": [1, 2]}, index=["usps", "mine"]), "Sizes.", Source)
+    page = shown(chapter.show_table, pd.DataFrame({"size": [1, 2]}, index=["usps", "mine"]), "Sizes.", SOURCE)
     assert [row.td.text for row in page.select("tbody tr")] == ["USPS", "mine"]
     assert list(download(page)["name"]) == ["USPS", "mine"]
 
@@ -60,7 +63,7 @@ def test_the_columns_that_name_a_row_are_marked(shown):
 def test_a_download_is_numeric_with_the_ends_apart(shown):
     cells = {"usps": [Estimate(-1.23456, -2.0, 0.5), Estimate(3.0, 2.0, 4.0)]}
     table = pd.DataFrame(cells, index=pd.Index(["utsnefs", "rfs"], name="method"))
-    page = shown(chapter.show_table, table, "Leads.", Source, "+.1f", labelled=["rfs"], best="max")
+    page = shown(chapter.show_table, table, "Leads.", SOURCE, "+.1f", labelled=["rfs"], best="max")
     assert [cell.text for cell in page.select("td")] == [
         "UtSNEFS",
         "−1.2 [−2.0, +0.5]",
@@ -73,12 +76,52 @@ def test_a_download_is_numeric_with_the_ends_apart(shown):
     assert data.iloc[0, 1:].tolist() == [-1.23456, -2.0, 0.5]
 
 
+@pytest.mark.parametrize(
+    ("caption", "options", "added"),
+    [
+        ("Scores.", {}, ""),
+        ("Scores.", {"best": "min"}, " The lowest value of each column is in bold."),
+        (
+            "Scores.",
+            {"best": {"usps": "max", "time": "min"}},
+            " The highest value under “USPS” is in bold. The lowest value under “time” is in bold.",
+        ),
+        ("Scores.", {"marked": ["rfs", "absent"]}, " Bold type helps you find RFS."),
+        ("Scores. The best is in bold.", {"best": "max"}, ""),
+    ],
+)
+def test_a_caption_says_once_what_bold_means(shown, caption, options, added):
+    table = pd.DataFrame({"usps": [1.0, 2.0], "time": [3.0, 4.0]}, index=["mcfs", "rfs"])
+    assert shown(chapter.show_table, table, caption, **options).figcaption.p.text == caption + added
+
+
+def test_a_run_in_two_sources_counts_once(shown):
+    sources = [source_of({"mine/a": 10, "mine/b": 20}), source_of({"mine/b": 20, "other/b": 5})]
+    origin = shown(chapter.show_table, pd.DataFrame({"a": [1]}), "A table.", sources).details
+    assert origin.summary.text == "From 3 runs" and "They took 35 seconds" in origin.text
+    assert len(origin.select("code.command")) == 1
+
+
+def test_a_warning_the_readers_share_and_the_download_are_not_folded_away(shown):
+    source = source_of({"mine/a": 1, "mine/b": 1}, own=["mine/a"], stale="It is stale.")
+    page = shown(chapter.show_table, pd.DataFrame({"a": [1]}), "A table.", source)
+    for folded in page.select("details:not([open]) > :not(summary)"):
+        folded.decompose()
+    assert page.figcaption.get_text("|") == "A table.|It is stale.|From 2 runs, |1 of them yours|Download CSV"
+
+
+def test_thousands_of_names_add_little_to_a_page(shown):
+    names = [f"mine/table{table}-selector{selector}" for table in range(100) for selector in range(20)]
+    page = shown(chapter.show_table, pd.DataFrame({"a": [1]}), "A table.", source_of(dict.fromkeys(names, 1)))
+    assert "and 1,994 more" in page.text and len(str(page)) < len("".join(names)) / 5
+
+
 def test_each_claim_keeps_its_own_format(shown):
     claims = {
         "a": Claim("A wins", "holds", "points", Estimate(1.26, 0.5, 2.0), "page#verdict"),
         "b": Claim("B wins four", "undecided", "sets", 4, "page", ".0f"),
     }
-    page = shown(chapter.show_claims, claims, "Claims.", Source, linked=True)
+    page = shown(chapter.show_claims, claims, "Claims.", SOURCE, linked=True)
     assert [row.select("td")[-1].text for row in page.select("tbody tr")] == ["+1.3 [+0.5, +2.0]", "4"]
     assert [link["href"] for link in page.select("td a")] == ["page.html#verdict", "page.html"]
     assert download(page)["effect"].tolist() == [1.26, 4]

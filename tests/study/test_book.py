@@ -3,13 +3,14 @@
 import ast
 import base64
 import doctest
+import gzip
 import os
 import re
 import shlex
 import shutil
 import threading
 import tomllib
-from functools import partial
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -19,14 +20,16 @@ from bs4 import BeautifulSoup
 
 from subsetlab import chapter
 from subsetlab.flags import parser
+from subsetlab.report.origin import duration
 from subsetlab.selectors import SELECTORS, Ranker
 from subsetlab.study.book.findings import misplaced_findings
 from subsetlab.study.new import copy_book
 from subsetlab.study.project import Project
+from subsetlab.study.store import folders
 from subsetlab.study.studies import filter_runs, read_study, study_names
 
 SOURCE = Project.packaged()
-PHONE_CHECKS = ("cut_off", "broken_words", "lost_row_names")
+PHONE_CHECKS = ("cut_off", "broken_words", "lost_row_names", "misplaced_parts")
 
 
 @pytest.fixture(scope="module")
@@ -63,18 +66,37 @@ def captions(html):
     return [caption for page in pages for caption in page.select("figure.result figcaption")]
 
 
-def test_every_captions_commands_make_as_many_runs_as_it_says(captions):
+def named_runs(origin):
+    """The published runs that the line under a figure opens to, with those in its compressed lists."""
+    runs = []
+    for line in origin.select("p.runs"):
+        names = line.text.partition(": ")[2].removesuffix(".").split(", ")
+        if others := line.select_one(".others"):
+            names[-1:] = gzip.decompress(base64.b64decode(others["data-names"])).decode().split(", ")
+        runs += [f"{line.em.text}/{name}" for name in names]
+    return runs
+
+
+def test_every_figures_commands_make_just_the_runs_that_it_names_counts_and_times(captions):
     studies = {study: read_study(SOURCE, study) for study in study_names(SOURCE)}
-    origins = [origin for caption in captions for origin in caption.select("p.origin")]
+
+    @cache
+    def made_by(command):
+        flags = parser().parse_args(shlex.split(command)[1:])
+        return filter_runs(studies[flags.study], flags.only)
+
+    @cache
+    def seconds(run):
+        return folders.seconds_taken(folders.read_record(SOURCE.results / run))
+
+    origins = [origin for caption in captions for origin in caption.select("details.origin")]
     assert len(origins) > 80
     for origin in origins:
-        made = set()
-        for code in origin.select("code.command"):
-            flags = parser().parse_args(shlex.split(code.text)[1:])
-            runs = filter_runs(studies[flags.study], flags.only)
-            made |= set(map(str, runs))
-        assert origin.text.startswith(f"From {len(made):,} published run")
-        assert re.search(r"took [\d.]+ (second|minute|hour)", origin.text)
+        named = named_runs(origin)
+        made = [run for code in origin.select("code.command") for run in made_by(code.text)]
+        assert sorted(named) == sorted(set(map(str, made))) and not any(run.quick for run in made)
+        assert re.fullmatch(f"From {len(named):,} runs?", origin.summary.text)
+        assert f"took {duration(sum(map(seconds, named)))} " in origin.p.text
 
 
 def test_downloads_hold_words_and_only_equal_ones_share_a_name(captions):
@@ -208,6 +230,9 @@ def test_the_check_for_clipping_can_fail(browser, html):
         ),
         ("manual/api", "broken_words", "dt.sig * { word-break: break-all }", "in mid-word"),
         ("chapters/cost", "lost_row_names", ".pinned + .pinned { position: static }", "scrolls away"),
+        ("chapters/cost", "misplaced_parts", ".provenance { order: -2 }", "provenance"),
+        ("chapters/cost", "misplaced_parts", "figcaption > p { order: 0 !important }", "caption"),
+        ("chapters/bias-claim", "misplaced_parts", "td { display: table-cell !important }", "side by side"),
     ],
 )
 def test_each_check_for_a_phone_can_fail(browser, html, name, check, style, fault):
@@ -248,15 +273,28 @@ def test_the_copy_button_gives_plain_code_whole(browser, html, language):
     assert copied_by_button(page, longest) == longest.locator("pre").text_content().removesuffix("\n")
 
 
-def test_a_captions_command_is_copied_exactly(browser, html):
-    path = html / "chapters" / "ranking-benchmark.html"
-    commands = [code.text for code in BeautifulSoup(path.read_text(), "html.parser").select("code.command")]
-    longest = max(commands, key=len)
+def test_a_figures_command_is_copied_exactly_by_a_tap_and_by_the_keyboard(browser, html):
+    path = html / "chapters" / "cost.html"
+    origins = BeautifulSoup(path.read_text(), "html.parser").select("details.origin")
+    largest = max(origins, key=lambda origin: len(named_runs(origin)))
+    first, second, *_ = (code.text for code in largest.select("code.command"))
     page = open_page(browser, 390, [])
     visit(page, path)
-    page.locator("code.command").nth(commands.index(longest)).click()
-    page.keyboard.press("ControlOrMeta+C")
-    assert clipboard(page) == longest
+    origin = page.locator("details.origin").nth(origins.index(largest))
+    assert not origin.locator("code.command").first.is_visible()
+    origin.locator("summary").press("Enter")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert clipboard(page) == first and page.evaluate("document.activeElement.textContent") == "Copied"
+    origin.locator(".commands button").nth(1).click()
+    assert clipboard(page) == second
+
+    while origin.locator(".others").count():
+        button = origin.locator(".others button").first.element_handle()
+        button.click()
+        button.wait_for_element_state("hidden")
+    assert named_runs(BeautifulSoup(origin.inner_html(), "html.parser")) == named_runs(largest)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 def test_a_runs_downloads_carry_its_name(browser, html):

@@ -64,7 +64,7 @@ def test_a_command_carries_any_value_through_the_shell_and_toml(project, study):
 
 def caption(results):
     html = table_html(pd.DataFrame({"a": [1]}), "A table.", results)
-    return BeautifulSoup(html, "html.parser").figcaption.text
+    return BeautifulSoup(html, "html.parser").figcaption
 
 
 def test_a_local_run_takes_the_place_of_the_published_one_and_is_named(project, study, monkeypatch):
@@ -74,9 +74,15 @@ def test_a_local_run_takes_the_place_of_the_published_one_and_is_named(project, 
     monkeypatch.setattr(Project, "packaged", lambda: project)
     (project.runs / "mine").rename(project.root / "made earlier")
     assert main(["run", "mine", "--only", "value=4"]) == 0
-    assert "From 3 published runs" in caption(Results("mine"))
-    assert "1 is yours, and the rest published: mine/4." in caption(Results("mine", "local"))
-    assert "yours" not in caption(Results("mine", "local").only(value=2))
+    assert caption(Results("mine")).summary.text == "From 3 runs"
+    mixed = caption(Results("mine", "local"))
+    assert mixed.summary.text == "From 3 runs, 1 of them yours"
+    assert [line.text for line in mixed.select(".runs")] == [
+        "1 run of yours in the study mine: mine/4.",
+        "2 published runs of the study mine: 2, 5.",
+    ]
+    assert [link.text for link in mixed.select("a.run")] == ["mine/4"]
+    assert "yours" not in caption(Results("mine", "local").only(value=2)).text
     assert Results("mine", "local").table("scores")["accuracy"].tolist() == [0.5, 0.25, 0.2]
 
     (project.runs / "mine" / "4" / "scores.csv").write_text("")
@@ -123,5 +129,5 @@ def test_a_captions_command_gives_its_figures_table_again(tmp_path, command):
     for run in (root / "book" / "runs" / "searches").iterdir():
         (root / "book" / "results" / "searches" / run.name / "run.json").unlink()
     ours = figure("--local")
-    assert "yours" not in published.text and "All are yours" in ours.text
+    assert "yours" not in published.text and "all yours" in ours.summary.text
     assert table(ours) == table(published) and table(ours).count("\n") > 5

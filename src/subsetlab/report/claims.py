@@ -97,7 +97,7 @@ def show_claims(
         link = Link(claim.statement, f"{page}.html{mark}{anchor}")
         row = {"claim": link if linked and page else claim.statement, "verdict": claim.verdict}
         table.append(row | {"measure": claim.measure, "effect": _Effect.of(claim)})
-    show_table(pd.DataFrame(table), caption, source)
+    show_table(pd.DataFrame(table), caption, source, stacked=True)
 
 
 @dataclass(frozen=True, repr=False)

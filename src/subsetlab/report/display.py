@@ -18,7 +18,7 @@ from subsetlab.basics.estimates import Estimate
 from subsetlab.basics.printing import number
 from subsetlab.outputs.escaping import to_csv
 from subsetlab.report.leads import Lead
-from subsetlab.report.origin import origin_html
+from subsetlab.report.origin import Origin, origin_html, stale_html
 from subsetlab.report.style import label
 
 #: A figure is shown at most this many CSS pixels to the inch, which matches its text to the page's.
@@ -51,8 +51,8 @@ def show_figure(
     data : DataFrame, default=None
         The plotted numbers, offered for download.
     source : Results or list of Results, default=None
-        The runs that the numbers come from, as ``Results.only`` narrows them. The caption gives the command that
-        remakes those runs and how long they took, and says which of them are the reader's own.
+        The runs that the numbers come from, as ``Results.only`` narrows them. A line under the figure counts them
+        and says how many are the reader's own. It opens to their names, their time and the commands that remake them.
     """
     display(HTML(figure_html(figure, caption, alt, data, source)))
 
@@ -84,6 +84,7 @@ def show_table(
     labelled: Iterable[str] = (),
     best: str | Mapping[str, str] | None = None,
     marked: Collection[str] = (),
+    stacked: bool = False,
 ) -> None:
     """Display a table. An index that has a name or holds text is shown, and keys get their display names.
 
@@ -101,9 +102,12 @@ def show_table(
     best : {"max", "min"} or dict, default=None
         Print the highest or the lowest value in bold, in all columns or by column.
     marked : collection of str, default=()
-        The keys of rows to print in bold.
+        The keys of rows to print in bold. A caption that lacks the word "bold" gets a sentence on what it means,
+        here and with ``best``.
+    stacked : bool, default=False
+        For a table of long texts: on a phone, show each row as a block, with its cells one below the other.
     """
-    display(HTML(table_html(table, caption, source, pattern, labelled, best, marked)))
+    display(HTML(table_html(table, caption, source, pattern, labelled, best, marked, stacked)))
 
 
 def table_html(
@@ -114,6 +118,7 @@ def table_html(
     labelled: Iterable[str] = (),
     best: str | Mapping[str, str] | None = None,
     marked: Collection[str] = (),
+    stacked: bool = False,
 ) -> str:
     """What ``show_table`` displays."""
     if isinstance(table, Lead):
@@ -124,16 +129,21 @@ def table_html(
     starts = [
         '<tr class="marked" style="font-weight: 700">' if key in marked else "<tr>" for key in table.index
     ]
+    best_of = {name: _for_column(best, name) for name in table}
+    if not re.search(r"\bbold", caption, re.IGNORECASE):
+        bold_rows = [key for key in table.index if key in marked]
+        caption = " ".join([caption, *_meanings_of_bold(best_of, bold_rows)])
     table = _with_row_names(table, index_names, set(labelled))
-    columns = []
-    for name, values in table.items():
-        own_best = None if name in index_names else _for_column(best, name)
-        columns.append(_cells(values, _for_column(pattern, name) or ".3f", own_best))
+    columns = [
+        _cells(values, _for_column(pattern, name) or ".3f", best_of.get(name))
+        for name, values in table.items()
+    ]
     # book.js keeps the columns that name a row in view while the others scroll.
     openings = dict.fromkeys(index_names, '<th class="naming">')
     head = "".join(f"{openings.get(name, '<th>')}{escape(label(name))}</th>" for name in table)
     body = "".join(f"{''.join(row)}</tr>" for row in zip(starts, *columns, strict=True))
-    grid = f'<table class="table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    classes = "table stacked" if stacked else "table"
+    grid = f'<table class="{classes}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     footer = _caption(caption, table if source else None, source)
     return f'<figure class="result mathjax_ignore"><div class="scroll">{grid}</div>{footer}</figure>'
 
@@ -146,6 +156,20 @@ def show_text(text: str, strong: bool = False) -> None:
 
 def _for_column(option: str | Mapping[str, str] | None, name: Any) -> str | None:
     return option.get(name) if isinstance(option, Mapping) else option
+
+
+def _meanings_of_bold(best_of: dict[Any, str | None], bold_rows: list[Any]) -> list[str]:
+    sentences = []
+    for best, extreme in {"max": "highest", "min": "lowest"}.items():
+        names = [f"“{label(name)}”" for name in best_of if best_of[name] == best]
+        if len(names) == len(best_of) > 1:
+            sentences.append(f"The {extreme} value of each column is in bold.")
+        elif names:
+            sentences.append(f"The {extreme} value under {' and under '.join(names)} is in bold.")
+    if bold_rows:
+        names = list(dict.fromkeys(label(str(key)) for key in bold_rows))
+        sentences.append(f"Bold type helps you find {' and '.join(names)}.")
+    return sentences
 
 
 def _with_row_names(table: pd.DataFrame, index_names: list[str], labelled: set[str]) -> pd.DataFrame:
@@ -173,7 +197,7 @@ def _cells(values: pd.Series, pattern: str, best: str | None) -> list[str]:
     for value, magnitude in zip(values, magnitudes, strict=True):
         # Values that print alike are equally good to the reader.
         is_best = pd.notna(winner) and number(magnitude, pattern) == number(winner, pattern)
-        opening = '<td class="best">' if is_best else "<td>"
+        opening = '<td class="best" style="font-weight: 700">' if is_best else "<td>"
         cells.append(f"{opening}{_content(value, pattern)}</td>")
     return cells
 
@@ -213,13 +237,20 @@ def _in_words(value: Any) -> Any:
 
 
 def _caption(caption: str, data: pd.DataFrame | None, source: Any) -> str:
+    """The caption, and a footer that book.css keeps at the bottom even where the caption stands above a table."""
     sources = source if isinstance(source, list) else [source]
     origins = [results.origin() for results in sources if results]
-    parts = [escape(caption)]
+    footer = origin_html(origins) if origins else ""
     if data is not None:
-        # Many captions begin alike, so a checksum of the whole, with its commands, keeps their files apart.
-        whole = " ".join([caption, *(command for origin in origins for command in origin.commands)])
-        name = "-".join([*re.findall(r"[a-z0-9]+", caption.lower())[:6], f"{zlib.crc32(whole.encode()):08x}"])
-        link = _embedded("text/csv", to_csv(plain_table(data), float_format="%.6g").encode())
-        parts.append(f'<a download="{name}.csv" href="{link}">Download the table.</a>')
-    return f"<figcaption><p>{' '.join(parts)}</p>{origin_html(origins) if origins else ''}</figcaption>"
+        footer += _download(data, caption, origins)
+    if footer:
+        footer = f'<div class="provenance mathjax_ignore">{footer}</div>'
+    return f"<figcaption><p>{escape(caption)}</p>{stale_html(origins)}{footer}</figcaption>"
+
+
+def _download(data: pd.DataFrame, caption: str, origins: list[Origin]) -> str:
+    # Many captions begin alike, so a checksum of the whole, with its commands, keeps their files apart.
+    whole = " ".join([caption, *(command for origin in origins for command in origin.commands)])
+    name = "-".join([*re.findall(r"[a-z0-9]+", caption.lower())[:6], f"{zlib.crc32(whole.encode()):08x}"])
+    link = _embedded("text/csv", to_csv(plain_table(data), float_format="%.6g").encode())
+    return f'<a download="{name}.csv" href="{link}">Download CSV</a>'

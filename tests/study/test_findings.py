@@ -53,3 +53,10 @@ def test_only_a_planted_place_stays_when_the_tables_are_drawn_again(extension):
     assert (places["worst"] - places["best"]).iloc[1:7].min() >= 2
     assert luck.agreement_of_halves(league, 1, 8) > 0.85
     assert abs(luck.agreement_of_halves(league, 2, 7)) < 0.5
+
+
+@pytest.mark.parametrize("n_tables", [6, 12])
+def test_the_lowest_corrected_p_is_that_of_a_method_that_always_wins(extension, n_tables):
+    league = planted_league([0, 0, 0], [0.3, 0, 0, 0], noise=0.01, n_tables=n_tables)
+    lowest = extension("benchmark.results.leagues").lowest_corrected_p(league)
+    assert lowest == pytest.approx(league.leads()["p_holm"].min())

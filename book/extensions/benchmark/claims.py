@@ -7,9 +7,11 @@ from subsetlab.chapter import AHEAD, BEHIND, LEVEL, UNDECIDED, Finding, check, r
 from benchmark.results.leagues import (
     DEVELOPMENT,
     league,
+    lowest_corrected_p,
     not_behind,
     own_sizes,
     scope,
+    selectors_of,
     simplest_on_both,
     with_verdict,
 )
@@ -26,7 +28,7 @@ from benchmark.results.published_rankers import (
 )
 from benchmark.results.size_and_method import (
     from_ten_features,
-    gains_over_random,
+    leads_by_size,
     size_matters_more,
     variance_shares,
 )
@@ -39,7 +41,7 @@ def _check_advice(task: str) -> None:
 @cache
 def size_finding() -> Finding:
     classes = league("classes")
-    shares, gains = variance_shares(classes), gains_over_random(classes)
+    shares = variance_shares(classes)
     for task in ("classes", "number"):
         check(
             size_matters_more(league(task)), "The size explains more than the method, whatever is left out."
@@ -47,17 +49,19 @@ def size_finding() -> Finding:
     for task in ("classes", "number"):
         longer = variance_shares(from_ten_features(task))
         check(longer["size"].mean < longer["method"].mean, "From ten features on, the size explains no more.")
-    check(gains.iloc[-1].low > 0, "Even the weakest selector is ahead of random subsets.")
+    lost = leads_by_size("classes")["all features over median selector"]
+    check(lost[10].mean < 1 and lost[20].mean < 1, "From ten features on, under a point is typically lost.")
     return Finding(
-        "Among the usual selectors, how many features you keep matters more than how you choose them.",
-        f"On {len(classes.families)} tables with classes, the strongest of {len(gains)} selectors typically leads "
-        f"random subsets by {gains.iloc[0].mean:.1f} points of AUC, and the weakest still by "
-        f"{gains.iloc[-1].mean:.1f}. Keeping from {min(classes.sizes)} to {max(classes.sizes)} features explains "
-        f"{shares['size'].prose('per cent', '.0f')} of the variance of their scores on a table, and the method "
-        f"{shares['method'].mean:.0f} per cent. The same holds for predicting a number. It is the short lists that "
-        "cost: from ten features on, the size explains no more than the method.",
+        "How many features you keep matters more than how you choose them.",
+        f"It is the short lists that cost: with three features, a usual selector loses {lost[3].mean:.1f} points of "
+        "AUC against keeping all. From ten on, little is lost, and size matters no more than method.",
         "benchmark-findings",
         "size",
+        f"That loss has a 95% interval of {lost[3].low:.1f} to {lost[3].high:.1f}. On {len(classes.families)} tables "
+        f"with classes, keeping from {min(classes.sizes)} to {max(classes.sizes)} features explains "
+        f"{shares['size'].prose('per cent', '.0f')} of the variance of the scores on a table, and the choice among "
+        f"{len(selectors_of(classes))} usual selectors {shares['method'].mean:.0f} per cent. For predicting a "
+        "number, too, the size explains more.",
     )
 
 
@@ -74,15 +78,20 @@ def classes_finding() -> Finding:
     )
     for part in (contest.at([50]), league("classes", DEVELOPMENT)):
         check(part.versus(contest.focus, forward).verdict == AHEAD, "There forward selection is behind.")
+    check(len(level) == 9, "Nine rivals are level with it.")
+    firm = [rival for rival in level if robustness(contest, contest.focus, rival, LEVEL)]
+    check(len(firm) == len(level) - 1, "All but one stay level, whatever is left out.")
     return Finding(
-        "For classes, our selector wins the most duels, but plain forward selection is level with it.",
-        f"On {scope('classes')}, BlendClasses wins {contest.shares()[contest.focus].mean:.0f} per cent of its "
-        f"duels with {len(contest.rivals())} rivals. It is ahead of {len(ahead)} and level with the other "
-        f"{len(level)}, that is, within one point of AUC. Its typical lead over forward selection (greedy least "
-        f"squares), the simplest of those, is {to_forward.typical.prose('points')}. Forward selection does fall "
-        "behind with 50 features, and on the tables on which we designed ours.",
+        "For classes, nine standard methods come within a point of our best.",
+        "The simplest is forward selection, which adds the most useful feature, one at a time. On "
+        f"{len(contest.families)} public tables it was typically only {to_forward.typical.mean:.1f} points of AUC "
+        "short of our selector, BlendClasses.",
         "league-classes",
         "classes",
+        f"That gap is {to_forward.typical.prose('points')}, on {scope('classes')}. All but one of the nine stay "
+        "within a point if any one table, judge or size is left out. BlendClasses wins "
+        f"{contest.shares()[contest.focus].mean:.0f} per cent of its duels, and is ahead of its other {len(ahead)} "
+        "rivals. Forward selection does fall behind with 50 features, and on the tables on which we designed ours.",
     )
 
 
@@ -93,7 +102,8 @@ def number_finding() -> Finding:
     by_trees = contest.judged_by(["forest", "boosting"])
     _check_advice("number")
     check(robustness(contest, contest.focus), "BlendNumber wins the most duels, whatever is left out.")
-    check(contest.rivals()[0] == second, "Boosted SHAP comes next.")
+    leads = contest.leads().loc[contest.rivals(), "typical"]
+    check(leads.map(lambda lead: lead.mean).idxmin() == second, "Boosted SHAP is the closest.")
     check(with_verdict(contest, AHEAD) == contest.rivals(), "It is ahead of every rival.")
     check(
         (contest.leads().loc[contest.rivals(), "p_holm"] < 0.05).all(), "Each lead survives the correction."
@@ -102,14 +112,15 @@ def number_finding() -> Finding:
         by_trees.versus(contest.focus, second).verdict == LEVEL, "Under the judges with trees they are level."
     )
     return Finding(
-        "For a number, our selector wins the most duels, but two of its four judges favour it.",
-        f"On {scope('number')}, BlendNumber wins {contest.shares()[contest.focus].mean:.0f} per cent of its duels, "
-        f"and is ahead of all {len(contest.rivals())} rivals. Its typical lead over the next, a ranking by SHAP "
-        f"values in boosted trees, is {to_second.typical.prose('points')} of R². It selects with the same kinds of "
-        "model as two of the judges, and under the other two it is level with that rival. These tables also "
-        "prompted us to guard the linear judge against wild values, so they do not fully confirm the result.",
+        "To predict a number, use our BlendNumber, or SHAP values if your model is made of trees.",
+        f"BlendNumber beat all {len(contest.rivals())} rivals, and the closest by {to_second.typical.mean:.1f} points "
+        "of R². But when a forest or boosted trees use the features, ranking them by SHAP values does as well.",
         "league-number",
         "number",
+        f"On {scope('number')}, BlendNumber wins {contest.shares()[contest.focus].mean:.0f} per cent of its duels. "
+        f"Its typical lead over the ranking by SHAP values in boosted trees is {to_second.typical.prose('points')}. "
+        "It selects with the same kinds of model as two of the four judges, which favours it. These tables also "
+        "prompted us to guard the linear judge against wild values, so they do not fully confirm the result.",
     )
 
 
@@ -127,14 +138,17 @@ def unlabelled_finding() -> Finding:
     to_random, to_all = contest.versus(contest.focus, "random"), contest.versus("all", contest.focus)
     check(to_all.verdict == AHEAD, "All features are ahead.")
     return Finding(
-        "Without labels, select greedily on the first paper's PCA loss. Our addition, ranks for values, gains little.",
-        f"On {scope('unlabelled')}, greedy selection on the PCA loss of ranks (GreedyRanks) has place {contest.place} "
-        f"of {len(contest.ranking())}, and is level with the methods above it and with the same loss on plain values. "
-        f"Its typical lead over random subsets is {to_random.typical.prose('points')} of AUC, but all features are "
-        f"another {to_all.typical.mean:.1f} ahead. It is ahead of four published methods, whose settings were chosen "
-        "for images. Against the second paper's method, which is ahead of random subsets here, it is undecided.",
+        "Without labels, keep the features that best rebuild the whole table.",
+        "Adding them one at a time, by the first paper's PCA loss, beat random features by "
+        f"{to_random.typical.mean:.1f} points of AUC. Keeping all features was better by another "
+        f"{to_all.typical.mean:.1f}.",
         "league-unlabelled",
         "unlabelled",
+        f"On {scope('unlabelled')}, these typical leads are {to_random.typical.prose('points')} and "
+        f"{to_all.typical.prose('points')}. They are those of GreedyRanks, which takes that loss on ranks. It has "
+        f"place {contest.place} of {len(contest.ranking())}, and is level with the methods above it and with the same "
+        "loss on plain values, so the ranks, our addition, gain little. It is ahead of four published methods, whose "
+        "settings were chosen for images. Against the second paper's method it is undecided.",
     )
 
 
@@ -145,16 +159,19 @@ def labels_finding() -> Finding:
     to_paper = contest.versus(contest.focus, "lasso_fmi")
     check(with_verdict(contest, BEHIND) == ["mddm"], "Of its rivals, only MDDM is ahead.")
     check(contest.versus(contest.focus, "all").verdict == BEHIND, "All features are ahead.")
-    check((contest.leads()["p_holm"] > 0.05).all(), "No lead survives the correction.")
+    check(contest.versus("all", contest.focus).wins == len(contest.families), "They win on every table.")
+    check(lowest_corrected_p(contest) > 0.05, "No lead could survive the correction.")
     check(to_paper.wins == len(contest.families), "It beats the third paper's method on every table.")
     return Finding(
-        "For many labels, no selector is shown to beat plain forward selection, but the tables are few.",
-        f"With at most {max(contest.sizes)} features, where the third paper keeps hundreds, it "
-        f"scores higher than that paper's method on all {scope('multilabel')}, typically by "
-        f"{to_paper.typical.prose('points')} of average precision. Keeping all features scores higher still, and so "
-        "does MDDM, which mixes them all. No lead survives a correction for the number of comparisons.",
+        "For many labels, start with plain forward selection.",
+        f"No other selector was shown to beat it, but we have only {len(contest.families)} tables. Keeping all "
+        "features scored higher on every one.",
         "league-labels",
         "multilabel",
+        f"With at most {max(contest.sizes)} features, where the third paper keeps hundreds, it scores higher than "
+        f"that paper's method on all {scope('multilabel')}, typically by {to_paper.typical.prose('points')} of "
+        "average precision. MDDM, which mixes all the features, scores higher still. The tables are so few that no "
+        "lead, however large, could survive a correction for the number of comparisons.",
     )
 
 
@@ -173,13 +190,16 @@ def survival_finding() -> Finding:
             "It is level with the leader and the Lasso.",
         )
     return Finding(
-        "For survival, no selector is shown to beat a plain correlation.",
-        f"On {scope('survival')}, scoring each feature by its correlation with the martingale residuals typically "
-        f"leads random subsets by {to_random.typical.prose('points')} of concordance. It has only place "
-        f"{contest.place} of {len(contest.ranking())}, but is level with the leader and with the Cox Lasso, over "
-        f"which its lead is {to_lasso.typical.prose('points')}.",
+        "For survival, start with a plain correlation.",
+        "Scoring each feature alone, against how early the events came, beat random features by "
+        f"{to_random.typical.mean:.1f} points of concordance. No selector was shown to do better, not even the Cox "
+        "Lasso.",
         "league-survival",
         "survival",
+        f"The score is the correlation with the martingale residuals. On {scope('survival')}, its typical lead over "
+        f"random subsets is {to_random.typical.prose('points')}. It has only place {contest.place} of "
+        f"{len(contest.ranking())}, but is level with the selector in first place and with the Cox Lasso, over "
+        f"which its lead is {to_lasso.typical.prose('points')}.",
     )
 
 
@@ -196,13 +216,15 @@ def own_size_finding() -> Finding:
     check(time.high < 1, "The Lasso is faster.")
     check(own_sizes("number").versus(ours, lasso).verdict == UNDECIDED, "For a number it is undecided.")
     return Finding(
-        "For classes with no size given, a cross-validated Lasso predicts as well as our selector.",
-        f"On {scope('classes')}, both are level with all features, and the Lasso takes {100 * time.mean:.0f} per "
-        f"cent as long as ours. It keeps a median of {kept[lasso].mean:.0f} per cent of the features and ours "
-        f"{kept[ours].mean:.0f}, and ours keeps fewer on {fewer} of the tables. For a number, which of the two "
-        "predicts better is undecided.",
+        "For classes, if you do not know how many features to keep, a cross-validated Lasso will do.",
+        "Like our selector, it predicts within a point of all features, and it is faster. But it typically keeps "
+        f"{kept[lasso].mean:.0f}% of the features, where ours keeps {kept[ours].mean:.0f}%.",
         "league-own-size",
         "own-size",
+        f"On {scope('classes')}, those medians are {kept[lasso].prose('per cent', '.0f')} and "
+        f"{kept[ours].prose('per cent', '.0f')}, and ours keeps fewer on {fewer} of the tables. The Lasso takes "
+        f"{100 * time.mean:.0f} per cent as long as ours. For a number, which of the two predicts better is "
+        "undecided.",
     )
 
 
@@ -212,16 +234,18 @@ def random_finding() -> Finding:
     by_table, by_alike = shares[OTHER_KIND], shares[SAME_KIND]
     check(min(by_table.low, by_alike.low) > max(by_judge.high, by_setting.high), "The table matters most.")
     check(abs(by_table.mean - by_alike.mean) < 5, "A table of the same kind does so about as often.")
+    check(all(share.low < 50 < share.high for share in (by_table, by_alike)), "That is about half.")
     return Finding(
         "Whether a published method is worse than random depends mostly on the table.",
-        f"We judged five published methods that use no labels on {cases()['dataset'].nunique()} tables with three "
-        f"classifiers. In {100 * losing_share():.0f} per cent of those comparisons, the method is more than a point "
-        f"behind random subsets. A table of another kind turns such a loss into a lead {by_table.mean:.0f} per cent of "
-        "the time, and one of the same kind about as often. Another classifier does so "
-        f"{by_judge.mean:.0f} per cent of the time, and another setting of the method {by_setting.mean:.0f} per cent, "
-        f"on the {len(varied_tables())} tables where we tried several.",
+        f"Five methods that use no labels lost to random features in {losing_share():.0%} of our comparisons. On "
+        "another table, about half of those losses became wins.",
         "benchmark-findings",
         "worse-than-random",
+        f"We judged them on {cases()['dataset'].nunique()} tables with three classifiers, and a loss is one of more "
+        f"than a point. A table of another kind turns it into a lead in {by_table.prose('per cent', '.0f')} of the "
+        "cases, and one of the same kind about as often. Another classifier does so in "
+        f"{by_judge.mean:.0f} per cent, and another setting of the method in {by_setting.mean:.0f} per cent, on the "
+        f"{len(varied_tables())} tables where we tried several.",
     )
 
 

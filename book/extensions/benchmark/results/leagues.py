@@ -145,6 +145,13 @@ def with_verdict(contest: League, verdict: str) -> list[str]:
     return [rival for rival in contest.rivals() if contest.versus(contest.focus, rival).verdict == verdict]
 
 
+def lowest_corrected_p(contest: League) -> float:
+    """The lowest p-value that Holm's correction could leave: that of a method that wins on every family."""
+    n_comparisons = len(contest.gaps().columns)
+    chance_of_one_sign = 2 * 0.5 ** contest.families.nunique()
+    return min(1.0, n_comparisons * chance_of_one_sign)
+
+
 def every_setting(task: str, by_size: bool = False, **where: object) -> pd.DataFrame:
     """As ``benchmark_means``, but with all settings, and with the methods that find their own size."""
     scores = RESULTS.table("scores", task=task, **where)

@@ -103,9 +103,9 @@ def test_a_study_of_the_third_release_works_as_it_stands(tmp_path, command):
 def test_a_chapter_of_the_third_release_finds_the_lead_that_it_found(tmp_path):
     chapter = shutil.copytree(RELEASES / "0.3.0", tmp_path / "old") / "book" / "chapters" / "mine.md"
     cells = [code for _, code in code_cells(chapter.read_text("utf-8"))]
-    script = "\n".join([*cells, "print(ascii(difference.prose('points')))"])
-    done = subprocess.run([sys.executable, "-c", script], cwd=chapter.parent, capture_output=True, text=True)
-    assert ascii("7.4 points (95% interval −19.3 to 34.1)") in done.stdout, done.stderr
+    line = [sys.executable, "-X", "utf8", "-c", "\n".join([*cells, "print(difference.prose('points'))"])]
+    done = subprocess.run(line, cwd=chapter.parent, capture_output=True, encoding="utf-8")
+    assert "7.4 points (95% interval −19.3 to 34.1)" in done.stdout, done.stderr
 
 
 def test_a_comparison_of_the_third_release_is_written_again_from_its_runs(tmp_path, command):

@@ -21,6 +21,21 @@ from benchmark.results.leagues import MEASURES, RESULTS, TASKS, kind_of
 
 #: Each band of widths, with the fewest features that it holds.
 WIDTHS = {"under 50 features": 0, "50 to 499 features": 50, "500 or more features": 500}
+#: What the features are in each kind of table.
+KINDS = {
+    "categories": "answers from a short list, such as yes or no",
+    "clinical": "patients' records, such as age, treatment and laboratory values",
+    "genes": "mostly the activity of many genes in a sample",
+    "images": "pixels, or numbers computed from a picture",
+    "measurements": "ordinary numbers, such as counts, amounts and readings of sensors",
+    "mixed": "ordinary numbers beside categories, as in a survey",
+    "molecules": "descriptions of a chemical's structure",
+    "mutations": "which genes are altered in a patient",
+    "radiomics": "shapes and textures computed from medical scans",
+    "spectra": "a signal's strength at many frequencies, wavelengths or masses",
+    "synthetic": "numbers made by a program",
+    "text": "which words occur in a document, or how often",
+}
 
 
 @dataclass(frozen=True)

@@ -1,39 +1,30 @@
-"""The leaderboard's markup and data, which `_static/leaderboard.js` brings to life, and its plain tables.
-
-Duels are decided here, by ``League``. The script only summarises the tables that a reader picks.
-"""
+"""The leaderboard's markup, which `_static/leaderboard.js` brings to life, and its plain tables."""
 
 import base64
 import gzip
 import json
 from html import escape
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from subsetlab.chapter import (
-    BASELINES,
-    JUDGES,
-    PATTERNS,
-    League,
-    Link,
-    interval_recipe,
-    label,
-    show_table,
-)
+from subsetlab.chapter import PATTERNS, Link, label, show_table
 
-from benchmark.results.divisions import WIDTHS, Division, address, decisive
+from benchmark.results.board_data import board_data, task_key
+from benchmark.results.divisions import KINDS, Division, address, decisive
 from benchmark.results.leagues import RESULTS, runs_behind
-from benchmark.results.partial import entered
 
-_CHOICES = {
+#: The views that the page suggests, by the fragment of their address.
+SHORTCUTS = {
+    "task=classes&tables=both&kind=genes": "classes on gene tables",
+    "task=classes&tables=both&width=wide": "classes on wide tables",
+    "task=survival&tables=both&kind=genes": "survival on gene tables",
+}
+_LISTS = {
     "task": "Task",
-    "role": "Tables",
-    "kind": "Kind of table",
+    "tables": "Tables",
     "width": "Width of table",
+    "size": "Features kept",
     "judge": "Judge",
-    "size": "Features chosen",
 }
 _PARTIAL = """<figure class="result board-partial" hidden>
 <div class="scroll" tabindex="0" role="region" aria-label="Partial entries"><table class="table"></table></div>
@@ -44,25 +35,49 @@ _LEADS = {"lead over random": "mean lead over random", "median lead": "median le
 
 def board_html(divisions: list[Division]) -> str:
     """The board, which stays hidden unless its script runs."""
-    content = json.dumps(_board_data(divisions), separators=(",", ":"), allow_nan=False)
+    content = json.dumps(board_data(divisions), separators=(",", ":"), allow_nan=False)
     packed = base64.b64encode(gzip.compress(content.encode(), mtime=0)).decode()
-    choices = "".join(
-        f'<div><label for="board-{name}">{title}</label><select id="board-{name}" name="{name}"></select></div>'
-        for name, title in _CHOICES.items()
-    )
     return f"""
 <p class="result board-absent">Picking tables, judges and sizes needs JavaScript. The tables below do not.</p>
 <div class="result board mathjax_ignore" data-packed="{packed}" hidden>
-{_pointers(divisions)}<form aria-label="What to compare">{choices}</form>
-<p role="status"></p>
-<div class="board-results">
-<figure class="result">
+{_pointers(divisions)}{_shortcuts(divisions)}{_form(divisions)}
+<div role="status"><p class="board-notice"></p><p class="board-scope"></p></div>
+<p class="board-remedy"><button type="button">Pool both sets of tables</button></p>
+<details class="board-tables"><summary>The tables in this view</summary><ul></ul></details>
+<figure class="result board-standings">
 <div class="scroll" tabindex="0" role="region" aria-label="Standings"><table class="table"></table></div>
 <figcaption><p></p></figcaption>
 </figure>
 {_PARTIAL if any(division.partial_entries for division in divisions) else ""}<div class="board-plots"></div>
-</div>
 </div>"""
+
+
+def _shortcuts(divisions: list[Division]) -> str:
+    """These views, and each task's opening view, have an element as their target, so links to them can be checked."""
+    targets = "".join(f'<span id="task={task_key(division)}"></span>' for division in decisive(divisions))
+    links = ", ".join(
+        f'<a id="{escape(view)}" href="#{escape(view)}">{title}</a>' for view, title in SHORTCUTS.items()
+    )
+    return f'<p class="board-shortcuts">{targets}Try {links}.</p>'
+
+
+def _form(divisions: list[Division]) -> str:
+    lists = "".join(
+        f'<div><label for="board-{name}">{title}</label><select id="board-{name}" name="{name}"></select></div>'
+        for name, title in _LISTS.items()
+    )
+    kinds = sorted({kind for division in divisions for kind in division.tables["kind"]})
+    boxes = "".join(
+        f'<label><input type="checkbox" name="kind" value="{escape(kind)}"> {escape(kind)} <span></span></label>'
+        for kind in kinds
+    )
+    meanings = "".join(f"<li><b>{kind}:</b> {KINDS[kind]}.</li>" for kind in kinds if kind in KINDS)
+    return f"""<form aria-label="What to compare" autocomplete="off">{lists}
+<fieldset><legend>Kinds of table. Tick any to pool just those.</legend>{boxes}</fieldset>
+</form>
+<details><summary>What the kinds mean</summary>
+<p>A kind says what a table's features are. A language model assigned the kinds.</p><ul>{meanings}</ul>
+</details>"""
 
 
 def _pointers(divisions: list[Division]) -> str:
@@ -77,9 +92,8 @@ def _pointers(divisions: list[Division]) -> str:
                 states[method] = f"is a partial entry on the {division.role} tables"
         for method, state in states.items():
             name = escape(label(method))
-            target = (
-                f'data-task="{division.name}" data-role="{division.role}" data-address="{address(method)}"'
-            )
+            view = f"#task={task_key(division)}&amp;tables={division.role}"
+            target = f'data-view="{view}" data-address="{address(method)}"'
             lines.append(
                 f'<p class="board-pointer">For the task “{division.name}”, {name} {state}. '
                 f'<button type="button" {target}>Show {name}</button></p>'
@@ -109,84 +123,3 @@ def show_plain_table(division: Division) -> None:
     )
     patterns = {_LEADS.get(column, column): pattern for column, pattern in PATTERNS.items()}
     show_table(table.reset_index(drop=True), caption, runs_behind(division.league), patterns)
-
-
-def _board_data(divisions: list[Division]) -> dict[str, Any]:
-    most_tables = max(len(division.tables) for division in divisions)
-    return {
-        "recipe": interval_recipe(most_tables),
-        "widths": list(WIDTHS),
-        "divisions": [
-            _division_data(division) | {"partial": _partial_data(division)} for division in divisions
-        ],
-    }
-
-
-def _division_data(division: Division) -> dict[str, Any]:
-    league = division.league
-    methods = league.ranking() if division.own_size else list(league.points())
-    # The families are numbered in the order in which League resamples them.
-    tables = division.tables.reindex(league.families.index)
-    tables["family"] = pd.factorize(league.families, sort=True)[0]
-
-    def grid(values: pd.DataFrame, decimals: int = 3) -> list[list[float | None]]:
-        values = values.reindex(index=tables.index, columns=methods)
-        return json.loads(values.to_json(orient="values", double_precision=decimals))
-
-    data = {
-        "task": division.name,
-        "role": division.role,
-        "measure": division.measure,
-        "ownSize": division.own_size,
-        "tables": json.loads(tables.to_json(orient="records")),
-        "methods": [_method_data(method) for method in methods],
-        "unfinished": grid(league.unfinished().astype(int)),
-        "logTimes": grid(np.log(league.time_ratios()), 5),
-    }
-    if division.own_size:
-        return data | {
-            "judges": [],
-            "sizes": [],
-            "losses": grid(league.losses(), 5),
-            "leads": grid(league.leads_over_as_many(), 5),
-            "kept": grid(league.kept(), 5),
-            "stabilities": grid(league.stabilities(), 5),
-        }
-    # In `halfWins` alone, each list of judges or sizes ends with the view of all together.
-    by_size = [league.at([size]) for size in league.sizes]
-    return data | {
-        "judges": [JUDGES.get(judge, judge) for judge in league.judges],
-        "sizes": league.sizes,
-        "halfWins": [
-            [grid(_half_wins(part, judge), 0) for part in [*by_size, league]]
-            for judge in [*league.judges, "score"]
-        ],
-        "leads": [[grid(_leads(part, judge)) for part in by_size] for judge in league.judges],
-        "stabilities": [grid(part.stabilities()) for part in by_size],
-    }
-
-
-def _partial_data(division: Division) -> list[dict[str, Any]]:
-    """Each partial entry is a league of its own, on just the tables and sizes that it entered."""
-    return [
-        _division_data(entry) | {"entrant": _method_data(method), "entered": entered(entry, division)}
-        for method, entry in division.partial_entries.items()
-        if entry is not None
-    ]
-
-
-def _method_data(method: str) -> dict[str, Any]:
-    facts = {"name": label(method), "address": address(method)}
-    return facts | {"baseline": method in BASELINES, "random": method == "random"}
-
-
-def _half_wins(league: League, judge: str) -> pd.DataFrame:
-    """Two for each duel won and one for each tie: whole numbers, which are exact and pack well."""
-    shares = league.table_shares(judge)
-    in_field = ~shares.columns.isin(BASELINES)
-    return (shares * (in_field.sum() - in_field) / 50).round()
-
-
-def _leads(league: League, judge: str) -> pd.DataFrame:
-    points = league.points(judge)
-    return points.sub(points["random"], axis=0)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from subsetlab.chapter import PATTERNS, Link, label, show_table, show_text, words
+from subsetlab.chapter import MIN_FAMILIES, PATTERNS, Link, label, show_table, show_text, words
 
 from benchmark.results.divisions import Division, address
 from benchmark.results.leagues import runs_behind
@@ -52,7 +52,9 @@ def show_apart(division: Division) -> None:
 def _show_entry(method: str, entry: Division, division: Division) -> None:
     columns = _OWN_SIZE_COLUMNS if entry.own_size else _FIXED_SIZE_COLUMNS
     numbers = entry.league.standings().loc[method, [*columns, "tables not finished"]]
-    row = {"partial entry": Link(label(method), address(method)), "would rank": standing(entry), **numbers}
+    has_intervals = entry.league.families.nunique() >= MIN_FAMILIES
+    place = {"would rank": standing(entry)} if has_intervals else {}
+    row = {"partial entry": Link(label(method), address(method)), **place, **numbers}
     caption = (
         f"{division.name.capitalize()}: {label(method)} has entered {entered(entry, division)}. So it takes no "
         "place, and changes no other method's numbers. This is how it stands among them on just what it entered, "

@@ -22,6 +22,7 @@ sphinx:
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true
     nb_eval_name_regex: ".*"
+    smartquotes: false # or the "values" of parameters get curly quotes, and --flags a dash
     myst_heading_anchors: 3
     bibtex_reference_style: author_year
     bibtex_default_style: plain

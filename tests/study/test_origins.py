@@ -31,8 +31,9 @@ def runs_of(command, runs):
 def test_the_commands_make_each_wanted_run_once_and_no_other(study):
     runs = read_study(Project.packaged(), study)
     generator = random.Random(0)
+    full = [run for run in runs if not run.quick]
     for _ in range(10):
-        wanted = generator.sample(runs, generator.randint(1, len(runs)))
+        wanted = generator.sample(full, generator.randint(1, len(full)))
         made = [run.name for command in remaking_commands(wanted, runs) for run in runs_of(command, runs)]
         assert sorted(made) == sorted(run.name for run in wanted)
 
@@ -51,6 +52,18 @@ def test_a_captions_command_makes_no_quick_run(study, where):
     (command,) = results.commands
     made = runs_of(command, read_study(Project.packaged(), study))
     assert list(map(str, made)) == list(results.origin().seconds) and len(command) < 130
+
+
+def test_a_command_leaves_out_a_quick_run_that_has_the_same_parameters(project, study):
+    study(f"{TOY}[[quick]]\nvalue = [4]\n")
+    runs = read_study(project, "mine")
+    for wanted, conditions in [
+        (runs[:1], "--only value=2"),
+        (runs[1:2], "--only value=4 --only quick_run=False"),
+        (runs[:3], "--only quick_run=False"),
+    ]:
+        (command,) = remaking_commands(wanted, runs)
+        assert command == f"subsetlab run mine {conditions}" and runs_of(command, runs) == wanted
 
 
 def test_a_command_carries_any_value_through_the_shell_and_toml(project, study):

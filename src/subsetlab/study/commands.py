@@ -8,17 +8,17 @@ from itertools import chain
 
 from subsetlab.study.studies import Run, parse_assignment, run_facts
 
-# These keys say what a run is, from the coarsest to the finest. A command prefers them to other parameters.
-_MAIN_KEYS = ("template", "task", "group", "dataset", "selector", "objective", "baseline", "algorithm", "job")
+# These keys say what a run is, from the coarsest to the finest. A command tries them before other parameters.
+_MAIN_KEYS = ("task", "group", "dataset", "selector", "objective", "baseline", "algorithm", "job", "template")
 
 
 def remaking_commands(wanted: list[Run], among: list[Run], changes: Sequence[str] = ()) -> list[str]:
     """Commands that together make each wanted run once, and no other of the runs ``among`` which they are.
 
     That is one command if conditions can tell the wanted runs from the others, and else one for each template,
-    task and group. Runs that no conditions describe are listed by name.
+    task and group. Runs that no conditions describe are listed by name. No wanted run may be a quick one.
     """
-    conditions = _needed_conditions(wanted, among)
+    conditions = _conditions(wanted, among)
     parts = defaultdict(list)
     for run in wanted:
         parts[run.template.name, str(run.parameters.get("task")), run.group].append(run)
@@ -33,20 +33,26 @@ def run_command(study: str, conditions: dict[str, list[str]], changes: Sequence[
     return shlex.join(["subsetlab", "run", study, *chain(*flags)])
 
 
-def _needed_conditions(wanted: list[Run], among: list[Run]) -> dict[str, list[str]]:
-    """The wanted runs' values of each key. From the last key to the first, one is dropped if the rest suffice."""
+def _conditions(wanted: list[Run], among: list[Run]) -> dict[str, list[str]]:
+    """Key by key, the wanted runs' values become a condition if that leaves out some of the other full runs."""
     described = [run_facts(run) for run in wanted]
-    keys = dict.fromkeys([*_MAIN_KEYS, *described[0]])
-    shared = [key for key in keys if all(key in facts for facts in described)]
-    values = {key: dict.fromkeys(str(facts[key]) for facts in described) for key in shared}
-    others = [facts for facts in map(run_facts, among) if facts["run"] not in values["run"]]
-    excluding_keys = [{key for key in shared if str(facts.get(key)) not in values[key]} for facts in others]
-    needed = set(shared)
-    for key in reversed(shared):
-        rest = needed - {key}
-        if all(rest & excluding for excluding in excluding_keys):
-            needed = rest
-    return {key: list(values[key]) for key in shared if key in needed}
+    names = [run.name for run in wanted]
+    wanted_names = set(names)
+    others = [run_facts(run) for run in among if not run.quick and run.name not in wanted_names]
+    conditions = {}
+    for key in dict.fromkeys([*_MAIN_KEYS, *wanted[0].parameters]):
+        if not all(key in facts for facts in described):
+            continue
+        values = list(dict.fromkeys(str(facts[key]) for facts in described))
+        remaining = [facts for facts in others if str(facts.get(key)) in values]
+        if len(remaining) < len(others):
+            conditions[key], others = values, remaining
+    if others:
+        return {"run": names}
+    for facts in (run_facts(run) for run in among if run.quick):
+        if all(str(facts.get(key)) in values for key, values in conditions.items()):
+            return conditions | {"quick_run": ["False"]}
+    return conditions
 
 
 def _assignments(key: str, values: list[str]) -> list[str]:

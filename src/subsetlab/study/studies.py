@@ -228,7 +228,8 @@ def parse_assignment(text: str) -> tuple[str, Any]:
 
 def run_facts(run: Run) -> dict[str, Any]:
     """What ``--only`` can ask of a run."""
-    return {**run.parameters, "group": run.group, "template": run.template.name, "run": run.name}
+    own = {"group": run.group, "template": run.template.name, "run": run.name, "quick_run": run.quick}
+    return run.parameters | own
 
 
 def filter_runs(

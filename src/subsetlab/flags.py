@@ -72,7 +72,7 @@ def _add_running(command: argparse.ArgumentParser) -> None:
         "--only",
         **_REPEATED,
         metavar="KEY=VALUE",
-        help="keep the runs with this parameter; commas part several values",
+        help="keep the runs with this parameter; commas part several values; quick_run=False drops quick runs",
     )
     add("--set", **_REPEATED, metavar="KEY=VALUE", help="override a parameter")
     add("--publish", action="store_true", help="replace the tables in book/results")

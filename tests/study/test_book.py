@@ -297,6 +297,12 @@ def test_a_figures_command_is_copied_exactly_by_a_tap_and_by_the_keyboard(browse
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
+@pytest.mark.parametrize("name", ["manual/api", "runs/ranking/quick-variance/notebook"])
+def test_values_keep_their_straight_quotes(html, name):
+    text = BeautifulSoup((html / f"{name}.html").read_text("utf-8"), "html.parser").article.text
+    assert re.search(r"""["']\w+["']""", text) and not re.search(r"[‘“]\w+[’”]", text)
+
+
 def test_a_runs_downloads_carry_its_name(browser, html):
     stored = html.parents[1] / "book" / "runs" / "ranking" / "quick-variance"
     wanted = {f"ranking-quick-variance-{path.name}": path.read_bytes() for path in stored.iterdir()}

@@ -38,6 +38,8 @@ class Exhibit:
         caption = self.table_caption or self.figure_caption
         if self.contenders:
             caption += " The best selector of each row is bold."
+        if self.marked:
+            caption += " New methods are bold."
         files: dict[str, str | bytes] = {}
         if self.figure:
             files[self.file_name("pdf")] = vector_pdf(self.figure)

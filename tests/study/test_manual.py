@@ -142,7 +142,7 @@ def test_the_way_from_a_blank_study_to_the_leaderboard(reader):
     chapter = reader.page("chapters/mine")
     assert claims_of(chapter) == claims
     parts = [caption.get_text() for caption in chapter.select(".caption-text")]
-    assert parts.index("The wide benchmark") < parts.index("My study") < parts.index("Manual")
+    assert parts.index("The benchmark") < parts.index("My study") < parts.index("Rerun and extend")
 
     (reader.folder / "book" / "chapters" / "broken.md").write_text("# Broken\n\n[no](where.md)\n")
     assert "3 runs are in" in reader.follow("Enter the leaderboard")

@@ -144,8 +144,8 @@ function offerToCopy(command) {
   button.ariaLive = "polite";
   command.after(button);
   const clipboard = new ClipboardJS(button, { text: () => command.textContent });
-  clipboard.on("success", (event) => {
-    event.clearSelection(); // which gives the focus back to the button
+  clipboard.on("success", () => {
+    button.focus(); // it copies from a hidden field, which takes the focus
     button.textContent = "Copied";
     setTimeout(() => (button.textContent = "Copy"), COPIED_MILLISECONDS);
   });

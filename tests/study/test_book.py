@@ -289,12 +289,12 @@ def test_a_figures_command_is_copied_exactly_by_a_tap_and_by_the_keyboard(browse
     origin.locator(".commands button").nth(1).click()
     assert clipboard(page) == second
 
-    while origin.locator(".others").count():
-        button = origin.locator(".others button").first.element_handle()
-        button.click()
-        button.wait_for_element_state("hidden")
+    more = origin.locator(".others button").first.element_handle()
+    more.click()
+    more.wait_for_element_state("hidden")
     assert named_runs(BeautifulSoup(origin.inner_html(), "html.parser")) == named_runs(largest)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert faults(page, "broken_words") == []
 
 
 @pytest.mark.parametrize("name", ["manual/api", "runs/ranking/quick-variance/notebook"])

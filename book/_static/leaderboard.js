@@ -9,7 +9,7 @@ document.addEventListener("DOMContentLoaded", async () => {
   const part = (selector) => board.querySelector(selector);
   const lists = part("form").elements;
   const boxes = [...board.querySelectorAll("[name=kind]")];
-  const data = await unpack(board.dataset.packed);
+  const data = JSON.parse(await decompress(board.dataset.packed)); // book.js has `decompress`
   let shown;
 
   const distinct = (values) => [...new Set(values)];
@@ -17,11 +17,6 @@ document.addEventListener("DOMContentLoaded", async () => {
   const listed = (words) => new Intl.ListFormat("en-GB").format(words);
   const hasIntervals = (tables) => familiesOf(tables).length >= data.recipe.min_families;
   const withRole = (tables, role) => tables.filter((table) => table.role === role);
-
-  function unpack(packed) {
-    const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  }
 
   // The controls
 
@@ -63,9 +58,9 @@ document.addEventListener("DOMContentLoaded", async () => {
     const byRole = listed(roles.map((role) => `${withRole(tables, role).length} ${role}`));
     const families = counted(familiesOf(tables).length, "family", "families");
     const sentence = `This view has ${byRole} ${tables.length === 1 ? "table" : "tables"} of ${families}.`;
-    if (hasIntervals(tables)) return sentence;
-    return `${sentence} Intervals need ${data.recipe.min_families} families, so the methods have no places and follow ` +
+    const warning = ` Intervals need ${data.recipe.min_families} families, so the methods have no places and follow ` +
       "the alphabet. Any gap between them may be chance.";
+    return [element("b", {}, sentence), hasIntervals(tables) ? "" : warning];
   }
 
   function caption({ task, tables }, rows) {
@@ -73,6 +68,7 @@ document.addEventListener("DOMContentLoaded", async () => {
       ? [`Medians, in points of ${task.measure}: the loss against all features, and the lead over as many random ones.`]
       : [`An average method wins 50% of its duels. The lead over random subsets is a median, in points of ${task.measure}.`];
     if (hasIntervals(tables)) sentences.push("Brackets hold 95% intervals.");
+    for (const row of rows.filter(({ selects }) => !selects)) sentences.push(`${row.name} mixes all features, and selects none.`);
     if (rows.some((row) => row.flattered)) {
       sentences.push("We designed the selectors marked “ours” on the development tables, so this view flatters them.");
     }
@@ -135,7 +131,7 @@ document.addEventListener("DOMContentLoaded", async () => {
     const pooled = nearest(data, { ...view.choices, tables: "both" });
     showChoices(view);
     part(".board-notice").textContent = notice(view.refused);
-    part(".board-scope").textContent = scope(view.tables);
+    part(".board-scope").replaceChildren(...scope(view.tables));
     part(".board-remedy").hidden = hasIntervals(view.tables) || !hasIntervals(pooled.tables);
     part(".board-tables ul").replaceChildren(...tableLines(view.tables));
     fillTable(part(".board-standings table"), rows, "method");
@@ -185,6 +181,7 @@ document.addEventListener("DOMContentLoaded", async () => {
   followAddress();
   board.hidden = false;
   document.querySelector(".board-absent").hidden = true;
-  // The board has pushed down the heading that the browser went to.
-  if (!isAddress(location.hash)) document.querySelector(":target")?.scrollIntoView({ behavior: "instant" });
+  // The browser looked for a link's target before the board was there. On Back or reload it finds its own way.
+  const target = isAddress(location.hash) ? board : document.querySelector(":target");
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") target?.scrollIntoView({ behavior: "instant" });
 });

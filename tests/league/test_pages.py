@@ -122,10 +122,10 @@ def open_board(book, unavailable, tmp_path_factory):
         unavailable("no chromium on PATH; SUBSETLAB_CHROMIUM can name another")
     static = PROJECT.book / "_static"
     head = '<!doctype html><meta charset="utf-8">'
-    head += "".join(f'<script src="{path.as_uri()}"></script>' for path in static.glob("leaderboard*.js"))
+    head += "".join(f'<script src="{path.as_uri()}"></script>' for path in sorted(static.glob("*.js")))
     for name in ("book.css", "leaderboard.css"):
         head += f'<link rel="stylesheet" href="{(static / name).as_uri()}">'
-    heading = '<h2 id="notes"><a href="#notes">Notes</a></h2>'
+    heading = '<h2 id="notes" style="height: 3000px"><a href="#notes">Notes</a></h2>'
     errors = []
 
     def open_one(divisions, scripts=True):
@@ -259,6 +259,7 @@ def test_a_method_without_a_stability_is_named_and_not_drawn(board):
     shown = choose(board, "multilabel", "confirmation")
     by_time, by_stability = board.locator(".board-plots > div").all()
     assert shown["MDDM"]["stability"] == "–" and "MDDM has no stability" in by_stability.inner_text()
+    assert "MDDM mixes all features" in board.inner_text(".board-standings figcaption")
     assert by_stability.locator("circle").count() == by_time.locator("circle").count() - 1
 
 
@@ -378,6 +379,15 @@ def test_no_order_of_clicks_leads_to_an_empty_view(board):
         assert n_kinds > 0 and not refused, view
         visited.add(view)
     assert len(visited) > 40
+
+
+def test_a_reload_keeps_the_readers_position(invented_board):
+    choose(invented_board, "classes", "confirmation")
+    invented_board.evaluate("scrollTo(0, 400)")
+    invented_board.reload()
+    invented_board.locator(".board").wait_for()
+    invented_board.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert invented_board.evaluate("scrollY") == 400
 
 
 def test_an_end_of_an_interval_shows_its_side_of_zero(board):

@@ -13,6 +13,7 @@ import pandas as pd
 from subsetlab.chapter import BASELINES, JUDGES, League, interval_recipe, label
 
 from benchmark.results.divisions import WIDTHS, Division, address, decisive
+from benchmark.results.leagues import selects
 from benchmark.results.partial import entered
 
 #: The selectors that we designed or put together with the development tables in view.
@@ -45,7 +46,7 @@ def board_data(divisions: list[Division]) -> Data:
     return {
         "recipe": interval_recipe(most_tables),
         "scale": _SCALE,
-        "widths": {key: title for title, key in _WIDTH_KEYS.items()},
+        "widths": {key: title.removesuffix(" features") for title, key in _WIDTH_KEYS.items()},
         "tasks": [_task_data(of_task) for of_task in tasks],
     }
 
@@ -108,6 +109,7 @@ def _method_data(method: str) -> Data:
         "address": address(method),
         "baseline": method in BASELINES,
         "random": method == "random",
+        "selects": selects(method),
         "ours": method in OWN_SELECTORS,
     }
 
@@ -188,7 +190,9 @@ def _tables_first(by_judge: dict[str, Data]) -> Data:
     return {table: {judge: by_table[table] for judge, by_table in by_judge.items()} for table in tables}
 
 
-def _by_table(values: pd.DataFrame, methods: list[str], scale: Any = _SCALE) -> dict[str, list[int | None]]:
+def _by_table(
+    values: pd.DataFrame, methods: list[str], scale: float | np.ndarray = _SCALE
+) -> dict[str, list[int | None]]:
     """Each table's values times ``scale``, as whole numbers. None stands for one that is missing."""
     scaled = np.round(values.reindex(columns=methods).to_numpy(float) * scale)
     whole = np.where(np.isnan(scaled), None, np.nan_to_num(scaled).astype(int))

@@ -22,7 +22,7 @@ SHORTCUTS = {
 _LISTS = {
     "task": "Task",
     "tables": "Tables",
-    "width": "Width of table",
+    "width": "Width, in features",
     "size": "Features kept",
     "judge": "Judge",
 }
@@ -30,7 +30,11 @@ _PARTIAL = """<figure class="result board-partial" hidden>
 <div class="scroll" tabindex="0" role="region" aria-label="Partial entries"><table class="table"></table></div>
 <figcaption><p></p></figcaption>
 </figure>"""
-_LEADS = {"lead over random": "mean lead over random", "median lead": "median lead over random"}
+_LEADS = {
+    "lead over random": "mean lead over random",
+    "median lead": "median lead over random",
+    "typical lead": "typical lead over all features",
+}
 
 
 def board_html(divisions: list[Division]) -> str:

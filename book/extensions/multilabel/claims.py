@@ -101,8 +101,7 @@ def claims() -> dict[str, Claim]:
         judged[metric] = Claim(
             statement,
             _over_readings(places[metric] >= 4),
-            "sets on which it is best on the given split, under the most favourable reading of the rivals; under "
-            f"the least favourable it is best on {places[metric].min()}",
+            f"sets won under the most favourable reading; {places[metric].min()} under the least",
             int(places[metric].max()),
             f"{_CHAPTER}#who-comes-first",
             ".0f",

@@ -92,6 +92,7 @@ def _paper_finding() -> Finding:
     lost = rows(leads, verdict=BEHIND)
     check(not beats_all.any(), "On no set is it clearly ahead of all four baselines.")
     check(lost[["dataset", "selector"]].to_numpy().tolist() == [["usps", "rfs"]], "It has one clear loss.")
+    check(set(rows(leads, selector="mcfs")["verdict"]) == {UNDECIDED}, "No set tells it from MCFS.")
     check(tuned.datasets("utsnefs", AHEAD) == ["cbcl"], "Tuned, it is ahead of random pixels on CBCL alone.")
     check(len(tuned.datasets("utsnefs", UNDECIDED)) == 3, "On the other three it is undecided.")
     return Finding(
@@ -103,8 +104,8 @@ def _paper_finding() -> Finding:
         "second-paper",
         f"Its one clear lead over random pixels is {tuned.of('utsnefs', 'cbcl').prose('points')} of accuracy, on "
         f"faces. On handwritten digits it is {(-pick(lost)).prose('points')} behind an earlier method that uses "
-        "labels. On the other three sets, our five splits cannot tell it from the best earlier method, and a true "
-        "lead of a point or two could go unseen.",
+        "labels. Our five splits cannot tell it from that method on the other three sets, nor on any set from the "
+        "best earlier method that uses none. A true lead of a point or two could go unseen.",
     )
 
 

@@ -1,14 +1,12 @@
 """Which tables, sizes and methods a league counts, if not every method was asked to run everywhere."""
 
-from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 BASELINES = ("random", "all")
-#: A table and a size.
-Cell = tuple[str, int]
 
 
 def holds_at_every_size(means: pd.DataFrame) -> pd.Series:
@@ -18,18 +16,22 @@ def holds_at_every_size(means: pd.DataFrame) -> pd.Series:
 
 def counted_rows(means: pd.DataFrame, focus: str | None, tables: Collection[str] | None) -> pd.DataFrame:
     """The rows that ``League`` counts: in the league's cells, and of the methods that entered all of those."""
-    entered = _cells_by_method(means)
-    if "random" in entered:
-        cells = set.intersection(*(entered[name] for name in (*BASELINES, focus) if name in entered))
-    else:
-        cells = set.intersection(*entered.values())
-    if tables is None:
-        tables = _usual_tables(means)
-    cells = {(table, size) for table, size in cells if table in tables}
-    complete = [name for name, own in entered.items() if own >= cells]
-    on_table = means["dataset"].isin({table for table, _ in cells})
-    at_size = holds_at_every_size(means) | np.array([cell in cells for cell in _cells(means)], bool)
-    return means[on_table & at_size & means["selector"].isin(complete)]
+    method, methods = pd.factorize(means["selector"])
+    table, table_names = pd.factorize(means["dataset"])
+    size, sizes = pd.factorize(means.get("size", np.zeros(len(means))), use_na_sentinel=False)
+    is_whole = holds_at_every_size(means).to_numpy()
+
+    # A cell is a table and a size. A row that holds at every size enters each cell that its table has.
+    entered: Any = np.zeros((len(methods), len(table_names), len(sizes)), dtype=bool)
+    entered[method[~is_whole], table[~is_whole], size[~is_whole]] = True
+    entered[method[is_whole], table[is_whole]] = entered.any(axis=0)[table[is_whole]]
+
+    deciding = methods.isin([*BASELINES, focus]) if "random" in methods else np.full(len(methods), True)
+    cells = entered[deciding].all(axis=0)
+    cells[~table_names.isin(list(_usual_tables(means) if tables is None else tables))] = False
+    is_complete = entered[:, cells].all(axis=1)
+    in_cells = np.where(is_whole, cells.any(axis=1)[table], cells[table, size])
+    return means[in_cells & is_complete[method]]
 
 
 def _usual_tables(means: pd.DataFrame) -> set[str]:
@@ -38,28 +40,13 @@ def _usual_tables(means: pd.DataFrame) -> set[str]:
     return set(n_methods.index[n_methods > n_methods.median() / 2])
 
 
-def _cells(means: pd.DataFrame) -> list[Cell]:
-    return list(zip(means["dataset"], means.get("size", [0] * len(means)), strict=True))
-
-
-def _cells_by_method(means: pd.DataFrame) -> dict[str, set[Cell]]:
-    is_whole = holds_at_every_size(means)
-    of_table = defaultdict(set)
-    for table, size in _cells(means[~is_whole]):
-        of_table[table].add((table, size))
-    entered: dict[str, set[Cell]] = defaultdict(set)
-    for name, (table, size), whole in zip(means["selector"], _cells(means), is_whole, strict=True):
-        entered[name] |= of_table[table] if whole else {(table, size)}
-    return dict(entered)
-
-
 def tables_in_study_order(means: pd.DataFrame) -> list[str]:
     """The tables of a league, from rows in the order of their study file.
 
     A gap may be a new method that skips a table, or a new table that skips a method, and only the order tells
     which. So each joins in its turn: a table if all methods so far entered it, and a method likewise.
     """
-    runs = list(dict.fromkeys(zip(means["dataset"], means["selector"], strict=True)))
+    runs = list(dict.fromkeys(zip(means["dataset"].tolist(), means["selector"].tolist(), strict=True)))
     # The league begins with random subsets on a usual table, even if a newer grid stands above that run.
     usual = _usual_tables(means)
     start = next(

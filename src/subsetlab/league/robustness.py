@@ -47,7 +47,7 @@ def robustness(league: League, method: str, other: str | None = None, verdict: s
     def is_true(part: League) -> bool:
         if other is not None:
             return part.versus(method, other).verdict == verdict
-        shares = part.table_shares()[part.ranking()].groupby(part.families).mean().mean().round(9)
+        shares = part.table_shares()[part._field].groupby(part.families).mean().mean().round(9)
         check_name(method, shares.index, "method")
         return bool((shares.drop(method) < shares[method]).all())
 

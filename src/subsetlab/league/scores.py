@@ -52,8 +52,9 @@ class TableScores:
 
     def at(self, sizes: list[int]) -> Self:
         """The league at some of its sizes, on the tables that are wide enough for one of them."""
+        known = [str(size) for size in self.sizes]
         for size in sizes:
-            check_name(str(size), [str(known) for known in self.sizes], "size")
+            check_name(str(size), known, "size")
         at_any_size = holds_at_every_size(self._counted)
         at_size = self._counted["size"].isin(sizes) & ~at_any_size
         wide_enough = self._counted["dataset"].isin(self._counted.loc[at_size, "dataset"].unique())
@@ -96,14 +97,13 @@ class TableScores:
             return tables
         return self.means.groupby("dataset")["family"].first().reindex(tables.index).fillna(tables)
 
-    @cached_property
-    def _cells(self) -> pd.DataFrame:
+    def _by_table(self, value: str) -> pd.DataFrame:
+        return self._once(TableScores._mean_over_sizes, value)
+
+    def _mean_over_sizes(self, value: str) -> pd.DataFrame:
         if self._counted.empty:
             raise ValueError("The league has no table that its baselines and its focus have all entered.")
-        return self._counted.groupby(["dataset", "selector"]).mean(numeric_only=True)
-
-    def _by_table(self, value: str) -> pd.DataFrame:
-        return self._cells[value].unstack()
+        return self._counted.groupby(["dataset", "selector"])[value].mean().unstack()
 
     def _by_family(self, values: pd.DataFrame) -> pd.DataFrame:
         return values.groupby(self.families).mean()
@@ -137,7 +137,7 @@ class TableScores:
         points = 100 * self._by_table(value)
         if "random" not in points:
             return points[~self._unfinished.any(axis=1)]
-        filled = np.where(self._unfinished, points[["random"]], points)
+        filled = np.where(self._unfinished, points["random"].to_numpy()[:, None], points)
         return pd.DataFrame(filled, points.index, points.columns)[~self._unfinished["random"]]
 
     def stabilities(self) -> pd.DataFrame:
@@ -163,4 +163,4 @@ class TableScores:
 
     @property
     def _field(self) -> list[str]:
-        return [name for name in self._unfinished if name not in BASELINES]
+        return [name for name in self._unfinished.columns.tolist() if name not in BASELINES]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from subsetlab.basics.estimates import AHEAD, BEHIND, LEVEL, UNDECIDED, Estimate, read_interval
-from subsetlab.report.pairing import check_comparable, data_faults, refuse
+from subsetlab.report.pairing import check_comparable, data_faults, deciding_columns, refuse
 from subsetlab.report.significance import across_datasets
 from subsetlab.report.statistics import paired
 from subsetlab.report.tables import grid, pick, rows
@@ -122,13 +122,16 @@ def lead_over(
     """
     if test_share is None and "test_share" not in scores:
         raise ValueError("Give test_share: the share of rows that a split tests on, or 0 for fresh draws.")
+    # A stored table has dozens of other columns, and each would be copied for every method and dataset.
+    needed = [by, within, *on, value, "test_share", *deciding_columns(scores)]
+    scores = scores[scores.columns.intersection(needed)].dropna(subset=value)
     found = []
-    for place, part in scores.dropna(subset=value).groupby(within, sort=False):
+    for place, part in scores.groupby(within, sort=False):
         reference = rows(part, **{by: baseline, within: place})
         share = reference["test_share"].max() if test_share is None else test_share
-        cells = pd.MultiIndex.from_frame(reference[list(on)])
-        for method, own in part[part[by] != baseline].groupby(by, sort=False):
-            if not pd.MultiIndex.from_frame(own[list(on)]).isin(cells).any():
+        cells = _cells(reference, on)
+        for method, own in part.groupby(by, sort=False):
+            if method == baseline or cells.isdisjoint(_cells(own, on)):
                 continue
             try:
                 lead = scale * paired(own, reference, value, on, share, pool)
@@ -138,6 +141,12 @@ def lead_over(
     if not found:
         raise ValueError(f"No method has a {value} at the same {' and '.join(on)} as {baseline!r}.")
     return Lead(pd.DataFrame(found), by, within, margin)
+
+
+def _cells(table: pd.DataFrame, on: tuple[str, ...]) -> set[tuple[object, ...]]:
+    """A missing value becomes None, as NaN does not equal itself."""
+    columns = [table[column].to_numpy(dtype=object, na_value=None) for column in on]
+    return set(zip(*columns, strict=True))
 
 
 def leads(

@@ -47,6 +47,11 @@ def check_comparable(
     return list(dict.fromkeys(keys))
 
 
+def deciding_columns(table: pd.DataFrame) -> list[str]:
+    """The only columns for which ``check_comparable`` could refuse two parts of this table, or pair them further."""
+    return _varying(table, _columns(table, (*_DATA, *_EXPERIMENT, *_METHOD, "run"), ()), within=[])
+
+
 def data_faults(first: pd.DataFrame, second: pd.DataFrame, exempt: Collection[str]) -> list[str]:
     """The signs that the sides were scored on other data or splits."""
     faults = []
@@ -67,7 +72,7 @@ def refuse(faults: list[str]) -> None:
 def _columns(table: pd.DataFrame, names: Collection[str], exempt: Collection[str]) -> list[str]:
     """The columns with these names. "selector_params" also stands for "selector_params.gamma"."""
     found = []
-    for column in table:
+    for column in table.columns.tolist():
         spellings = {column, str(column).partition(".")[0]}
         if spellings.intersection(names) and not spellings.intersection(exempt):
             found.append(column)

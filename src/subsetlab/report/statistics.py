@@ -22,7 +22,7 @@ def _range_of(values: pd.Series) -> Bounds:
     """The range of a measure, known by its name. Values outside it show that the column holds something else."""
     for words, (lowest, highest) in _RANGES.items():
         if re.search(rf"(^|[\W_])({words})($|[\W_])", str(values.name)):
-            if values.dropna().between(lowest, highest).all():
+            if not (values.min() < lowest or values.max() > highest):
                 return lowest, highest
             break
     return UNBOUNDED
@@ -117,6 +117,8 @@ def paired(
     >>> paired(ours, theirs, "accuracy", test_share=0.5).points
     +2.0 [−3.0, +7.0]
     """
-    per_unit = differences(first, second, value, on, pool).groupby(on[0]).mean()
+    per_unit = differences(first, second, value, on, pool)
+    if len(on) > 1:
+        per_unit = per_unit.groupby(on[0]).mean()
     lowest, highest = _range_of(pd.concat([first[value], second[value]]))
     return estimate(per_unit, test_share, bounds=(lowest - highest, highest - lowest))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from subsetlab.basics.estimates import Estimate
@@ -23,15 +24,17 @@ def rows(table: pd.DataFrame, **where: Any) -> pd.DataFrame:
       selector  size
     0        a     5
     """
+    kept = np.ones(len(table), dtype=bool)
     for column, wanted in where.items():
         if column not in table:
             raise ValueError(f"The table has no column {column!r}; it has {', '.join(map(str, table))}.")
         values = wanted if isinstance(wanted, list | tuple | set) else [wanted]
-        known = table[column].unique().tolist()
-        table = table[table[column].isin(values)]
-        if table.empty:
+        matches = kept & table[column].isin(values).to_numpy(dtype=bool)
+        if not matches.any():
+            known = table.loc[kept, column].unique().tolist()
             raise ValueError(f"No row has {where}. The column {column!r} has {listed(known)}.")
-    return table
+        kept = matches
+    return table[kept]
 
 
 def in_order(table: pd.DataFrame, **orders: Iterable[Any]) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from subsetlab.basics.roots import packaged_root, root_around
@@ -67,19 +67,20 @@ class Project:
         )
 
     @classmethod
+    @cache
     def packaged(cls) -> "Project":
         """The copy that a wheel carries, or the checkout of an editable install."""
         return cls(packaged_root())
 
-    @property
+    @cached_property
     def book(self) -> Path:
         return self.root / "book"
 
-    @property
+    @cached_property
     def runs(self) -> Path:
         return self.book / "runs"
 
-    @property
+    @cached_property
     def results(self) -> Path:
         return self.book / "results"
 

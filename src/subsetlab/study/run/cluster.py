@@ -10,7 +10,7 @@ from typing import Any
 from subsetlab.datasets import CATALOGUE, fetch_dataset
 from subsetlab.datasets.formats.arff import label_file
 from subsetlab.study.project import Project
-from subsetlab.study.run.execute import Execution, data_file, execute
+from subsetlab.study.run.execute import Execution, execute
 from subsetlab.study.run.kernels import Launcher
 from subsetlab.study.store import fingerprints
 from subsetlab.study.studies import Run
@@ -52,7 +52,7 @@ def execute_on(
         for run in runs:
             parameters, data = dict(run.parameters), []
             try:
-                if path := data_file(project, run):
+                if path := fingerprints.data_file(project, run):
                     data = [path, *filter(None, [label_file(path)])]
                     parameters["dataset"] = f"data/{path.name}"
                 elif parameters.get("dataset") in CATALOGUE:  # compute nodes often have no network

@@ -15,12 +15,10 @@ from typing import Any
 
 import papermill
 
-from subsetlab.datasets import is_path
 from subsetlab.study.notebook import OUTPUT, ROOT, SUMMARY
 from subsetlab.study.project import Project
 from subsetlab.study.run import machine
 from subsetlab.study.run.kernels import KernelManager, Launcher
-from subsetlab.study.studies import Run
 
 _live: set[KernelManager] = set()
 stopping = threading.Event()
@@ -36,12 +34,6 @@ class Execution:
     error: str | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
-
-
-def data_file(project: Project, run: Run) -> Path | None:
-    """The user's file that a run reads. A relative path starts at the project's root."""
-    dataset = run.parameters.get("dataset")
-    return project.locate(dataset) if isinstance(dataset, str) and is_path(dataset) else None
 
 
 @contextlib.contextmanager

@@ -21,7 +21,6 @@ from subsetlab.names import listed
 from subsetlab.report.records import method_records
 from subsetlab.study.project import Project
 from subsetlab.study.run import execute
-from subsetlab.study.run.execute import data_file
 from subsetlab.study.run.kernels import Launcher
 from subsetlab.study.run.pages import as_page
 from subsetlab.study.store import commits, fingerprints, folders
@@ -46,7 +45,7 @@ def check_runs(project: Project, runs: list[Run]) -> None:
             run.template.check(run.parameters)
         except ValueError as error:
             raise ValueError(f"{run}: {error}") from error
-        if (path := data_file(project, run)) and not path.is_file():
+        if (path := fingerprints.data_file(project, run)) and not path.is_file():
             raise FileNotFoundError(f"{run}: There is no file {path}.")
 
 

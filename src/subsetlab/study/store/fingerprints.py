@@ -5,7 +5,7 @@ import json
 import os
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -31,6 +31,7 @@ from subsetlab.study.store.users_code import IMPORTERS, loaded_files, stored_nam
 from subsetlab.study.studies import Run
 
 Fingerprints = dict[str, Any]
+CodeReader = Callable[[Project, frozenset[str], tuple[str, ...]], dict[str, set[Code]]]
 #: Stands for a file that changed while the run was under way. It matches no file's fingerprint.
 UNKNOWN = "unknown"
 # How fingerprints are taken. Those of another scheme cannot be compared with today's.
@@ -54,11 +55,11 @@ def take(project: Project, run: Run, also: Iterable[str] = ()) -> Fingerprints:
 
 
 def take_in_detail(
-    project: Project, run: Run, also: Iterable[str] = ()
+    project: Project, run: Run, also: Iterable[str] = (), read_code: CodeReader = users_code
 ) -> tuple[Fingerprints, dict[str, str]]:
     """The fingerprints, and that of each module of ours."""
     template, named = _template_and_named(run)
-    modules = users_code(project, named.imports, also)
+    modules = read_code(project, named.imports, tuple(also))
     parts = [named, *(part for parts in modules.values() for part in parts)]
     imports = frozenset(name for part in parts for name in part.imports)
     if imports & IMPORTERS:
@@ -71,7 +72,7 @@ def take_in_detail(
         "scheme": _SCHEME,
         "data": _data(project, run),
         "template": template,
-        "modules": {name: _of_code(modules[name]) for name in sorted(modules)},
+        "modules": {name: _of_code(frozenset(modules[name])) for name in sorted(modules)},
         "package": _of_text("".join(ours.values()).encode()),
         "package_modules": " ".join(fingerprint[:_SHORT_LENGTH] for fingerprint in ours.values()),
     }
@@ -89,6 +90,12 @@ def code_files(project: Project, run: Run) -> set[Path]:
 
 
 _resolved = cache(Path.resolve)  # thousands of runs share their files
+
+
+def data_file(project: Project, run: Run) -> Path | None:
+    """The user's file that a run reads. A relative path starts at the project's root."""
+    dataset = run.parameters.get("dataset")
+    return project.locate(dataset) if isinstance(dataset, str) and is_path(dataset) else None
 
 
 def imported_files(project: Project, run: Run) -> set[str]:
@@ -118,14 +125,19 @@ def after_run(
     return after
 
 
-def why_stale(project: Project, run: Run, record: dict[str, Any]) -> str | None:
-    """What has changed since the run was made; None if nothing has."""
+def why_stale(
+    project: Project, run: Run, record: dict[str, Any], read_code: CodeReader = users_code
+) -> str | None:
+    """What has changed since the run was made; None if nothing has.
+
+    A caller that asks about many runs at one moment can have their shared modules read once, through ``read_code``.
+    """
     if "fingerprints" not in record:
         return "an older subsetlab stored no fingerprints, so a change cannot be ruled out"
     then = record["fingerprints"]
     if then.get("scheme") != _SCHEME:
         return "another version of subsetlab took its fingerprints, so a change cannot be ruled out"
-    now, ours = take_in_detail(project, run, then["modules"])
+    now, ours = take_in_detail(project, run, then["modules"], read_code)
     for kind in ("modules", "data"):
         for name in sorted({*then[kind], *now[kind]}):
             if then[kind].get(name) != now[kind].get(name):
@@ -199,11 +211,13 @@ def _our_fingerprints(folder: Path, imports: frozenset[str], keys: frozenset[str
     endings = (".*", *(f".{name}" for name in REGISTRIES.values()))
     whole = frozenset(name for name in imports if name.endswith(endings) or our_module(folder, name))
     keys |= registry_keys(our_code(folder, whole, every_key(folder)))
-    modules = {module.name: _of_code(parts) for module, parts in our_code(folder, imports, keys).items()}
+    reached = our_code(folder, imports, keys)
+    modules = {module.name: _of_code(frozenset(parts)) for module, parts in reached.items()}
     return {name: _of_text(f"{name} {modules[name]}".encode()) for name in sorted(modules)}
 
 
-def _of_code(parts: Iterable[Code]) -> str:
+@lru_cache(maxsize=1024)
+def _of_code(parts: frozenset[Code]) -> str:
     return _of_text(b"".join(sorted(part.bare for part in parts)))
 
 
@@ -236,8 +250,8 @@ def _data(project: Project, run: Run) -> dict[str, str]:
             found |= {file["name"]: file["sha256"][:_LENGTH] for file in CATALOGUE[text]["files"]}
             entry = {key: value for key, value in CATALOGUE[text].items() if key not in _DESCRIPTIVE}
             found[f"the catalogue's entry for {text}"] = _of_text(json.dumps(entry, sort_keys=True).encode())
-        path = project.locate(text)
-        if is_path(text) and os.path.isfile(path):  # noqa: PTH113, as Path.is_file raises on a long sentence
+        # Path.is_file raises on a long sentence.
+        if is_path(text) and os.path.isfile(path := project.locate(text)):  # noqa: PTH113
             for file in filter(None, [path, label_file(path)]):
                 status = file.stat()
                 version = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)

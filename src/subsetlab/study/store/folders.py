@@ -1,7 +1,7 @@
 """Run folders on disk. A folder is written aside and renamed, so it appears whole or not at all."""
 
+import codecs
 import hashlib
-import json
 import re
 import shutil
 import tempfile
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError, model_validator
+from pydantic_core import from_json
 
 from subsetlab.study.project import Project
 from subsetlab.study.studies import Run
@@ -16,6 +17,7 @@ from subsetlab.study.studies import Run
 FORMAT = 2
 RECORD, NOTEBOOK = "run.json", "notebook.ipynb"
 _CONFLICT = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)
+_NO_FILE = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
 
 
 class MissingRun(FileNotFoundError):
@@ -54,11 +56,13 @@ class _Record(BaseModel):
 
 def checksum(text: bytes) -> str:
     """SHA-256 of a text file, whichever line ends git has given it."""
-    return hashlib.sha256(text.replace(b"\r\n", b"\n")).hexdigest()
+    if b"\r" in text:  # far quicker than looking for both bytes
+        text = text.replace(b"\r\n", b"\n")
+    return hashlib.sha256(text).hexdigest()
 
 
 def folder_of(root: Path, run: Run) -> Path:
-    return root / run.study / run.name
+    return root.joinpath(run.study, run.name)
 
 
 def portable(value: Any) -> Any:
@@ -87,7 +91,8 @@ def read_record(folder: Path) -> dict[str, Any]:
     """A run's ``run.json``, of any format so far. If it is damaged, a ``DamagedRun`` names the file."""
     path = folder / RECORD
     try:
-        record = json.loads(path.read_text("utf-8-sig"))
+        # A chapter reads thousands of records, and this parser takes half the time of the standard one.
+        record = from_json(path.read_bytes().removeprefix(codecs.BOM_UTF8))
     except ValueError as error:
         raise DamagedRun(f"{path} is damaged: {error}") from error
     if isinstance(record, dict) and isinstance(record.get("format"), int) and record["format"] > FORMAT:
@@ -112,9 +117,10 @@ def checked_record(root: Path, run: Run) -> dict[str, Any]:
     folder = folder_of(root, run)
     if _publishing_marker(root, run).exists():
         raise MissingRun("belongs to a --publish that did not finish, so old and new runs may be mixed")
-    if not (folder / RECORD).is_file():
-        raise MissingRun("is missing")
-    record = read_record(folder)
+    try:
+        record = read_record(folder)
+    except _NO_FILE:
+        raise MissingRun("is missing") from None
     if record["template"] != run.template.name:
         raise MissingRun(f"was made by the template {record['template']!r}, not {run.template.name!r}")
     # A parameter that the template gained later had its default's behaviour when the run was made.
@@ -129,9 +135,10 @@ def checked_record(root: Path, run: Run) -> dict[str, Any]:
 def checked_table(folder: Path, record: dict[str, Any], name: str) -> bytes:
     """The bytes of a table. If they are not those that the run wrote, a ``DamagedRun`` names the file."""
     path = folder / f"{name}.csv"
-    if not path.is_file():
-        raise MissingRun(f"has lost {path.name}")
-    content = path.read_bytes()
+    try:
+        content = path.read_bytes()
+    except _NO_FILE:
+        raise MissingRun(f"has lost {path.name}") from None
     if "checksums" in record and record["checksums"].get(name) == checksum(content):
         return content
     # Format 1 has no checksums, so these signs are all that tells of damage there.
@@ -160,7 +167,7 @@ def fault(root: Path, run: Run) -> str | None:
 
 
 def _publishing_marker(root: Path, run: Run) -> Path:
-    return root / run.study / f"{run.name}.unfinished"
+    return root.joinpath(run.study, f"{run.name}.unfinished")
 
 
 def pending_marker(project: Project, run: Run) -> Path:

@@ -19,11 +19,11 @@ class Place:
     run: Run
     is_local: bool
 
-    @property
+    @cached_property
     def root(self) -> Path:
         return self.project.runs if self.is_local else self.project.results
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return folders.folder_of(self.root, self.run)
 

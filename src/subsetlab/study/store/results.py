@@ -22,6 +22,7 @@ from subsetlab.study.store.overlay import Place, changes_of, local_place
 from subsetlab.study.studies import Run, read_study
 
 _own_studies_read: set[str] = set()
+_as_json = json.JSONEncoder(default=str).encode
 
 
 def own_results_were_read() -> bool:
@@ -58,6 +59,7 @@ class Results:
         self._all_runs = [run for run in self._with_quick_runs if not run.quick]
         self._runs = self._all_runs
         self._facts = {run.name: _facts(run) for run in self._runs}
+        self._fact_names = set().union(*self._facts.values())
 
     def only(self, **where: Any) -> Self:
         """The results of just the runs that match, with ``where`` as in ``table``.
@@ -139,7 +141,7 @@ class Results:
     def _matching(self, where: dict[str, Any]) -> list[Run]:
         runs = self._runs
         for key, wanted in where.items():
-            check_name(key, {fact for facts in self._facts.values() for fact in facts}, "parameter")
+            check_name(key, self._fact_names, "parameter")
             values = set(wanted) if isinstance(wanted, list) else {wanted}
             runs = [run for run in runs if self._facts[run.name].get(key) in values]
         if not runs:
@@ -231,7 +233,7 @@ def _join(tables: list[pd.DataFrame], facts: list[dict[str, Any]]) -> pd.DataFra
     lacking = {}
     for table in filled:
         stored = set(table.columns)
-        for number in table.index.unique():
+        for number in table.index.unique().tolist():
             lacking[number] = {key: value for key, value in facts[number].items() if key not in stored}
     joined = pd.concat(filled).sort_index(kind="stable")
     numbers = sorted(lacking)
@@ -251,7 +253,7 @@ def _facts(run: Run) -> dict[str, Any]:
         else:
             facts[key] = value
     return {
-        key: value if isinstance(value, str | int | float) else json.dumps(value, default=str)
+        key: value if isinstance(value, (str, int, float)) else _as_json(value)
         for key, value in facts.items()
         if value is not None
     }

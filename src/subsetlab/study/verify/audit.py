@@ -1,12 +1,13 @@
 """Which published runs are current, that is, made from the code, template and data as they are now."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import pandas as pd
 
 from subsetlab.study.project import Project
-from subsetlab.study.run.execute import data_file
 from subsetlab.study.store import fingerprints, folders
+from subsetlab.study.store.users_code import users_code
 from subsetlab.study.studies import Run, read_study, study_names
 
 CURRENT, STALE, MISSING, UNCHECKED = "current", "stale", "missing", "not checked"
@@ -24,7 +25,9 @@ class Audited:
 
 
 def audit(project: Project) -> list[Audited]:
-    return [_audit(project, run) for study in study_names(project) for run in read_study(project, study)]
+    runs = [run for study in study_names(project) for run in read_study(project, study)]
+    read_code = cache(users_code)  # thousands of runs share a few modules
+    return [_audit(project, run, read_code) for run in runs]
 
 
 def current_runs(project: Project | None = None) -> pd.DataFrame:
@@ -47,11 +50,11 @@ def count_by_study(words: list[tuple[Run, str]], expected: str) -> pd.DataFrame:
     return counts.rename_axis(columns=None)
 
 
-def _audit(project: Project, run: Run) -> Audited:
+def _audit(project: Project, run: Run, read_code: fingerprints.CodeReader) -> Audited:
     if fault := folders.fault(project.results, run):
         return Audited(run, MISSING, f"the published run {fault}")
-    if (path := data_file(project, run)) and not path.is_file():
+    if (path := fingerprints.data_file(project, run)) and not path.is_file():
         return Audited(run, UNCHECKED, f"the data file {run.parameters['dataset']} is not here")
     record = folders.read_record(folders.folder_of(project.results, run))
-    reason = fingerprints.why_stale(project, run, record)
+    reason = fingerprints.why_stale(project, run, record, read_code)
     return Audited(run, STALE if reason else CURRENT, reason or "", folders.seconds_taken(record))

@@ -35,8 +35,12 @@ def setup(app: Any) -> dict[str, bool]:
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
-def _deal_out(_: Any, __: Any, pages: list[str]) -> None:
-    """Sphinx gives each process a run of neighbouring pages, which would put all slow chapters in one."""
+def _deal_out(app: Any, _: Any, pages: list[str]) -> None:
+    """Sphinx gives each process a run of neighbouring pages, which would put all slow chapters in one.
+
+    The front page sums up all the others and is the slowest, so it starts first.
+    """
+    pages.sort(key=lambda page: page != app.config.root_doc)
     pages[:] = [page for start in range(8) for page in pages[start::8]]
 
 
@@ -58,6 +62,10 @@ def _prepare(app: Any, config: Any) -> None:
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await super().start_kernel(**options | {"env": project.environment()})
+
+        async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
+            """The page has all that it needs, so nobody waits for the kernel to tidy its memory."""
+            await super().shutdown_kernel(now=True, restart=restart)
 
     # myst-nb has no setting for the kernel manager, and this process does nothing else.
     jupyter_client.AsyncKernelManager = ChapterKernel  # type: ignore[misc]
@@ -99,7 +107,11 @@ def render_book(root: Path, output: Path, only: Path | None = None) -> bool:
     With ``only``, the source file of one page, warnings are printed and left for the caller to judge.
     """
     from jupyter_book.sphinx import build_sphinx
+    from sphinx import builders
+    from sphinx.util.parallel import make_chunks
 
+    # Sphinx's own batches are so large that all cores but one would long wait for the last.
+    builders.make_chunks = partial(make_chunks, maxbatch=1)
     settings = {
         "external_toc_path": (root / "book" / "_toc.yml").as_posix(),
         "nitpicky": True,

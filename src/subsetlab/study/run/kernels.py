@@ -34,7 +34,7 @@ def _socket_folder() -> tempfile.TemporaryDirectory[str]:
 class Launcher(contextlib.ExitStack):
     """The process of ``launcher.py``, for as long as a ``with`` block lasts.
 
-    ``protocols`` says whether to import the protocols too, which templates need and chapters do not.
+    ``protocols`` says whether to start numba too, which the protocols of templates need and chapters do not.
     Only Linux gets a launcher: Windows cannot fork, and the system libraries of macOS do not survive it.
     """
 

@@ -22,9 +22,15 @@ from subsetlab.basics.startup import shorten_imports
 _MODULES = (
     "ipykernel.kernelapp",
     "ipykernel.debugger",
+    "IPython.core.completerlib",
+    "IPython.core.debugger",
+    "sqlite3",
     "subsetlab.league.placing",
     "subsetlab.league.stored",
     "subsetlab.report.claims",
+    "subsetlab.study.store.agreement",
+    "subsetlab.study.verify.audit",
+    "subsetlab.template",
 )
 
 
@@ -40,7 +46,6 @@ def _warm_up(protocols: bool) -> None:
     if protocols:
         from subsetlab.compiled.cache import warm_up
 
-        importlib.import_module("subsetlab.template")
         warm_up()
 
 

@@ -60,11 +60,15 @@ def _proxy_claim(sizes: str, smallest: int, largest: int) -> Claim:
     return Claim(
         f"Silhouette is a weak proxy for accuracy, with {sizes} features",
         at_least(-correlation, -WEAK),
-        f"rank correlation with accuracy at equal size (weak: under {WEAK})",
+        "its rank correlation with accuracy, among subsets of one size",
         correlation,
         "bias-losses#verdict",
         "+.2f",
     )
+
+
+def proxy_claims() -> dict[str, Claim]:
+    return {"proxy_small": _proxy_claim("up to 5", 1, 5), "proxy_medium": _proxy_claim("10 to 30", 10, 30)}
 
 
 def _direction_claim() -> Claim:
@@ -73,7 +77,7 @@ def _direction_claim() -> Claim:
     return Claim(
         "Minimising or maximising the size decides which part of the front is reached",
         claim_verdict(read_interval(moved, margin=1)),
-        "median size on the front, maximising minus minimising",
+        "features that maximising adds to the front's median size",
         moved,
         "bias-dynamics#verdict",
         "+.0f",
@@ -84,21 +88,25 @@ def _start_claim(loss: str) -> Claim:
     ends = rows(front_ends(), objective=loss, direction=CONFLICT[loss])
     moved = paired(rows(ends, start="random start"), rows(ends, start="fixed"), "median", ("seed",))
     return Claim(
-        f"The first population decides which part of the front is reached, for {label(loss)}",
+        f"For {label(loss)}, the first population decides which part of the front is reached",
         claim_verdict(read_interval(moved, margin=1)),
-        "median size on the front, random start minus fixed start",
+        "features that a start near 50 features adds to the front's median size, against a start with one",
         moved,
         "bias-dynamics#verdict",
     )
 
 
-def _tiny_claim() -> Claim:
+def search_claims() -> dict[str, Claim]:
+    return {"direction": _direction_claim(), **{f"start_{loss}": _start_claim(loss) for loss in LOSSES}}
+
+
+def tiny_claim() -> Claim:
     ends = rows(front_ends(), objective="silhouette", direction="minimize")
     largest = estimate(ends.groupby("seed")["largest"].mean())
     return Claim(
         "Silhouette is drawn to tiny subsets",
         at_least(-largest, -TINY),
-        f"largest size on its front, with the size minimised (tiny: under {TINY})",
+        "features in the largest subset of its front, with the size minimised",
         largest,
         "bias-fronts#verdict",
         ".1f",
@@ -116,9 +124,9 @@ def _unless_it_flips(summary: pd.DataFrame) -> str:
     return verdicts.pop() if len(verdicts) == 1 else UNDECIDED
 
 
-def _pca_claims() -> dict[str, Claim]:
-    statement = "PCA loss gives compact subsets about as accurate as optimising accuracy"
-    measure = f"accuracy points against it (about: at most {MARGIN:g} behind)"
+def pca_claims() -> dict[str, Claim]:
+    statement = "PCA loss gives compact subsets about as accurate as the labels do"
+    measure = "its lead in points of accuracy"
     across = across_real()
     synthetic = synthetic_lead()
     means = synthetic.summary["mean"]
@@ -126,7 +134,7 @@ def _pca_claims() -> dict[str, Claim]:
         "pca_real": Claim(
             f"{statement}, across real datasets",
             _unless_it_flips(across),
-            f"{measure}, mean of {len(REAL)} datasets",
+            f"{measure}, on average over {len(REAL)} datasets",
             pick(across, method=DEFAULT),
             "bias-claim#real-data",
         ),
@@ -140,8 +148,8 @@ def _pca_claims() -> dict[str, Claim]:
         "pca_synthetic": Claim(
             f"{statement}, on synthetic data",
             _unless_it_flips(synthetic.summary),
-            f"{measure}, with a search that runs until no swap helps. Across our reconstructions it is "
-            f"{-means.max():.1f} to {-means.min():.1f} behind",
+            f"{measure} with our most thorough search; under all our guesses it is {-means.max():.1f} to "
+            f"{-means.min():.1f} behind",
             synthetic.of(DEFAULT, on=SOLVED),
             "bias-claim#synthetic-data",
         ),
@@ -149,15 +157,8 @@ def _pca_claims() -> dict[str, Claim]:
 
 
 def claims() -> dict[str, Claim]:
-    """Each claim of the paper, in the order of the chapters."""
-    return {
-        "proxy_small": _proxy_claim("up to 5", 1, 5),
-        "proxy_medium": _proxy_claim("10 to 30", 10, 30),
-        "direction": _direction_claim(),
-        **{f"start_{loss}": _start_claim(loss) for loss in LOSSES},
-        "tiny": _tiny_claim(),
-        **_pca_claims(),
-    }
+    """Each claim of the paper, the main one first."""
+    return {**pca_claims(), "tiny": tiny_claim(), **proxy_claims(), **search_claims()}
 
 
 def claim_runs() -> list[Results]:
@@ -170,7 +171,7 @@ def claim_runs() -> list[Results]:
 
 def _paper_finding() -> Finding:
     gain, shortfall = _between_chance_and_labels()
-    judged = _pca_claims()
+    judged = pca_claims()
     gaps = -synthetic_lead().summary["mean"]
     check(judged["pca_real"].verdict == UNDECIDED, "On real data the gap may be within the margin.")
     check(judged["pca_synthetic"].verdict == UNDECIDED, "On synthetic data it depends on our guesses.")
@@ -205,7 +206,7 @@ def silhouette_finding() -> Finding:
     from_all_sizes = lead_over_random("silhouette", "maximize", "segmented", [10])
     from_one = lead_over_random("silhouette", "maximize", "fixed", [10])
     check(read_interval(small, margin=1) == BEHIND, "Silhouette's small subsets are worse than random ones.")
-    check(_tiny_claim().effect.high == 1, "A search on silhouette ends with a single feature.")
+    check(tiny_claim().effect.high == 1, "A search on silhouette ends with a single feature.")
     check(
         from_one.high < 0 < from_all_sizes.low, "With the size maximised, the start decides at ten features."
     )
@@ -223,7 +224,7 @@ def silhouette_finding() -> Finding:
 
 def pca_finding() -> Finding:
     gain, shortfall = _between_chance_and_labels()
-    check(_pca_claims()["pca_synthetic"].verdict == UNDECIDED, "On synthetic data the claim is undecided.")
+    check(pca_claims()["pca_synthetic"].verdict == UNDECIDED, "On synthetic data the claim is undecided.")
     return Finding(
         "On real data, PCA loss picks better features than chance, but worse than the labels do.",
         "PCA loss needs no labels: it asks a subset to rebuild the data's principal components. On average its "

@@ -101,8 +101,7 @@ def claims() -> dict[str, Claim]:
         judged[metric] = Claim(
             statement,
             _over_readings(places[metric] >= 4),
-            "sets on which it is best on the given split, under the most favourable reading of the rivals; under "
-            f"the least favourable it is best on {places[metric].min()}",
+            f"the most sets that it wins under any reading (the fewest is {places[metric].min()})",
             int(places[metric].max()),
             f"{_CHAPTER}#who-comes-first",
             ".0f",
@@ -153,7 +152,7 @@ def _paper_finding() -> Finding:
     at_count = at_size(yahoo_scores(), COUNT)
     over_random = mean_lead(at_count, "lasso_fmi", "random")
     over_all = mean_lead(at_count, "lasso_fmi", "all")
-    headline = "Undecided: it wins only against one rival's weaker form."
+    headline = "Undecided: its win depends on how one rival is run."
     check(weak.min() >= 4 > strong and weak_elsewhere.min(axis=None) < 4, headline)
     check(weak_elsewhere.max(axis=None) >= 4, "On the random splits the claim holds only at times.")
     check(over_random.low > 0, "Lasso + FMI is ahead of a random subset of its size.")

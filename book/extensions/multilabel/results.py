@@ -100,19 +100,33 @@ def compare(
     scores: pd.DataFrame, methods: Sequence[str], baseline: str, value: str = "average_precision"
 ) -> Lead:
     """The methods' leads over a baseline on each dataset, in points. A positive lead is good for a loss too."""
+    return _differences(scores, methods, baseline, value, scale=100)
+
+
+def against(
+    scores: pd.DataFrame, method: str, rivals: Sequence[str], value: str = "average_precision"
+) -> Lead:
+    """The other way round: one method's lead over each rival, under that rival's name."""
+    return _differences(scores, rivals, method, value, scale=-100)
+
+
+def _differences(scores: pd.DataFrame, methods: Sequence[str], baseline: str, value: str, scale: int) -> Lead:
     sign = METRICS[value.removeprefix("ridge_")]
     part = rows(scores, method=[*methods, baseline])
-    return lead_over(part, baseline, value, by="method", on=("seed",), scale=100 * sign)
+    return lead_over(part, baseline, value, by="method", on=("seed",), scale=scale * sign)
 
 
 def mean_lead(scores: pd.DataFrame, method: str, baseline: str, value: str = "average_precision") -> Estimate:
-    """The book's one answer to a comparison: splits are averaged, and the interval is over the datasets."""
+    """The book's one answer to a comparison: splits are averaged, and the interval is over the datasets.
+
+    The Yahoo sets are one family, so an interval over them speaks only of more sets from that source.
+    """
     return estimate(compare(scores, [method], baseline, value).summary["mean"])
 
 
-def by_judge(scores: pd.DataFrame, methods: Sequence[str], baseline: str) -> pd.DataFrame:
-    """One row for each judge and method, with the mean lead in average precision and its tests."""
-    tests = {judge: compare(scores, methods, baseline, value).across() for judge, value in JUDGES.items()}
+def by_judge(scores: pd.DataFrame, method: str, rivals: Sequence[str]) -> pd.DataFrame:
+    """One row for each judge and rival, with the method's mean lead in average precision and its tests."""
+    tests = {judge: against(scores, method, rivals, value).across() for judge, value in JUDGES.items()}
     return pd.concat(tests, names=["judge"]).reset_index()
 
 

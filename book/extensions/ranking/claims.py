@@ -15,19 +15,28 @@ from subsetlab.chapter import (
     Results,
     check,
     claim_verdict,
-    estimate,
     label,
     lead_over,
     pick,
     rows,
 )
 
-from ranking.results import FROZEN, PAPER_BASELINES, TUNED, image_scores, runs_behind
+from ranking.results import (
+    FROZEN,
+    PAPER_BASELINES,
+    POOLED_JUDGES,
+    TUNED,
+    image_scores,
+    pooled_league,
+    runs_behind,
+)
 
 _CHAPTER = "ranking-benchmark"
 #: The paper limits its claim on USPS to these sizes.
 _USPS_SIZES = [30, 40, 50, 60, 70, 80]
 FEW = [10, 20]
+#: Some leads over the strongest baseline are so small that one decimal would lose their sign.
+_PATTERN = "+.2f"
 
 
 def _over_random(choice: str, method: str = "utsnefs", test_share: float | None = None) -> Lead:
@@ -57,14 +66,17 @@ def claims() -> dict[str, Claim]:
             f"lead in points over the strongest of them, {label(hardest['selector'])}",
             pick(leads, selector=hardest["selector"]),
             f"{_CHAPTER}#against-the-paper-s-baselines",
+            _PATTERN,
         )
     few = lead_over(rows(image_scores(TUNED), selector=["utsnefs", "random"], size=FEW), "random")
+    weakest = min(IMAGES, key=lambda dataset: few.of("utsnefs", dataset).mean)
     judged["few"] = Claim(
         "UtSNEFS reaches high accuracy with few features",
         claim_verdict(few.verdict("utsnefs", dataset) for dataset in IMAGES),
-        "lead in points over random subsets of 10 and 20 features, over the four sets",
-        estimate([few.of("utsnefs", dataset).mean for dataset in IMAGES]),
+        f"lead in points over 10 and 20 random pixels, on its weakest set, {label(weakest)}",
+        few.of("utsnefs", weakest),
         f"{_CHAPTER}#against-random-pixels",
+        _PATTERN,
     )
     return judged
 
@@ -80,6 +92,7 @@ def _paper_finding() -> Finding:
     lost = rows(leads, verdict=BEHIND)
     check(not beats_all.any(), "On no set is it clearly ahead of all four baselines.")
     check(lost[["dataset", "selector"]].to_numpy().tolist() == [["usps", "rfs"]], "It has one clear loss.")
+    check(set(rows(leads, selector="mcfs")["verdict"]) == {UNDECIDED}, "No set tells it from MCFS.")
     check(tuned.datasets("utsnefs", AHEAD) == ["cbcl"], "Tuned, it is ahead of random pixels on CBCL alone.")
     check(len(tuned.datasets("utsnefs", UNDECIDED)) == 3, "On the other three it is undecided.")
     return Finding(
@@ -91,8 +104,43 @@ def _paper_finding() -> Finding:
         "second-paper",
         f"Its one clear lead over random pixels is {tuned.of('utsnefs', 'cbcl').prose('points')} of accuracy, on "
         f"faces. On handwritten digits it is {(-pick(lost)).prose('points')} behind an earlier method that uses "
-        "labels. On the other three sets, our five splits cannot tell it from the best earlier method, and a true "
-        "lead of a point or two could go unseen.",
+        "labels. Our five splits cannot tell it from that method on the other three sets, nor on any set from the "
+        "best earlier method that uses none. A true lead of a point or two could go unseen.",
+    )
+
+
+def image_finding() -> Finding:
+    tuned, simple = _over_random(TUNED), _over_random(FROZEN, "pivoted_qr")
+    check(tuned.datasets("utsnefs", AHEAD) == ["cbcl"], "Tuned, it is ahead of random pixels on CBCL alone.")
+    check(len(tuned.datasets("utsnefs", UNDECIDED)) == 3, "On the other three it is undecided.")
+    check(simple.datasets("pivoted_qr", AHEAD) == IMAGES, "Pivoted QR is ahead on all four.")
+    return Finding(
+        "On its paper's images, UtSNEFS is hard to tell from pixels picked at random.",
+        "Even with its settings tuned, it is clearly ahead of them on only one of the four sets. Pivoted QR, a "
+        "textbook method with no settings, is ahead on all four.",
+        _CHAPTER,
+        "utsnefs",
+        f"That set is CBCL, where it leads by {tuned.of('utsnefs', 'cbcl').prose('points')} of accuracy, on average "
+        "from 10 to 100 pixels. The other three are undecided.",
+    )
+
+
+def benchmark_finding() -> Finding:
+    pooled = pooled_league()
+    utsnefs, variance = (pooled.versus(method, "random").typical for method in ("utsnefs", "variance"))
+    for judge in ["score", *POOLED_JUDGES]:
+        for method in ("utsnefs", "variance"):
+            verdict = pooled_league(judge).versus(method, "random").verdict
+            check(verdict == AHEAD, "Both are ahead of random subsets, under each judge.")
+    check(utsnefs.mean / 2 < variance.mean < utsnefs.mean, "Plain variance gains most of that.")
+    return Finding(
+        "Over our benchmark it beats random features, but so does plain variance.",
+        f"UtSNEFS typically scores {utsnefs.mean:.1f} points more than as many random features. Simply keeping the "
+        f"features that vary most gains {variance.mean:.1f}.",
+        _CHAPTER,
+        "utsnefs-benchmark",
+        f"These are typical leads in AUC, over {len(pooled.families)} tables with classes and with one fixed "
+        f"setting: {utsnefs.prose('points')} for UtSNEFS, and {variance.prose('points')} for variance.",
     )
 
 

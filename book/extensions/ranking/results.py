@@ -1,11 +1,13 @@
-"""The scores on the second paper's image sets, with each method frozen, tuned, or set with hindsight."""
+"""The scores of UtSNEFS and its rivals: on its paper's image sets, and over the benchmark."""
 
 from functools import cache
 from typing import Any
 
 import pandas as pd
 
-from subsetlab.chapter import IMAGES, Lead, Results, in_order, lead_over, rows, runs_of, set_style
+from subsetlab.chapter import IMAGES, Lead, League, Results, in_order, lead_over, rows, runs_of, set_style
+
+from benchmark.results import leagues
 
 FROZEN, TUNED, HINDSIGHT = "frozen", "tuned", "hindsight"
 PAPER_BASELINES = ["fisher", "rfs", "udfs", "mcfs"]
@@ -16,6 +18,10 @@ WITHOUT_A_SETTING = ["fisher", "variance", "pivoted_qr", "random", "all"]
 JUDGES = {"accuracy": "1-NN", "linear_accuracy": "linear model", "forest_accuracy": "forest"}
 #: The sizes that every judge scores. 1-NN scores all sizes from 10 to 100.
 JUDGED_SIZES = (20, 50)
+#: What UtSNEFS is set against over the benchmark. The last two show what it takes to beat chance there.
+CONTROLS = ["random", "variance", "pivoted_qr"]
+POOLED_JUDGES = ["neighbors", "linear", "forest"]
+_ROLES = [leagues.CONFIRMATION, leagues.DEVELOPMENT]
 _PARAMETERS = {
     "alpha": "α",
     "beta": "β",
@@ -59,6 +65,22 @@ def image_scores(choice: str) -> pd.DataFrame:
 def image_lead(choice: str) -> Lead:
     """Each method's lead over random pixels in points of 1-NN accuracy, averaged over the sizes."""
     return lead_over(image_scores(choice), "random")
+
+
+@cache
+def pooled_league(judge: str = "score") -> League:
+    """UtSNEFS and its controls on all tables with classes. None of them is our design."""
+    parts = [leagues.league("unlabelled", role) for role in _ROLES]
+    points = pd.concat([part.points(judge)[["utsnefs", *CONTROLS]] for part in parts])
+    families = pd.concat([part.families for part in parts])
+    return leagues.league_of(points, families)
+
+
+def pooled_runs() -> Results:
+    tables = list(pooled_league().families.index)
+    return leagues.RESULTS.only(
+        task="unlabelled", group=_ROLES, selector=["utsnefs", *CONTROLS], dataset=tables
+    )
 
 
 def in_words(setting: str) -> str:

@@ -23,7 +23,7 @@ def test_the_findings_are_those_of_the_results(front_page):
     readme = front_page.README.read_text("utf-8")
     assert front_page.readme_with_findings(readme) == readme, REMEDY
 
-    outdated = re.sub(r"\d+\.\d points", "99.9 points", readme, count=1)
+    outdated = re.sub(r"\d+ points", "99 points", readme, count=1)
     assert outdated != readme
     assert front_page.readme_with_findings(outdated) == readme
 
@@ -31,6 +31,10 @@ def test_the_findings_are_those_of_the_results(front_page):
 def test_the_picture_shows_the_numbers_of_the_results(front_page):
     with Image.open(front_page.PICTURE) as picture:
         assert picture.info[front_page.PLOTTED] == front_page.plotted_numbers(), REMEDY
+
+
+def test_it_is_short(front_page):
+    assert len(front_page.README.read_text("utf-8").split()) < 1200
 
 
 def test_its_links_lead_to_files(front_page):

@@ -1,10 +1,21 @@
-"""The claims of Ambroise and McLachlan's abstract, on our copies of their two sets."""
+"""The claims of Ambroise and McLachlan's abstract, on our copies of their two sets, and the chapter's finding."""
 
 import pandas as pd
 
-from subsetlab.chapter import BEHIND, Claim, Estimate, claim_verdict, label, pick, read_interval, rows
+from subsetlab.chapter import (
+    BEHIND,
+    Claim,
+    Estimate,
+    Finding,
+    check,
+    claim_verdict,
+    label,
+    pick,
+    read_interval,
+    rows,
+)
 
-from leakage.results import NEAR_ZERO, over_splits, paper_errors
+from leakage.results import NEAR_ZERO, over_families, over_splits, paper_errors, selected
 
 SETTING = ["selector", "size", "judge"]
 _CHAPTER = "leakage#the-paper-s-claims"
@@ -56,3 +67,24 @@ def claims() -> list[Claim]:
         )
         found += [looks_perfect, is_not, is_biased]
     return found
+
+
+def finding() -> Finding:
+    invented = over_families(selected("real"), "short, wide")
+    on_long = over_families(selected("real"), "long, narrow")
+    on_noise = over_families(selected("shuffled"), "short, wide", "before")
+    check(
+        invented.low > max(0, on_long.high), "The leak invents more on short, wide tables than on long ones."
+    )
+    return Finding(
+        "Choose features inside each fold of a cross-validation, and never before it.",
+        f"On tables with few rows and many features, choosing first made the score look {invented.mean:.0f} points "
+        "better than it was.",
+        "leakage",
+        "leakage",
+        details=(
+            f"There, the leak invented {invented.prose('points')} of AUC. With their labels shuffled it reported an "
+            f"AUC of {on_noise.mean:.0f}, where 50 is guessing. On long, narrow tables with real labels it invented "
+            f"only {on_long.mean:.1f} points."
+        ),
+    )

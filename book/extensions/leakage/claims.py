@@ -83,8 +83,8 @@ def finding() -> Finding:
         "leakage",
         "leakage",
         details=(
-            f"There, the leak invented {invented.prose('points')} of AUC. With their labels shuffled it reported an "
-            f"AUC of {on_noise.mean:.0f}, where 50 is guessing. On long, narrow tables with real labels it invented "
-            f"only {on_long.mean:.1f} points."
+            f"It invented {invented.prose('points')} of AUC, on a scale where 50 is guessing and 100 is perfect. It "
+            f"even gave an AUC of {on_noise.mean:.0f} when the labels were shuffled, so that there was nothing to "
+            f"find. With many rows and few features it invented only {on_long.mean:.1f} points."
         ),
     )

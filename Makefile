@@ -1,18 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test lab
+.PHONY: report test lint pytest lab
 
 report: .venv/installed
 	$(BIN)/subsetlab report
 
-test: .venv/installed-test
+test: lint pytest
+
+lint: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python -m subsetlab.study.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# In their own order the files end with the short doctests. xdist would end with some of the slowest.
+pytest: .venv/installed-test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lab: .venv/installed-lab
 	$(BIN)/subsetlab lab

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import subprocess
 import sys
@@ -51,6 +52,27 @@ def command():
         return subprocess.run(line, cwd=folder, capture_output=True, text=True, timeout=1200)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def _launcher(tmp_path_factory):
+    from subsetlab.study.run.kernels import Launcher
+
+    # Started in the checkout, it would let every kernel import the book's extensions.
+    with contextlib.chdir(tmp_path_factory.mktemp("launcher")):
+        launcher = Launcher()
+    with launcher:
+        yield launcher
+
+
+@pytest.fixture(scope="module")
+def shared_launcher(_launcher):
+    """The module's commands fork their kernels from one launcher, and do not each import the libraries for one."""
+    from subsetlab.study.run.kernels import LAUNCHER
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(LAUNCHER, _launcher.address or "")
+        yield
 
 
 @pytest.fixture(autouse=True)

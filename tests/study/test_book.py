@@ -3,6 +3,7 @@
 import ast
 import base64
 import doctest
+import glob
 import gzip
 import os
 import re
@@ -28,12 +29,18 @@ from subsetlab.study.project import Project
 from subsetlab.study.store import folders
 from subsetlab.study.studies import filter_runs, read_study, study_names
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 SOURCE = Project.packaged()
+RUN_PAGE = "runs/ranking/quick-variance/notebook.html"
 PHONE_CHECKS = ("cut_off", "broken_words", "lost_row_names", "misplaced_parts")
 
 
 @pytest.fixture(scope="module")
 def html(tmp_path_factory, command):
+    """The book, built in a fresh copy, unless ``SUBSETLAB_BOOK`` names one that ``make report`` has just built."""
+    if built := os.environ.get("SUBSETLAB_BOOK"):
+        return Path(built).resolve()
     root = tmp_path_factory.mktemp("book") / "my copy"
     assert command(root.parent, "init", root).returncode == 0
     for arguments in (["run", "ranking", "--only", "run=quick-variance"], ["build"]):
@@ -156,6 +163,17 @@ def test_a_false_sentence_stops_the_build_and_is_named(project, command):
     assert done.returncode == 0, done.stderr
     page = BeautifulSoup((project.root / "_build" / "html" / "page3.html").read_text(), "html.parser")
     assert "One beats two." in page.select_one(".admonition.warning").text
+
+
+def test_a_copy_has_the_whole_book_and_calls_no_published_run_its_own(tmp_path):
+    def files(book):
+        paths = glob.glob("**", root_dir=book, recursive=True)  # noqa: PTH207, as it leaves hidden files out
+        return {path for path in paths if not re.search(r"^runs\b|__pycache__", path)}
+
+    copy = Project(tmp_path / "my copy")
+    copy_book(copy.root)
+    assert files(copy.book) == files(SOURCE.book)
+    assert [study for study in study_names(copy) if chapter.Results(study, project=copy).own] == []
 
 
 def test_the_wheel_carries_all_that_init_copies(tmp_path):
@@ -306,7 +324,7 @@ def test_values_keep_their_straight_quotes(html, name):
 def test_a_runs_downloads_carry_its_name(browser, html):
     stored = html.parents[1] / "book" / "runs" / "ranking" / "quick-variance"
     wanted = {f"ranking-quick-variance-{path.name}": path.read_bytes() for path in stored.iterdir()}
-    path = html / "runs" / "ranking" / "quick-variance" / "notebook.html"
+    path = html / RUN_PAGE
     links = BeautifulSoup(path.read_text(), "html.parser").select("a.download")
     files = [path.parent / unquote(link["href"]) for link in links]
     assert {file.name: file.read_bytes() for file in files} == wanted
@@ -323,16 +341,23 @@ def test_a_runs_downloads_carry_its_name(browser, html):
         server.shutdown()
 
 
+def faint_text(page, scheme):
+    """Loading is most of a visit's work, so the open page changes its colours, as it does for a reader at dusk."""
+    page.emulate_media(color_scheme=scheme)
+    page.wait_for_function("scheme => document.documentElement.dataset.theme == scheme", arg=scheme)
+    page.evaluate("document.getAnimations().forEach(transition => transition.finish())")
+    return [f"faint in {scheme} mode: {text}" for text in faults(page, "faint")]
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_text_stands_out_from_its_background(browser, html, scheme):
+def test_a_page_opens_in_the_readers_colours_and_the_check_for_contrast_can_fail(browser, html, scheme):
     page = open_page(browser, 390, [])
     page.emulate_media(color_scheme=scheme)
-    for path in [*html.glob("runs/**/*.html"), *html.glob("chapters/*.html"), html / "index.html"]:
-        page.goto(path.as_uri())
-        assert page.evaluate("document.documentElement.dataset.theme") == scheme
-        assert faults(page, "faint") == [], path.name
+    visit(page, html / "chapters" / "cost.html")
+    assert page.evaluate("document.documentElement.dataset.theme") == scheme
+    assert faint_text(page, scheme) == []
     page.add_style_tag(content="figcaption p { color: grey !important; background: grey }")
-    assert faults(page, "faint") != []
+    assert faint_text(page, scheme) != []
 
 
 def test_a_figure_opens_larger(browser, html):
@@ -344,10 +369,17 @@ def test_a_figure_opens_larger(browser, html):
     page.locator("dialog.enlarged").wait_for(state="detached")
 
 
-def test_every_page_is_whole_offline_and_fits_a_phone(browser, html):
+def pages_of(html):
+    """All but those of other runs than ``quick-variance``, which only a book from ``make report`` has."""
+    paths = {path for path in html.rglob("*.html") if "_static" not in path.parts}
+    return sorted(paths - set(html.glob("runs/*/*/*.html")) | {html / RUN_PAGE})
+
+
+def test_every_page_is_whole_offline_fits_a_phone_and_stands_out_from_its_background(browser, html):
     problems, links, anchors = [], set(), {}
     page = open_page(browser, 390, problems)
-    for path in sorted(path for path in html.rglob("*.html") if "_static" not in path.parts):
+    for path in pages_of(html):
+        page.emulate_media(color_scheme="dark")
         visit(page, path)
         for what, count in page.evaluate(
             """() => Object.entries({
@@ -362,6 +394,8 @@ def test_every_page_is_whole_offline_and_fits_a_phone(browser, html):
             if count > 0:
                 problems.append(f"{path.name}: {count} {what}")
         problems += [f"{path.name}: {fault}" for check in PHONE_CHECKS for fault in faults(page, check)]
+        for scheme in ("dark", "light"):
+            problems += [f"{path.name}: {fault}" for fault in faint_text(page, scheme)]
         links |= set(
             page.evaluate(
                 "[...document.links].map(link => link.href).filter(href => href.startsWith('file:'))"

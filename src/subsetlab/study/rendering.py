@@ -11,9 +11,8 @@ import jupyter_client
 
 from subsetlab.basics.startup import shorten_imports
 from subsetlab.study.book import downloads, outline
-from subsetlab.study.book.build import LAUNCHER
 from subsetlab.study.project import Project
-from subsetlab.study.run.kernels import KernelManager
+from subsetlab.study.run.kernels import LAUNCHER, KernelManager
 
 
 def setup(app: Any) -> dict[str, bool]:

@@ -12,9 +12,8 @@ from pathlib import Path
 
 from subsetlab.names import check_name
 from subsetlab.study.project import Project
-from subsetlab.study.run.kernels import Launcher
+from subsetlab.study.run.kernels import LAUNCHER, Launcher
 
-LAUNCHER = "SUBSETLAB_LAUNCHER"
 # Sphinx colours its warnings even where it is asked not to.
 _COLORS = re.compile(r"\x1b\[[0-9;]*m")
 

@@ -23,6 +23,8 @@ _LAUNCH = (
 )
 _PROGRAM = [sys.executable, "-c", _LAUNCH]
 _LONGEST_SOCKET_PARENT = 60
+#: In this variable of the environment, a process lends its launcher to those that it starts.
+LAUNCHER = "SUBSETLAB_LAUNCHER"
 
 
 def _socket_folder() -> tempfile.TemporaryDirectory[str]:
@@ -32,7 +34,7 @@ def _socket_folder() -> tempfile.TemporaryDirectory[str]:
 
 
 class Launcher(contextlib.ExitStack):
-    """The process of ``launcher.py``, for as long as a ``with`` block lasts.
+    """The process of ``launcher.py``, for as long as a ``with`` block lasts, unless one is lent to us.
 
     ``protocols`` says whether to start numba too, which the protocols of templates need and chapters do not.
     Only Linux gets a launcher: Windows cannot fork, and the system libraries of macOS do not survive it.
@@ -41,8 +43,8 @@ class Launcher(contextlib.ExitStack):
     def __init__(self, protocols: bool = True) -> None:
         super().__init__()
         #: Where kernels are asked for; None if they must start plainly.
-        self.address: str | None = None
-        if sys.platform != "linux":
+        self.address = os.environ.get(LAUNCHER) or None
+        if self.address or sys.platform != "linux":
             return
         folder = self.enter_context(_socket_folder())
         self.address = f"{folder}/launcher"

@@ -8,6 +8,8 @@ from subsetlab.cli import main
 from subsetlab.league.placing import placing
 from subsetlab.study.lint import lint
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 RECORD = """
 ["entrant:Spread"]
 name = "Wide spread"

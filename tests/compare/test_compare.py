@@ -22,6 +22,8 @@ from subsetlab.study.project import Project
 from subsetlab.study.store.results import Results
 from subsetlab.study.studies import read_study
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 BUNDLED = ["--only", "dataset=wine", "--only", "dataset=breast_cancer"]
 TWO_PROTOCOLS = """
 template = "benchmark"

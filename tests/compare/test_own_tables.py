@@ -16,6 +16,8 @@ from subsetlab.compare.own_tables import read_own_tables
 from subsetlab.datasets import files
 from subsetlab.study.project import Project
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 BENCHMARK = """
 template = "benchmark"
 

@@ -11,6 +11,8 @@ from bs4 import BeautifulSoup
 from subsetlab.league.duels import TIE
 from subsetlab.league.placing import placing
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 ENTRANT = "First (new)"
 HEADINGS = ["on the confirmation tables", "on the development tables"]
 

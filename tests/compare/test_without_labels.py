@@ -13,6 +13,8 @@ from subsetlab.protocols.benchmark import BenchmarkSettings
 from subsetlab.study.project import Project
 from subsetlab.study.store.results import Results
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 SIZES = (3, 10)
 
 

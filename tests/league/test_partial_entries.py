@@ -12,6 +12,8 @@ import pytest
 from subsetlab.chapter import League, benchmark_league, own_size_league, rows, table_means
 from subsetlab.study.project import Project
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 TABLES = [f"table {number}" for number in range(8)]
 METHODS = ["random", "all", "a", "b", "c", "d"]
 

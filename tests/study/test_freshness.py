@@ -16,6 +16,8 @@ from subsetlab.study.store import fingerprints, folders
 from subsetlab.study.store.results import Results
 from subsetlab.study.studies import read_study
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 TEMPLATE = """
 import importlib, pathlib, pkgutil
 import pandas as pd

@@ -17,6 +17,8 @@ from subsetlab.study.lint import lint
 from subsetlab.study.project import Project
 from subsetlab.study.store.results import Results
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 SOURCE = Project.packaged()
 BLOCK = re.compile(r"^(`{3,})\{code-block\} \w+\n:caption: (.*?)\n\n(.*?)^\1$", re.DOTALL | re.MULTILINE)
 

@@ -19,6 +19,8 @@ from subsetlab.study.project import Project
 from subsetlab.study.store.results import Results
 from subsetlab.study.studies import filter_runs, read_study
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 TOY = 'template = "toy"\n[[grid]]\nvalue = [2, 4, 5]\n'
 
 

@@ -22,6 +22,8 @@ from subsetlab.study.store.agreement import DIFFERENT, compare_tables
 from subsetlab.study.studies import read_study
 from subsetlab.study.templates import Template
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 RELEASES = Path(__file__).parent / "releases"
 FORMATS = {"0.1.0": 1, "0.2.0": 2, "0.3.0": 2}
 TODAY = Project.packaged()

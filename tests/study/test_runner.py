@@ -9,12 +9,15 @@ import pytest
 
 from subsetlab.cli import main
 from subsetlab.study.project import Project
+from subsetlab.study.run.kernels import LAUNCHER
 from subsetlab.study.run.pages import write_appendix
 from subsetlab.study.run.runner import check_runs
 from subsetlab.study.store import folders
 from subsetlab.study.store.agreement import compare_runs, compare_tables
 from subsetlab.study.store.results import Results
 from subsetlab.study.studies import read_study, study_names
+
+pytestmark = pytest.mark.usefixtures("shared_launcher")
 
 TOY = 'template = "toy"\n[[grid]]\nvalue = {}\n'
 
@@ -129,7 +132,8 @@ def test_a_count_of_work_may_move_a_little_but_hides_nothing():
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_study_is_whole_and_resumes(project, study, wait_for, stop):
+def test_a_stopped_study_is_whole_and_resumes(project, study, wait_for, monkeypatch, stop):
+    monkeypatch.delenv(LAUNCHER)  # the study's own launcher is stopped with it
     study(TOY.format([2]) + TOY.partition("\n")[2].format([4]) + "parameters.gate = 'gate'\n")
     line = [sys.executable, "-m", "subsetlab.cli", "run", "mine", "--jobs", "1"]
     # A shell that starts the tests in the background leaves Ctrl-C ignored.

@@ -16,6 +16,8 @@ from subsetlab.study.store import results
 from subsetlab.study.store.agreement import compare_runs
 from subsetlab.study.store.results import Results
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 STUDY = 'template = "toy"\n[[grid]]\nvalue = [2, 4]\n'
 REASON = "toy.ipynb has changed"
 

@@ -16,6 +16,8 @@ from subsetlab.study.store import folders
 from subsetlab.study.verify import sample
 from subsetlab.study.verify.audit import audit
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+
 # The number is read from a file that no parameter names, so fingerprints cannot see a change in it.
 TEMPLATE = """
 import pathlib

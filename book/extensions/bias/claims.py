@@ -264,9 +264,4 @@ def search_finding() -> Finding:
 @cache
 def findings() -> dict[str, Finding]:
     """The findings that pages outside this part repeat. ``"paper"`` is our verdict on the paper as a whole."""
-    return {
-        "paper": _paper_finding(),
-        "pca": pca_finding(),
-        "silhouette": silhouette_finding(),
-        "search": search_finding(),
-    }
+    return {"paper": _paper_finding()}

@@ -213,4 +213,4 @@ def judge_finding() -> Finding:
 @cache
 def findings() -> dict[str, Finding]:
     """The findings that pages outside this part repeat. ``"paper"`` is our verdict on the paper as a whole."""
-    return {"paper": _paper_finding(), "stages": stage_finding(), "judges": judge_finding()}
+    return {"paper": _paper_finding()}

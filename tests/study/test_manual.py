@@ -6,13 +6,18 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import jupytext
 import pytest
 from bs4 import BeautifulSoup
 from jupytext.config import load_jupytext_config
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
+from subsetlab.basics.sources import imports
 from subsetlab.study.lint import lint
 from subsetlab.study.project import Project
 from subsetlab.study.store.results import Results
@@ -235,6 +240,19 @@ def test_every_chapter_imports_from_its_own_folder_with_no_path_set():
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run([sys.executable, "-c", code], cwd=page.parent, env=environment, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
+
+
+def test_the_manuals_installs_name_every_library_that_the_books_topics_import():
+    """One that only comes with another library is gone once that one drops it."""
+    project = tomllib.loads((SOURCE.root / "pyproject.toml").read_text())["project"]
+    extras = [project["optional-dependencies"][extra] for extra in ("benchmark", "needed", "peers")]
+    declared = {canonicalize_name(Requirement(line).name) for line in sum(extras, project["dependencies"])}
+    sources = [path.read_bytes() for path in (SOURCE.book / "extensions").rglob("*.py")]
+    imported = {name.partition(".")[0] for source in sources for name in imports(source)} - {"subsetlab"}
+    providers = packages_distributions()
+    libraries = imported & set(providers)
+    assert "sklearn" in libraries
+    assert [name for name in libraries if declared.isdisjoint(map(canonicalize_name, providers[name]))] == []
 
 
 def test_the_linter_reads_cells_as_one_notebook_and_names_the_line(tmp_path):

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 from unittest.mock import Mock
 
 import numpy as np
@@ -11,6 +12,7 @@ from bs4 import BeautifulSoup
 
 from subsetlab.basics.estimates import Estimate, read_interval
 from subsetlab.compare.latex import latex_table
+from subsetlab.league.duels import MARGIN, duel
 from subsetlab.league.figures import PATTERNS
 from subsetlab.league.means import table_means
 from subsetlab.league.own_size import OwnSizeLeague
@@ -223,3 +225,23 @@ def test_the_published_league_takes_the_confirmation_tables_if_there_are_any():
     contest = benchmark_league("number", results=results)
     assert set(contest.means["group"]) == {"confirmation" if "confirmation" in groups else "development"}
     assert np.mean([share.mean for share in contest.shares()[contest.ranking()]]) == pytest.approx(50)
+
+
+def test_a_verdict_can_be_read_from_the_printed_interval_beside_it():
+    near = [-1.004, -1, -0.96, -0.03, 0.002, 0.4, 0.97, 1, 1.04, 1.0003]
+    for low, high in itertools.combinations(sorted(near), 2):
+        # Of six families, the interval runs from the lowest lead to the highest.
+        found = duel(pd.Series(np.linspace(low, high, 6)), pd.Series(range(6)))
+        for lead in (found.typical, -found.typical):
+            printed = Estimate(*(float(text.replace("−", "-")) for text in lead.printed("+.1f")))
+            assert read_interval(printed, MARGIN) == read_interval(lead, MARGIN)
+            assert np.sign(printed.mean) == np.sign(round(lead.mean, 9))
+
+
+def test_the_own_size_verdict_stands_beside_the_lead_that_decides_it():
+    gaps = np.array([-9, -8, -0.1, 0, 0, 0.1, 0.2, 0.3, 0.4])
+    means = league(None, own=80 + gaps, all=[80] * 9, random=[50] * 9).means
+    row = OwnSizeLeague(means.assign(n_chosen=5, random_score=0.5)).standings().loc["own"]
+    pair_means = [(first + second) / 2 for first, second in itertools.combinations_with_replacement(gaps, 2)]
+    assert row["typical lead"].mean == pytest.approx(np.median(pair_means))
+    assert row["against all features"] == read_interval(row["typical lead"], MARGIN) == "undecided"

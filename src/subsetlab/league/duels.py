@@ -1,5 +1,6 @@
 """Two methods on the same tables: who wins each, and the one rule that says who is ahead."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.basics.estimates import Estimate, estimate, read_interval
+from subsetlab.basics.printing import NOISE, Text, number
 from subsetlab.league import intervals
 
 #: In points: a difference that would not matter, and one under which a duel is tied.
@@ -17,6 +19,36 @@ def outcomes(gaps: Any) -> Any:
     """1 for a duel won, a half for a tie, and 0 for a loss."""
     gaps = np.round(gaps, 9)  # so that a gap of just TIE is the same from both sides
     return 0.5 + 0.5 * np.sign(gaps) * (np.abs(gaps) >= TIE)
+
+
+class TypicalLead(Estimate):
+    """A lead in points that is printed with as many decimals as it takes to read its verdict from it.
+
+    Examples
+    --------
+    >>> from subsetlab.league.duels import TypicalLead
+    >>> TypicalLead(-0.039, -0.96, 1.003).text("+.1f")
+    −0.04 [−0.96, +1.003]
+    """
+
+    def printed(self, pattern: str) -> tuple[Text, Text, Text]:
+        low, high = (_clear_of(end, (-MARGIN, 0, MARGIN), pattern) for end in (self.low, self.high))
+        return _clear_of(self.mean, (0,), pattern), low, high
+
+    def __neg__(self) -> "TypicalLead":
+        return TypicalLead(-self.mean, -self.high, -self.low)
+
+
+def _clear_of(value: float, thresholds: tuple[float, ...], pattern: str) -> Text:
+    """The number, with more decimals if it would be rounded to one of the thresholds."""
+    shown = number(value, pattern)
+    decimals = re.search(r"\.(\d+)", pattern)
+    is_hidden = any(
+        abs(value - other) > NOISE and shown == number(float(other), pattern) for other in thresholds
+    )
+    if decimals and is_hidden:
+        return _clear_of(value, thresholds, pattern.replace(decimals[0], f".{int(decimals[1]) + 1}"))
+    return shown
 
 
 @dataclass(frozen=True)
@@ -61,7 +93,7 @@ def duel(gaps: pd.Series, families: pd.Series) -> Duel:
     family_codes, _ = pd.factorize(families.reindex(gaps.index).to_numpy(), sort=True)
     n_tables = np.bincount(family_codes)
     leads = np.bincount(family_codes, gaps.to_numpy()) / n_tables
-    typical = intervals.typical(leads)
+    typical = TypicalLead(**vars(intervals.typical(leads)))
     return Duel(
         verdict=read_interval(typical, MARGIN),
         typical=typical,

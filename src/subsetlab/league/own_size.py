@@ -36,14 +36,15 @@ class OwnSizeLeague(League):
     def standings(self) -> pd.DataFrame:
         """The league table, with the smallest loss first. Its columns are medians, unless they say otherwise.
 
-        ``against all features`` is the verdict of ``versus``, and ``stability`` is a mean.
+        ``against all features`` is the verdict of ``versus``, and ``typical lead`` is the lead over all features that
+        decides it. ``stability`` is a mean.
         """
+        duels = {name: self.versus(name, "all") for name in self._field}
         columns = {
             "points lost": self._estimates(self.losses(), intervals.median),
             "mean points lost": self._estimates(self.losses(), estimate),
-            "against all features": pd.Series(
-                {name: self.versus(name, "all").verdict for name in self._field}
-            ),
+            "against all features": pd.Series({name: duel.verdict for name, duel in duels.items()}),
+            "typical lead": pd.Series({name: duel.typical for name, duel in duels.items()}),
             "lead over as many random": self._estimates(self.leads_over_as_many(), intervals.median),
             "per cent kept": self._estimates(self.kept(), intervals.median),
         }

@@ -64,6 +64,12 @@ class Record(Look):
         from the book's palette, or any other of matplotlib's. The marker is matplotlib's.
     cuts : str, optional
         How it narrows a wide table by itself, as the end of the sentence "On a wide table, it ...".
+    shortcuts : str, optional
+        How else it ran with less than its library's defaults, to save time, as sentences.
+    known_as : str, optional
+        Other usual names of the method or its kind, with commas between them. A search finds its entry by each.
+    chapter : str, optional
+        A chapter outside the leaderboard that tests it, such as "leakage". Its entry links there.
     selects : bool, default=True
         False for a projection, which mixes all features and so is never advised.
     reproduced : bool, default=False
@@ -75,6 +81,9 @@ class Record(Look):
     complexity: str
     order: int | None = None
     cuts: str = ""
+    shortcuts: str = ""
+    known_as: str = ""
+    chapter: str = ""
     selects: bool = True
     reproduced: bool = False
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from subsetlab.chapter import Results, label, method_records
+from subsetlab.chapter import Record, Results, label, method_records
 from subsetlab.selectors import SELECTORS
 
 from benchmark.results.divisions import Division, anchor, decisive
@@ -20,9 +20,14 @@ _SIZE_NAMES = ("n_features_to_select", "k", "max_features", "n_components")
 _EXTENSIONS = Path(__file__).parents[2]
 
 
-def entries_markdown(divisions: list[Division], results: Results) -> str:
-    """A list of the methods by league, and then an entry for each in the order of the alphabet."""
-    parts: dict[str, list[str]] = {}
+def tested_in_chapters() -> list[str]:
+    """The methods whose records name a chapter. Many of them are in no league."""
+    return [method for method, record in method_records().items() if record.chapter]
+
+
+def entries_markdown(divisions: list[Division], results: Results, others: Iterable[str] = ()) -> str:
+    """The contents, and then an entry for each method of the leagues and of ``others``, in alphabetical order."""
+    parts: dict[str, list[str]] = {method: [] for method in others}
     placed = set()
     for division in divisions:
         methods = division.league.ranking() if division.own_size else division.league.points().columns
@@ -36,8 +41,12 @@ def entries_markdown(divisions: list[Division], results: Results) -> str:
             parts.setdefault(method, []).append(
                 f"**{division.name.capitalize()}.** {found[method]}\n\n{usage}"
             )
-    blocks = ["\n".join(_index_lines(divisions))]
-    for method in sorted(parts, key=lambda method: label(method).lower()):
+    methods = sorted(parts, key=lambda method: label(method).lower())
+    contents = list(_index_lines(divisions))
+    if in_no_league := [method for method in methods if not parts[method]]:
+        contents.append(f"- **In no league**, but tested in a chapter: {_links(in_no_league)}.")
+    blocks = ["\n".join(contents)]
+    for method in methods:
         blocks += [f"({anchor(method)})=\n## {literal(label(method))}", _description(method), *parts[method]]
     return "\n\n".join(blocks)
 
@@ -57,7 +66,8 @@ def _index_lines(divisions: list[Division]) -> Iterator[str]:
 
 
 def _links(methods: Iterable[str]) -> str:
-    return ", ".join(f"{{ref}}`{anchor(method)}`" for method in methods)
+    # Some names hold a comma.
+    return " · ".join(f"{{ref}}`{anchor(method)}`" for method in methods)
 
 
 def stored_parameters(method: str, division: Division, results: Results) -> dict[str, Any]:
@@ -127,4 +137,27 @@ def _description(method: str) -> str:
             f'This method has no record. Add the table `["{method}"]`, with its `name`, `does`, `source` and '
             "`complexity`, to a file `records.toml` in its folder under `book/extensions`."
         )
-    return f"{record.does} {record.source}"
+    paragraphs = [f"{record.does} {record.source}", _names(method, record), _savings(record)]
+    if record.chapter:
+        paragraphs.append(f"It is tested in the chapter {{doc}}`{record.chapter}`.")
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _names(method: str, record: Record) -> str:
+    """Its class and its other names. A search for one of those leads to this paragraph, and shows it."""
+    sentences = []
+    if method in SELECTORS:
+        sentences.append(f"In Python it is {{class}}`~subsetlab.selectors.{SELECTORS[method].__name__}`.")
+    if not record.known_as:
+        return " ".join(sentences)
+    names = [name.strip() for name in record.known_as.split(",")]
+    sentences.append(f"Other names for {literal(record.name)} or its kind: {literal(', '.join(names))}.")
+    entries = "\n".join(f"   ! single: {name}" for name in names)
+    return f"```{{eval-rst}}\n.. index::\n{entries}\n```\n\n{' '.join(sentences)}"
+
+
+def _savings(record: Record) -> str:
+    sentences = [record.shortcuts] if record.shortcuts else []
+    if record.cuts:
+        sentences.append(f"On a wide table, it {record.cuts}.")
+    return " ".join(["**It ran cut down, to save time.**", *sentences]) if sentences else ""

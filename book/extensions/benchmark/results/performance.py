@@ -13,6 +13,7 @@ from subsetlab.chapter import (
     LEVEL,
     MIN_FAMILIES,
     UNDECIDED,
+    Estimate,
     League,
     label,
     words,
@@ -75,8 +76,9 @@ def _fixed_size_reports(division: Division) -> dict[str, str]:
         if method in BASELINES:
             found[method] = sentences[0]
             continue
+        over_random = league.versus(method, "random").typical
         sentences.append(
-            f"Its median lead over random subsets is {row['median lead'].prose('points')} of {division.measure}."
+            f"Its typical lead over random subsets is {over_random.prose('points')} of {division.measure}."
         )
         sentences += [_verdicts(league, method), _costs(row, row["relative time"])]
         own = shares.loc[method]
@@ -87,7 +89,7 @@ def _fixed_size_reports(division: Division) -> dict[str, str]:
         otherwise = (
             "No kind or width of table, judge or size shows it clearly winning or losing most of its duels."
         )
-        table = _folded_table(parts, "duels won (%)", [share.text(".0f") for share in own])
+        table = _folded_table(parts, "duels won (%)", [_share_text(share) for share in own])
         found[method] = "\n\n".join([" ".join(sentences), _sides(sides, parts, otherwise), table])
     return found
 
@@ -99,7 +101,7 @@ def _own_size_reports(division: Division) -> dict[str, str]:
         verdict = row["against all features"]
         sentences = [
             f"On {division.scope}, it keeps a median of {row['per cent kept'].prose('per cent')} of the features.",
-            f"Its median loss against all features is {row['points lost'].prose('points')} of {division.measure}.",
+            f"Its typical lead over all features is {row['typical lead'].prose('points')} of {division.measure}.",
             "That comparison is undecided." if verdict == UNDECIDED else f"It is {_RELATIONS[verdict]} them.",
             f"Its median lead over as many random features is {row['lead over as many random'].prose('points')}.",
             _costs(row, row["relative time"].mean),
@@ -110,9 +112,15 @@ def _own_size_reports(division: Division) -> dict[str, str]:
             for word, relation in _RELATIONS.items()
         }
         otherwise = "No kind or width of table and no judge decides its comparison with all features."
-        table = _folded_table(parts, "points lost", [(-duel.median).text("+.1f") for duel in duels.values()])
+        leads = [duel.typical.text("+.1f") for duel in duels.values()]
+        table = _folded_table(parts, "typical lead over all features", leads)
         found[method] = "\n\n".join([" ".join(sentences), _sides(sides, parts, otherwise), table])
     return found
+
+
+def _share_text(share: Estimate) -> str:
+    """With a decimal where an end would be rounded to 50, whose side decides whether most duels are won."""
+    return share.text(".1f" if 50 in np.round([share.low, share.high]) else ".0f")
 
 
 def _verdicts(league: League, method: str) -> str:

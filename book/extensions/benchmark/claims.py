@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from subsetlab.chapter import AHEAD, BEHIND, LEVEL, UNDECIDED, Finding, check, robustness
+from subsetlab.chapter import AHEAD, BEHIND, LEVEL, UNDECIDED, Finding, League, check, robustness
 
 from benchmark.results.leagues import (
     DEVELOPMENT,
@@ -10,7 +10,6 @@ from benchmark.results.leagues import (
     lowest_corrected_p,
     not_behind,
     own_sizes,
-    scope,
     selectors_of,
     simplest_on_both,
     with_verdict,
@@ -32,6 +31,12 @@ from benchmark.results.size_and_method import (
     size_matters_more,
     variance_shares,
 )
+
+
+def _tables(contest: League) -> str:
+    """Such as "40 tables from 30 sources". A finding stands before its page has introduced families."""
+    tables = f"{len(contest.families)} tables"
+    return tables if contest.families.is_unique else f"{tables} from {contest.families.nunique()} sources"
 
 
 def _check_advice(task: str) -> None:
@@ -88,10 +93,10 @@ def classes_finding() -> Finding:
         "short of our selector, BlendClasses.",
         "league-classes",
         "classes",
-        f"That gap is {to_forward.typical.prose('points')}, on {scope('classes')}. All but one of the nine stay "
-        "within a point if any one table, judge or size is left out. BlendClasses wins "
-        f"{contest.shares()[contest.focus].mean:.0f} per cent of its duels, and is ahead of its other {len(ahead)} "
-        "rivals. Forward selection does fall behind with 50 features, and on the tables on which we designed ours.",
+        f"That gap is {to_forward.typical.prose('points')}, on {_tables(contest)}. All but one of the nine stay "
+        "within a point if any one table, judge or size is left out. BlendClasses is ahead of its other "
+        f"{len(ahead)} rivals. Forward selection does fall behind with 50 features, and on the tables on which we "
+        "designed ours.",
     )
 
 
@@ -117,10 +122,10 @@ def number_finding() -> Finding:
         "of R². But when a forest or boosted trees use the features, ranking them by SHAP values does as well.",
         "league-number",
         "number",
-        f"On {scope('number')}, BlendNumber wins {contest.shares()[contest.focus].mean:.0f} per cent of its duels. "
-        f"Its typical lead over the ranking by SHAP values in boosted trees is {to_second.typical.prose('points')}. "
-        "It selects with the same kinds of model as two of the four judges, which favours it. These tables also "
-        "prompted us to guard the linear judge against wild values, so they do not fully confirm the result.",
+        f"On {_tables(contest)}, it typically leads the ranking by SHAP values in boosted trees by "
+        f"{to_second.typical.prose('points')}. Four models score each choice, and it selects with two of the same "
+        "kinds, which favours it. These tables also prompted us to guard the linear one against wild values, so they "
+        "do not fully confirm the result.",
     )
 
 
@@ -144,11 +149,11 @@ def unlabelled_finding() -> Finding:
         f"{to_all.typical.mean:.1f}.",
         "league-unlabelled",
         "unlabelled",
-        f"On {scope('unlabelled')}, these typical leads are {to_random.typical.prose('points')} and "
+        f"On {_tables(contest)}, those two gaps are {to_random.typical.prose('points')} and "
         f"{to_all.typical.prose('points')}. They are those of GreedyRanks, which takes that loss on ranks. It has "
-        f"place {contest.place} of {len(contest.ranking())}, and is level with the methods above it and with the same "
-        "loss on plain values, so the ranks, our addition, gain little. It is ahead of four published methods, whose "
-        "settings were chosen for images. Against the second paper's method it is undecided.",
+        f"place {contest.place} of {len(contest.ranking())}, and is within a point of the methods above it and of "
+        "the same loss on plain values, so the ranks, our addition, gain little. It is ahead of four published "
+        "methods, whose settings were chosen for images. Against the second paper's method it is undecided.",
     )
 
 
@@ -169,7 +174,7 @@ def labels_finding() -> Finding:
         "league-labels",
         "multilabel",
         f"With at most {max(contest.sizes)} features, where the third paper keeps hundreds, it scores higher than "
-        f"that paper's method on all {scope('multilabel')}, typically by {to_paper.typical.prose('points')} of "
+        f"that paper's method on all {_tables(contest)}, typically by {to_paper.typical.prose('points')} of "
         "average precision. MDDM, which mixes all the features, scores higher still. The tables are so few that no "
         "lead, however large, could survive a correction for the number of comparisons.",
     )
@@ -196,10 +201,10 @@ def survival_finding() -> Finding:
         "Lasso.",
         "league-survival",
         "survival",
-        f"The score is the correlation with the martingale residuals. On {scope('survival')}, its typical lead over "
-        f"random subsets is {to_random.typical.prose('points')}. It has only place {contest.place} of "
-        f"{len(contest.ranking())}, but is level with the selector in first place and with the Cox Lasso, over "
-        f"which its lead is {to_lasso.typical.prose('points')}.",
+        f"The score is the correlation with the martingale residuals. On {_tables(contest)}, it typically leads "
+        f"random subsets by {to_random.typical.prose('points')}. It has only place {contest.place} of "
+        f"{len(contest.ranking())}, but is within a point of the selector in first place and of the Cox "
+        f"Lasso, over which its lead is {to_lasso.typical.prose('points')}.",
     )
 
 
@@ -221,7 +226,7 @@ def own_size_finding() -> Finding:
         f"{kept[lasso].mean:.0f}% of the features, where ours keeps {kept[ours].mean:.0f}%.",
         "league-own-size",
         "own-size",
-        f"On {scope('classes')}, those medians are {kept[lasso].prose('per cent', '.0f')} and "
+        f"On {_tables(contest)}, those medians are {kept[lasso].prose('per cent', '.0f')} and "
         f"{kept[ours].prose('per cent', '.0f')}, and ours keeps fewer on {fewer} of the tables. The Lasso takes "
         f"{100 * time.mean:.0f} per cent as long as ours. For a number, which of the two predicts better is "
         "undecided.",

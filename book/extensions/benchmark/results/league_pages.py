@@ -3,11 +3,7 @@
 import pandas as pd
 
 from subsetlab.chapter import (
-    AHEAD,
-    BEHIND,
-    LEVEL,
     PATTERNS,
-    UNDECIDED,
     League,
     label,
     league_figure,
@@ -25,6 +21,7 @@ from benchmark.results.leagues import (
     DEVELOPMENT,
     MEASURES,
     RESULTS,
+    leader_of,
     league,
     league_runs,
     not_behind,
@@ -32,24 +29,17 @@ from benchmark.results.leagues import (
     parts_table,
     runs_behind,
     scope,
-    with_verdict,
 )
 from benchmark.results.partial import show_apart
-
-_VERDICTS = {
-    AHEAD: "{focus} is ahead of {others}.",
-    LEVEL: "{focus} is level with {others}.",
-    BEHIND: "{focus} is behind {others}.",
-    UNDECIDED: "These tables cannot tell it from {others}.",
-}
 
 
 def show_league(task: str, role: str = CONFIRMATION) -> None:
     """Quality beside time, for every method."""
     contest = league(task, role)
     caption = (
-        f"The {scope(task, role)}. Left: the share of its duels that each method wins, with a 95% interval. "
-        f"Right: its time, as a multiple of the median method's on the same table. Blue marks {label(ADVISED[task])}."
+        "Left: the share of its duels that each method wins, with a 95% interval. A duel is two methods on one "
+        "table, and the higher score wins. Right: its time, as a multiple of the median method's on the same table. "
+        f"Blue marks {label(ADVISED[task])}. {_rests_on(contest, scope(task, role))}"
     )
     figure = league_figure(contest, MEASURES[task])
     plotted = contest.standings()[["duels won", "relative time"]].rename_axis("method")
@@ -57,34 +47,37 @@ def show_league(task: str, role: str = CONFIRMATION) -> None:
     show_apart(Division(task, role, contest))
 
 
+def _rests_on(contest: League, tables: str) -> str:
+    if contest.families.is_unique:
+        return f"It rests on {tables}."
+    return f"It rests on {tables}. A family is the tables from one source, and counts once."
+
+
 def show_duels(task: str, role: str = CONFIRMATION) -> None:
-    """The advised selector against each other method, as a table and in words."""
+    """The advised selector against each other method."""
     contest = league(task, role)
     focus = label(contest.focus)
     caption = (
         f"The lead of {focus} over each other method on the {scope(task, role)}, in points of {MEASURES[task]}. "
-        "The verdict follows the typical lead. Brackets hold 95% intervals, and wins, ties and losses count tables."
+        "The typical lead is an average over the tables that no single one can rule. Its 95% interval gives the "
+        "verdict: “level” if it lies within one point of zero, and otherwise “undecided” if it holds zero. "
+        "Wins, ties and losses count tables, and the lowest lead is that on a single table."
     )
-    duels = contest.duels().drop(columns="duels won")
-    duels = duels.rename(columns={"lead": "mean lead", "worst table": "lowest lead"})
+    duels = contest.duels().drop(columns=["duels won", "lead", "median lead"])
+    duels = duels.rename(columns={"worst table": "lowest lead"})
     show_table(duels, caption, league_runs(task, role), PATTERNS)
-
-    sentences = []
-    subject = _capital(focus)
-    for verdict, sentence in _VERDICTS.items():
-        if others := with_verdict(contest, verdict):
-            sentences.append(sentence.format(focus="It" if sentences else subject, others=words(others)))
-    if not with_verdict(contest, BEHIND):
-        sentences.append("It is behind no rival.")
-    show_text(" ".join(sentences))
 
 
 def show_first_place(task: str) -> None:
     """Who leads, whether that survives every omission, and which selectors are as good."""
     contest = league(task)
-    leader = contest.ranking()[0]
-    broken_by = robustness(contest, leader).broken_by
-    sentences = [f"{_capital(label(leader))} wins the most duels."]
+    first, leader = contest.ranking()[0], leader_of(contest)
+    broken_by = robustness(contest, first).broken_by
+    who_leads = f"The leader, the selector that wins the most duels, is {label(leader)}."
+    is_no_selector = (
+        f"{_capital(label(first))} is in first place, but it drops no feature, and so is no selector."
+    )
+    sentences = [who_leads if first == leader else is_no_selector]
     if len(broken_by) > 3:
         sentences.append(
             "That first place is undecided, as it often goes if we leave out one table, judge or size."
@@ -96,6 +89,8 @@ def show_first_place(task: str) -> None:
         )
     else:
         sentences.append("It stays first if we leave out any one table, judge or size.")
+    if first != leader:
+        sentences.append(who_leads)
     show_text(" ".join([*sentences, _as_good(contest)]))
 
 
@@ -104,19 +99,27 @@ def _capital(name: str) -> str:
 
 
 def _as_good(contest: League) -> str:
-    methods = not_behind(contest)
-    if len(methods) == 1:
-        return "No other selector is shown to be within a point of the leader."
-    return f"These selectors lead or are shown to be within a point of the leader, simplest first: {words(methods)}."
+    leader = leader_of(contest)
+    others = [method for method in not_behind(contest) if method != leader]
+    if not others:
+        return "No other selector is shown to be within a point of it."
+    if len(others) == 1:
+        return f"Only {words(others)} is shown to be within a point of it."
+    return f"These are shown to be within a point of it, simplest first: {words(others)}."
 
 
 def show_development(task: str) -> None:
     """The league in which the advice was chosen, in brief."""
     contest = league(task, DEVELOPMENT)
     share = contest.shares()[contest.focus].prose("per cent", ".0f")
+    leader = leader_of(contest)
+    who_leads = (
+        "It is the leader there." if leader == contest.focus else f"The leader there is {label(leader)}."
+    )
     show_text(
         f"The advice was chosen on {scope(task, DEVELOPMENT)}. There {label(contest.focus)} wins {share} of its "
-        f"duels, and has place {contest.place} of {len(contest.ranking())}. {_as_good(contest)}"
+        f"duels, and has place {contest.place} of {len(contest.ranking())}. "
+        f"{who_leads} {_as_good(contest)}"
     )
     show_apart(Division(task, DEVELOPMENT, contest))
 
@@ -125,10 +128,12 @@ def show_own_size(task: str) -> None:
     """The standings of the methods that find their own size."""
     contest = own_sizes(task)
     standings = contest.standings().rename_axis("method")
-    columns = ["points lost", "against all features", "per cent kept", "lead over as many random"]
+    standings = standings.sort_values("typical lead", key=lambda leads: leads.map(lambda lead: -lead.mean))
+    columns = ["against all features", "typical lead", "per cent kept", "lead over as many random"]
     caption = (
-        f"The {scope(task)}, in points of {MEASURES[task]}. The numbers are medians with 95% intervals, but the "
-        "stability is a mean. A negative loss is a gain. The verdict follows the typical lead, and not the median."
+        f"The {scope(task)}, in points of {MEASURES[task]}. The typical lead is that over all features: an "
+        "average over the tables that no single one can rule. Its 95% interval gives the verdict beside it, which is "
+        "“level” if it lies within one point of zero. The stability is a mean, and the other numbers are medians."
     )
     show_table(standings[[*columns, "stability", "CPU seconds"]], caption, runs_behind(contest), PATTERNS)
     show_apart(Division(task, CONFIRMATION, contest))

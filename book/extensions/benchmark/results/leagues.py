@@ -92,13 +92,17 @@ def scope(task: str, role: str = CONFIRMATION) -> str:
     return league_scope(league(task, role)).replace("table", f"{role} table")
 
 
+def leader_of(contest: League) -> str:
+    """The selector that wins the most duels. A projection may win more, but it is no selector."""
+    return selectors_of(contest)[0]
+
+
 def not_behind(contest: League) -> list[str]:
     """The leader, and the selectors that are shown to lose less than the margin to it; simplest first."""
-    selectors = selectors_of(contest)
-    leader = selectors[0]
+    leader = leader_of(contest)
     return [
         method
-        for method in simplest_first(selectors)
+        for method in simplest_first(selectors_of(contest))
         if method == leader or contest.versus(method, leader).typical.low > -MARGIN
     ]
 

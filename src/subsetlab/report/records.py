@@ -73,7 +73,7 @@ class Record(Look):
     selects : bool, default=True
         False for a projection, which mixes all features and so is never advised.
     reproduced : bool, default=False
-        Whether the book reproduces its paper. The front page marks those methods.
+        Whether the book reproduces its paper. Its entry then says that ``chapter`` tests the paper's claims.
     """
 
     does: str

@@ -25,14 +25,29 @@ def tested_in_chapters() -> list[str]:
     return [method for method, record in method_records().items() if record.chapter]
 
 
+def alphabet_markdown(divisions: list[Division], others: Iterable[str]) -> str:
+    """A folded list of the methods that have an entry."""
+    methods = set(others)
+    for division in divisions:
+        methods.update(_entered(division), division.partial_entries)
+    return f":::{{dropdown}} All {len(methods)} methods from A to Z\n\n{_links(_alphabetical(methods))}\n:::"
+
+
+def _entered(division: Division) -> list[str]:
+    return division.league.ranking() if division.own_size else list(division.league.points())
+
+
+def _alphabetical(methods: Iterable[str]) -> list[str]:
+    return sorted(methods, key=lambda method: label(method).lower())
+
+
 def entries_markdown(divisions: list[Division], results: Results, others: Iterable[str] = ()) -> str:
     """The contents, and then an entry for each method of the leagues and of ``others``, in alphabetical order."""
     parts: dict[str, list[str]] = {method: [] for method in others}
     placed = set()
     for division in divisions:
-        methods = division.league.ranking() if division.own_size else division.league.points().columns
         # A method is described on the development tables only if it has no place on the confirmation tables.
-        new = [method for method in methods if (method, division.name) not in placed]
+        new = [method for method in _entered(division) if (method, division.name) not in placed]
         placed |= {(method, division.name) for method in new}
         found = reports(division) if new else {}
         found |= {method: partial_report(method, division) for method in division.partial_entries}
@@ -41,7 +56,7 @@ def entries_markdown(divisions: list[Division], results: Results, others: Iterab
             parts.setdefault(method, []).append(
                 f"**{division.name.capitalize()}.** {found[method]}\n\n{usage}"
             )
-    methods = sorted(parts, key=lambda method: label(method).lower())
+    methods = _alphabetical(parts)
     contents = list(_index_lines(divisions))
     if in_no_league := [method for method in methods if not parts[method]]:
         contents.append(f"- **In no league**, but tested in a chapter: {_links(in_no_league)}.")
@@ -139,7 +154,8 @@ def _description(method: str) -> str:
         )
     paragraphs = [f"{record.does} {record.source}", _names(method, record), _savings(record)]
     if record.chapter:
-        paragraphs.append(f"It is tested in the chapter {{doc}}`{record.chapter}`.")
+        subject = "Its paper's claims are" if record.reproduced else "It is"
+        paragraphs.append(f"{subject} tested in the chapter {{doc}}`{record.chapter}`.")
     return "\n\n".join(filter(None, paragraphs))
 
 

@@ -154,8 +154,8 @@ def _description(method: str) -> str:
         )
     paragraphs = [f"{record.does} {record.source}", _names(method, record), _savings(record)]
     if record.chapter:
-        subject = "Its paper's claims are" if record.reproduced else "It is"
-        paragraphs.append(f"{subject} tested in the chapter {{doc}}`{record.chapter}`.")
+        tested = "its paper's claims" if record.reproduced else "it"
+        paragraphs.append(f"The chapter {{doc}}`{record.chapter}` tests {tested}.")
     return "\n\n".join(filter(None, paragraphs))
 
 

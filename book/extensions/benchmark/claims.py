@@ -58,11 +58,11 @@ def size_finding() -> Finding:
     check(lost[10].mean < 1 and lost[20].mean < 1, "From ten features on, under a point is typically lost.")
     return Finding(
         "How many features you keep matters more than how you choose them.",
-        f"It is the short lists that cost: with three features, a usual selector loses {lost[3].mean:.1f} points of "
-        "AUC against keeping all. From ten on, little is lost, and size matters no more than method.",
+        f"With three features, a typical method scores {lost[3].mean:.1f} points below keeping them all. With ten, "
+        "it loses less than one. Beyond ten, the number matters no more than the method, and little is left to gain.",
         "benchmark-findings",
         "size",
-        f"That loss has a 95% interval of {lost[3].low:.1f} to {lost[3].high:.1f}. On {len(classes.families)} tables "
+        f"These are points of AUC, and the first loss has a 95% interval of {lost[3].low:.1f} to {lost[3].high:.1f}. On {len(classes.families)} tables "
         f"with classes, keeping from {min(classes.sizes)} to {max(classes.sizes)} features explains "
         f"{shares['size'].prose('per cent', '.0f')} of the variance of the scores on a table, and the choice among "
         f"{len(selectors_of(classes))} usual selectors {shares['method'].mean:.0f} per cent. For predicting a "

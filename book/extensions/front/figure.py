@@ -48,7 +48,7 @@ def headline_figure() -> Figure:
         xscale="log", xlabel="number of features kept", ylabel="score against all features\n(points of AUC)"
     )
     axis.set_xticks(SIZES, SIZES)
-    axis.margins(y=0.14)
+    axis.margins(y=0.17)
     axis.minorticks_off()
     return figure
 

@@ -152,13 +152,13 @@ def _paper_finding() -> Finding:
     at_count = at_size(yahoo_scores(), COUNT)
     over_random = mean_lead(at_count, "lasso_fmi", "random")
     over_all = mean_lead(at_count, "lasso_fmi", "all")
-    headline = "Undecided: its win depends on how one rival is run."
+    headline = "The third paper (Lasso with fuzzy mutual information) is undecided."
     check(weak.min() >= 4 > strong and weak_elsewhere.min(axis=None) < 4, headline)
     check(weak_elsewhere.max(axis=None) >= 4, "On the random splits the claim holds only at times.")
     check(over_random.low > 0, "Lasso + FMI is ahead of a random subset of its size.")
     check(read_interval(over_all, 1) == UNDECIDED, "Lasso + FMI against all features is undecided.")
     text = (
-        "The paper claims that its way of choosing words, to tag web pages with topics, beats three rivals on four "
+        "It claims that its way of choosing words, to tag web pages with topics, beats three rivals on four "
         "of six datasets. One rival has two forms, and the paper does not say which it used: the claim can hold "
         "against the weaker, but never held against the stronger."
     )

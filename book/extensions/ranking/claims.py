@@ -95,11 +95,12 @@ def _paper_finding() -> Finding:
     check(set(rows(leads, selector="mcfs")["verdict"]) == {UNDECIDED}, "No set tells it from MCFS.")
     check(tuned.datasets("utsnefs", AHEAD) == ["cbcl"], "Tuned, it is ahead of random pixels on CBCL alone.")
     check(len(tuned.datasets("utsnefs", UNDECIDED)) == 3, "On the other three it is undecided.")
+    check(pooled_league().versus("utsnefs", "random").verdict == AHEAD, "Over the benchmark it beats random.")
     return Finding(
-        "Not confirmed: no clear lead over the best earlier method.",
-        "The paper claims that its way of choosing pixels without labels beats four earlier methods on four sets "
-        "of images. We found no set on which it clearly beats all four, and only one on which it clearly beats "
-        "pixels picked at random.",
+        "The second paper (UtSNEFS) is not confirmed.",
+        "It claims that its way of choosing pixels without labels beats four earlier methods on four sets of "
+        "images. We found no set on which it clearly beats all four, and only one on which it clearly beats "
+        "random pixels, though it does beat random features in our benchmark.",
         "ranking-summary",
         "second-paper",
         f"Its one clear lead over random pixels is {tuned.of('utsnefs', 'cbcl').prose('points')} of accuracy, on "

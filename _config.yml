@@ -42,4 +42,3 @@ sphinx:
       use_fullscreen_button: false
       home_page_in_toc: true
       show_navbar_depth: 1
-      max_navbar_depth: 2 # or each page's sidebar is cut from a copy of every heading of the book

@@ -1,5 +1,6 @@
 """The Sphinx side of the book: formulas without a network, and chapters executed in parallel."""
 
+import gc
 import os
 import sys
 import traceback
@@ -147,4 +148,6 @@ def _whole_traceback(failure: BaseException) -> str:
 
 if __name__ == "__main__":
     shorten_imports()
+    if _n_processes() > 1:  # or each forked process would search all that it inherits for garbage
+        os.register_at_fork(before=gc.freeze)
     sys.exit(not render_book(*map(Path, sys.argv[1:])))

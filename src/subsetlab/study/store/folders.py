@@ -1,7 +1,7 @@
 """Run folders on disk. A folder is written aside and renamed, so it appears whole or not at all."""
 
-import codecs
 import hashlib
+import json
 import re
 import shutil
 import tempfile
@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError, model_validator
-from pydantic_core import from_json
 
 from subsetlab.study.project import Project
 from subsetlab.study.studies import Run
@@ -91,8 +90,7 @@ def read_record(folder: Path) -> dict[str, Any]:
     """A run's ``run.json``, of any format so far. If it is damaged, a ``DamagedRun`` names the file."""
     path = folder / RECORD
     try:
-        # A chapter reads thousands of records, and this parser takes half the time of the standard one.
-        record = from_json(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+        record = json.loads(path.read_bytes().decode("utf-8-sig"))
     except ValueError as error:
         raise DamagedRun(f"{path} is damaged: {error}") from error
     if isinstance(record, dict) and isinstance(record.get("format"), int) and record["format"] > FORMAT:

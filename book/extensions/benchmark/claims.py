@@ -62,7 +62,8 @@ def size_finding() -> Finding:
         "it loses less than one. Beyond ten, the number matters no more than the method, and little is left to gain.",
         "benchmark-findings",
         "size",
-        f"These are points of AUC, and the first loss has a 95% interval of {lost[3].low:.1f} to {lost[3].high:.1f}. On {len(classes.families)} tables "
+        f"These are points of AUC, and the first loss has a 95% interval of {lost[3].low:.1f} to "
+        f"{lost[3].high:.1f}. On {len(classes.families)} tables "
         f"with classes, keeping from {min(classes.sizes)} to {max(classes.sizes)} features explains "
         f"{shares['size'].prose('per cent', '.0f')} of the variance of the scores on a table, and the choice among "
         f"{len(selectors_of(classes))} usual selectors {shares['method'].mean:.0f} per cent. For predicting a "

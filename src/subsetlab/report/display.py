@@ -15,7 +15,7 @@ from IPython.display import HTML, display
 from matplotlib.figure import Figure
 
 from subsetlab.basics.estimates import Estimate
-from subsetlab.basics.printing import number
+from subsetlab.basics.printing import number, number_with_side
 from subsetlab.outputs.escaping import to_csv
 from subsetlab.report.leads import Lead
 from subsetlab.report.origin import Origin, origin_html, stale_html
@@ -207,10 +207,16 @@ def _content(value: Any, pattern: str) -> str:
         return f'<a href="{escape(value.address)}">{escape(value.text)}</a>'
     if isinstance(value, Estimate):
         mean, _, interval = format(value, pattern).partition(" ")
+        mean = _with_true_sign(mean, value.mean, pattern)
         return f'{mean} <span class="interval">{interval}</span>' if interval else mean
     if isinstance(value, float):
-        return "–" if np.isnan(value) else number(value, pattern)
+        return "–" if np.isnan(value) else _with_true_sign(number(value, pattern), value, pattern)
     return escape(str(value))
+
+
+def _with_true_sign(shown: str, value: float, pattern: str) -> str:
+    """A small loss would round to "+0.0", which reads as a gain. It gets the decimals that show its sign."""
+    return number_with_side(value, pattern) if value < 0 and shown.startswith("+") else shown
 
 
 def _embedded(kind: str, content: bytes) -> str:

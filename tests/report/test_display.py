@@ -54,6 +54,12 @@ def test_rows_keep_their_names_when_the_index_has_none(shown):
     assert list(download(page)["name"]) == ["USPS", "mine"]
 
 
+def test_a_small_loss_is_not_printed_as_a_gain(shown):
+    leads = pd.DataFrame({"lead": [-0.039, 0.039, Estimate(-0.039, -2.5, 2.5)]})
+    page = shown(chapter.show_table, leads, "Leads.", pattern="+.1f")
+    assert [cell.text for cell in page.select("td")] == ["−0.04", "+0.0", "−0.04 [−2.5, +2.5]"]
+
+
 def test_the_columns_that_name_a_row_are_marked(shown):
     table = summary_of(["rfs"]).set_index(["method", "size"])
     page = shown(chapter.show_table, table, "Scores.")

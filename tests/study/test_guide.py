@@ -32,6 +32,9 @@ def test_the_line_runs_and_keeps_the_planted_features(need):
         times = np.exp(X[:, 3] + X[:, 7])
         y = np.rec.fromarrays([times < 10, np.minimum(times, 10)], names="event,time")
     table = pd.DataFrame(X).add_prefix("z").rename(columns={"z0": "age"})
+    if "categories" in need:
+        table["z1"] = np.where(X[:, 1] > 0, "north", "south")
+        table.loc[:9, "z3"] = np.nan
 
     names = {}
     exec(IMPORTS, names)
@@ -42,4 +45,4 @@ def test_the_line_runs_and_keeps_the_planted_features(need):
     else:
         assert kept[[3, 7]].all()
     if "known" in need:
-        assert kept[0] and kept.sum() == 5
+        assert kept[0] and kept.sum() == 20

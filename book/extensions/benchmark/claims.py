@@ -30,7 +30,9 @@ from benchmark.results.size_and_method import (
     leads_by_size,
     size_matters_more,
     variance_shares,
+    wide_enough,
 )
+from benchmark.results.wide_tables import wide_league
 
 
 def _tables(contest: League) -> str:
@@ -55,19 +57,23 @@ def size_finding() -> Finding:
         longer = variance_shares(from_ten_features(task))
         check(longer["size"].mean < longer["method"].mean, "From ten features on, the size explains no more.")
     lost = leads_by_size("classes")["all features over median selector"]
-    check(lost[10].mean < 1 and lost[20].mean < 1, "From ten features on, under a point is typically lost.")
+    with_twenty = wide_enough("classes").at([20])
+    for method in selectors_of(classes):
+        check(
+            with_twenty.versus("all", method).typical.mean < 1, "With twenty, each is within a point of all."
+        )
     return Finding(
-        "How many features you keep matters more than how you choose them.",
-        f"With three features, a typical method scores {lost[3].mean:.1f} points below keeping them all. With ten, "
-        "it loses less than one. Beyond ten, the number matters no more than the method, and little is left to gain.",
+        "Among the usual methods, how many features you keep matters more than how you choose them.",
+        "It is the short lists that cost. Keep three features, and a typical method predicts classes "
+        f"{lost[3].mean:.1f} points worse than with all of them. Keep twenty, and each of "
+        f"{len(selectors_of(classes))} methods typically comes within a point.",
         "benchmark-findings",
         "size",
-        f"These are points of AUC, and the first loss has a 95% interval of {lost[3].low:.1f} to "
-        f"{lost[3].high:.1f}. On {len(classes.families)} tables "
-        f"with classes, keeping from {min(classes.sizes)} to {max(classes.sizes)} features explains "
-        f"{shares['size'].prose('per cent', '.0f')} of the variance of the scores on a table, and the choice among "
-        f"{len(selectors_of(classes))} usual selectors {shares['method'].mean:.0f} per cent. For predicting a "
-        "number, too, the size explains more.",
+        f"The loss with three is {lost[3].prose('points')} of AUC. On {len(classes.families)} tables with classes, "
+        f"keeping from {min(classes.sizes)} to {max(classes.sizes)} features explains "
+        f"{shares['size'].prose('per cent', '.0f')} of the variance of the scores on a table, and the method "
+        f"{shares['method'].mean:.0f} per cent. For predicting a number, too, the size explains more. From ten "
+        "features on it no longer does, but for classes little is then left to gain from either.",
     )
 
 
@@ -82,22 +88,21 @@ def classes_finding() -> Finding:
     check(
         len(ahead) + len(level) == len(contest.rivals()), "BlendClasses is ahead of or level with each rival."
     )
-    for part in (contest.at([50]), league("classes", DEVELOPMENT)):
+    for part in (contest.at([50]), league("classes", DEVELOPMENT), wide_league("classes")):
         check(part.versus(contest.focus, forward).verdict == AHEAD, "There forward selection is behind.")
     check(len(level) == 9, "Nine rivals are level with it.")
     firm = [rival for rival in level if robustness(contest, contest.focus, rival, LEVEL)]
     check(len(firm) == len(level) - 1, "All but one stay level, whatever is left out.")
     return Finding(
         "For classes, nine standard methods come within a point of our best.",
-        "The simplest is forward selection, which adds the most useful feature, one at a time. On "
-        f"{len(contest.families)} public tables it was typically only {to_forward.typical.mean:.1f} points of AUC "
-        "short of our selector, BlendClasses.",
+        "The simplest is forward selection, which adds the most useful feature, one at a time. On wide tables, with "
+        "hundreds or thousands of features, it falls behind, so there use our BlendClasses.",
         "league-classes",
         "classes",
-        f"That gap is {to_forward.typical.prose('points')}, on {_tables(contest)}. All but one of the nine stay "
-        "within a point if any one table, judge or size is left out. BlendClasses is ahead of its other "
-        f"{len(ahead)} rivals. Forward selection does fall behind with 50 features, and on the tables on which we "
-        "designed ours.",
+        f"On {_tables(contest)}, forward selection is {to_forward.typical.prose('points')} of AUC short of "
+        "BlendClasses. All but one of the nine stay within a point if any one table, judge or size is left out, and "
+        f"BlendClasses is ahead of its other {len(ahead)} rivals. Forward selection also falls behind with 50 "
+        "features, and on the tables on which we designed ours. The result on wide tables includes some of those.",
     )
 
 
@@ -118,7 +123,7 @@ def number_finding() -> Finding:
         by_trees.versus(contest.focus, second).verdict == LEVEL, "Under the judges with trees they are level."
     )
     return Finding(
-        "To predict a number, use our BlendNumber, or SHAP values if your model is made of trees.",
+        "For regression, use our BlendNumber, or SHAP values if your model is made of trees.",
         f"BlendNumber beat all {len(contest.rivals())} rivals, and the closest by {to_second.typical.mean:.1f} points "
         "of R². But when a forest or boosted trees use the features, ranking them by SHAP values does as well.",
         "league-number",
@@ -145,7 +150,7 @@ def unlabelled_finding() -> Finding:
     check(to_all.verdict == AHEAD, "All features are ahead.")
     return Finding(
         "Without labels, keep the features that best rebuild the whole table.",
-        "Adding them one at a time, by the first paper's PCA loss, beat random features by "
+        "This is the first paper's idea, and it did beat random features, by "
         f"{to_random.typical.mean:.1f} points of AUC. Keeping all features was better by another "
         f"{to_all.typical.mean:.1f}.",
         "league-unlabelled",

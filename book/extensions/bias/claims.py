@@ -177,7 +177,7 @@ def _paper_finding() -> Finding:
     check(judged["pca_synthetic"].verdict == UNDECIDED, "On synthetic data it depends on our guesses.")
     check(gaps.min() > 0, "On synthetic data PCA loss trails too.")
     return Finding(
-        "The first paper (PCA loss) is not confirmed.",
+        "First paper (PCA loss): undecided, but labels did better.",
         "It claims that features chosen without labels, to rebuild the whole table, predict about as well as those "
         f"chosen with labels. On {len(REAL)} real datasets they beat random features, but were {shortfall.mean:.1f} "
         "points less accurate than with labels; on synthetic data like the paper's, the gap depends on details we "

@@ -33,6 +33,7 @@ def on_the_papers() -> list[Finding]:
 def on_what_to_use() -> list[Finding]:
     return [
         benchmark.claims.classes_finding(),
+        benchmark.claims.number_finding(),
         benchmark.claims.unlabelled_finding(),
         leakage.claims.finding(),
         needed.claims.finding(),

@@ -152,7 +152,7 @@ def _paper_finding() -> Finding:
     at_count = at_size(yahoo_scores(), COUNT)
     over_random = mean_lead(at_count, "lasso_fmi", "random")
     over_all = mean_lead(at_count, "lasso_fmi", "all")
-    headline = "The third paper (Lasso with fuzzy mutual information) is undecided."
+    headline = "Third paper (a Lasso with fuzzy mutual information): undecided."
     check(weak.min() >= 4 > strong and weak_elsewhere.min(axis=None) < 4, headline)
     check(weak_elsewhere.max(axis=None) >= 4, "On the random splits the claim holds only at times.")
     check(over_random.low > 0, "Lasso + FMI is ahead of a random subset of its size.")
@@ -163,8 +163,9 @@ def _paper_finding() -> Finding:
         "against the weaker, but never held against the stronger."
     )
     details = (
-        f"By average precision, the method is best on at most {strong} sets against the stronger form. Against the "
-        f"weaker it is best on {span(weak)} with the data's own train/test split, and on {span(weak_elsewhere)} with "
+        f"That rival is MDDM. By average precision, the method is best on at most {strong} sets against its stronger "
+        f"form. Against the weaker "
+        f"it is best on {span(weak)} with the data's own train/test split, and on {span(weak_elsewhere)} with "
         f"random splits. It is {over_random.prose('points')} ahead of as many random words, and cannot be told from "
         f"keeping all words. {_ONE_SOURCE}"
     )

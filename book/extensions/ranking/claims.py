@@ -92,21 +92,24 @@ def _paper_finding() -> Finding:
     lost = rows(leads, verdict=BEHIND)
     check(not beats_all.any(), "On no set is it clearly ahead of all four baselines.")
     check(lost[["dataset", "selector"]].to_numpy().tolist() == [["usps", "rfs"]], "It has one clear loss.")
+    verdicts = leads.groupby("dataset")["verdict"].agg(claim_verdict)
+    check(verdicts.eq(UNDECIDED).sum() == 3, "The claim is undecided on three sets.")
     check(set(rows(leads, selector="mcfs")["verdict"]) == {UNDECIDED}, "No set tells it from MCFS.")
     check(tuned.datasets("utsnefs", AHEAD) == ["cbcl"], "Tuned, it is ahead of random pixels on CBCL alone.")
     check(len(tuned.datasets("utsnefs", UNDECIDED)) == 3, "On the other three it is undecided.")
     check(pooled_league().versus("utsnefs", "random").verdict == AHEAD, "Over the benchmark it beats random.")
     return Finding(
-        "The second paper (UtSNEFS) is not confirmed.",
-        "It claims that its way of choosing pixels without labels beats four earlier methods on four sets of "
-        "images. We found no set on which it clearly beats all four, and only one on which it clearly beats "
-        "random pixels, though it does beat random features in our benchmark.",
+        "Second paper (UtSNEFS): fails on one dataset, undecided on three.",
+        "It claims that its way of choosing pixels without labels beats four earlier methods, two of which use "
+        "labels, on four sets of images. On one set it lost to a method with labels, on none did it clearly beat "
+        "all four, and on only one did it clearly beat random pixels.",
         "ranking-summary",
         "second-paper",
         f"Its one clear lead over random pixels is {tuned.of('utsnefs', 'cbcl').prose('points')} of accuracy, on "
         f"faces. On handwritten digits it is {(-pick(lost)).prose('points')} behind an earlier method that uses "
         "labels. Our five splits cannot tell it from that method on the other three sets, nor on any set from the "
-        "best earlier method that uses none. A true lead of a point or two could go unseen.",
+        "best earlier method that uses none. A true lead of a point or two could go unseen. On the tables of our "
+        "benchmark, it does beat random features.",
     )
 
 

@@ -39,8 +39,10 @@ def partial_report(method: str, division: Division) -> str:
         )
     opening = (
         f"It has entered {literal(entered(entry, division))}. As a partial entry it takes no place, and changes no "
-        f"other method's numbers. On just what it entered, it would rank {standing(entry)}."
+        "other method's numbers."
     )
+    if entry.league.families.nunique() >= MIN_FAMILIES:
+        opening += f" On just what it entered, it would rank {standing(entry)}."
     return f"{opening}\n\n{reports(entry)[method]}"
 
 

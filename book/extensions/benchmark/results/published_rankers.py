@@ -41,11 +41,6 @@ def frozen_cases() -> pd.DataFrame:
     return rows(cases(), selector=PUBLISHED, setting=_DEFAULT)
 
 
-def family_leads(method: str, judge: str = ALL_JUDGES) -> pd.Series:
-    """A frozen method's mean lead over random subsets in each family of tables."""
-    return rows(frozen_cases(), selector=method, judge=judge).groupby("family")["lead"].mean()
-
-
 def varied_tables() -> list[str]:
     """The tables on which the published methods ran with several settings."""
     return list(cases().loc[cases()["setting"] != _DEFAULT, "dataset"].unique())

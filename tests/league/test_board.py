@@ -1,18 +1,14 @@
-"""The leaderboard in Chromium, against plain pandas and against League; and the page of methods."""
+"""The leaderboard in Chromium, against plain pandas and against League."""
 
-import importlib
 import os
 import re
 import shutil
-import tomllib
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from subsetlab.basics.survival import survival_array
-from subsetlab.chapter import Estimate, League, Results, benchmark_means, label, method_records, rows
+from subsetlab.chapter import Estimate, League, benchmark_means, label, method_records, rows
 from subsetlab.datasets import TABLES
 from subsetlab.study.project import Project
 
@@ -44,74 +40,6 @@ CLICK = """([controlShare, optionShare]) => {
     control.dispatchEvent(new Event('change', {bubbles: true}));
     return [location.hash, document.querySelectorAll('.board-tables b').length, state() !== wanted];
 }"""
-
-
-@pytest.fixture(scope="module")
-def book():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(PROJECT.book / "extensions")
-        patch.syspath_prepend(PROJECT.root)
-        names = ("divisions", "leaderboard", "board_data", "entries", "performance", "leagues")
-        yield SimpleNamespace(
-            **{name: importlib.import_module(f"benchmark.results.{name}") for name in names}
-        )
-
-
-@pytest.fixture(scope="module")
-def results():
-    return Results("benchmark", "published", PROJECT)
-
-
-@pytest.fixture(scope="module")
-def stored(book, results):
-    return book.divisions.read_divisions(results)
-
-
-def invented_run(generator, dataset, width, selector):
-    """Made-up scores. "jmi" is far ahead at size 3 and far behind at size 20, and Boruta keeps a tenth."""
-    sizes = {"all": [width], "rivals:Boruta": [0], "rivals:RFECV": [0]}.get(
-        selector, [3, 20][: 1 + (width > 20)]
-    )
-    for size in sizes:
-        level = {"random": 0.5, "jmi": 0.9 if size == 3 else 0.6}.get(selector, 0.75)
-        judged = {f"{judge}_auc": generator.normal(level, 0.01) for judge in ("linear", "boosting")}
-        row = {"dataset": dataset, "selector": selector, "size": size, "n_chosen": size or width // 10}
-        row |= {"stability": generator.random(), "cpu_seconds": generator.lognormal(), "random_score": 0.55}
-        yield row | judged | {"score": np.mean(list(judged.values()))}
-
-
-@pytest.fixture(scope="module")
-def invented_scores():
-    """Results with large families, narrow tables, a disaster, failed runs, and no development tables."""
-    generator = np.random.default_rng(0)
-    names = [
-        name for name, table in TABLES.items() if (table.task, table.role) == ("classes", "confirmation")
-    ]
-    selectors = ["random", "all", "jmi", "rivals:Anova", "rivals:MRMR", "rivals:Boruta", "rivals:RFECV"]
-    cells = []
-    for number, name in enumerate(names):
-        for selector in selectors:
-            run = list(invented_run(generator, name, [15, 80, 900][number % 3], selector))
-            if number % 9 == 1 and selector in ("rivals:MRMR", "rivals:RFECV"):
-                run = [{key: row[key] for key in ("dataset", "selector", "size")} for row in run]
-            cells += run
-    scores = pd.DataFrame(cells).assign(
-        task="classes", group="confirmation", setting="default", limit_seconds=60
-    )
-    scores.loc[scores["selector"].eq("rivals:Anova").idxmax(), ["linear_auc", "boosting_auc", "score"]] = -1e5
-    return scores
-
-
-@pytest.fixture(scope="module")
-def invented(invented_scores):
-    return as_results(invented_scores)
-
-
-def as_results(scores):
-    return SimpleNamespace(
-        table=lambda name, **where: rows(scores, **where),
-        records=lambda **where: [{"parameters": {"selector_params": {}}}],
-    )
 
 
 @pytest.fixture(scope="module")
@@ -284,7 +212,9 @@ def test_pooled_kinds_and_sets_have_the_numbers_and_intervals_of_league(board, r
         assert_same_standings(choose(board, "classes", "both", **choices), expected)
 
 
-def test_a_method_with_a_place_on_one_set_takes_no_part_in_the_pool(book, open_board, invented_scores):
+def test_a_method_with_a_place_on_one_set_takes_no_part_in_the_pool(
+    book, open_board, invented_scores, as_results
+):
     developed = invented_scores["dataset"].isin(invented_scores["dataset"].unique()[:12])
     scores = invented_scores.assign(group=np.where(developed, "development", "confirmation"))
     added = rows(scores, group="development", selector="jmi").assign(selector="fisher", cpu_seconds=500)
@@ -417,17 +347,6 @@ def test_families_narrow_tables_and_failed_runs_count_as_in_league(book, invente
     assert page.locator("#board-size option").all_inner_texts() == ["mean of all", "3"]
 
 
-@pytest.fixture(scope="module")
-def with_partial(book, invented_scores):
-    """Two copies of methods, each better than all others on the first three tables, and one of them at size 3 only."""
-    tables = list(invented_scores["dataset"].unique()[:3])
-    fixed = rows(invented_scores, dataset=tables, selector="jmi", size=3).assign(selector="fisher")
-    own = rows(invented_scores, dataset=tables, selector="rivals:Boruta").assign(selector="rivals:LassoCV")
-    added = pd.concat([fixed, own]).assign(linear_auc=0.99, boosting_auc=0.99, score=0.99, cpu_seconds=500)
-    results = as_results(pd.concat([invented_scores, added], ignore_index=True))
-    return results, book.divisions.read_divisions(results)
-
-
 def test_a_partial_entry_changes_no_view_and_stands_apart(open_board, invented_board, with_partial):
     before, after = invented_board, open_board(with_partial[1])
     fixed = with_partial[1][0]
@@ -453,40 +372,14 @@ def test_a_partial_entry_changes_no_view_and_stands_apart(open_board, invented_b
     assert "holds none of that" in after.inner_text(".board-partial figcaption")
 
 
-def test_a_partial_entry_with_intervals_is_told_where_it_would_rank(book, open_board, invented_scores):
+def test_a_partial_entry_with_intervals_is_told_where_it_would_rank(
+    book, open_board, invented_scores, as_results
+):
     tables = list(invented_scores["dataset"].unique()[:12])
     added = rows(invented_scores, dataset=tables, selector="jmi").assign(selector="fisher", score=0.99)
     results = as_results(pd.concat([invented_scores, added], ignore_index=True))
     page = open_board(book.divisions.read_divisions(results))
     assert [row["rank"] for row in page.evaluate(SHOWN, "Partial entries")] == ["1 of 4"]
-
-
-def test_a_partial_entry_only_adds_lines_to_the_page_of_methods(book, invented, with_partial):
-    results, divisions = with_partial
-    before = book.entries.entries_markdown(book.divisions.read_divisions(invented), invented)
-    after = book.entries.entries_markdown(divisions, results)
-    own_sections = r"\(method-(fisher|lassocv)\)=\n.*?(?=\(method-)"
-    assert re.sub(r"\n- .*partial entries.*", "", re.sub(own_sections, "", after, flags=re.S)) == before
-    entry = after.partition("## Fisher score")[2].partition("\n## ")[0]
-    assert "3 of the 40 confirmation tables" in entry and "at the size 3 only" in entry
-    assert "would rank 1 of 4" in entry and "wins 100 per cent" in entry and "not finish" not in entry
-
-
-def test_a_method_without_a_record_is_advised_last_and_its_entry_says_what_to_add(book, invented_scores):
-    name = "sklearn.feature_selection:SelectKBest"
-    copies = [
-        rows(invented_scores, selector="jmi").assign(selector=other) for other in (name, "fisher", "mddm")
-    ]
-    kept = rows(invented_scores, selector=["random", "all", "jmi"])
-    results = as_results(
-        pd.concat([kept, *copies, copies[0].assign(selector="laplacian")], ignore_index=True)
-    )
-    divisions = book.divisions.read_divisions(results)
-    assert book.leagues.not_behind(divisions[0].league) == ["laplacian", "fisher", "jmi", name]
-    page = book.entries.entries_markdown(divisions, results)
-    entry = page.partition("## sklearn.feature\\_selection:SelectKBest")[2]
-    assert f'Add the table `["{name}"]`' in entry
-    assert "from sklearn.feature_selection import SelectKBest\nkept = SelectKBest(k=10)" in entry
 
 
 def test_the_board_follows_the_keyboard(board):
@@ -501,58 +394,3 @@ def test_the_board_follows_the_keyboard(board):
 def test_without_scripts_no_dead_control_is_shown(book, open_board, invented):
     page = open_board(book.divisions.read_divisions(invented), scripts=False)
     assert page.locator(".board").is_hidden() and page.get_by_text("needs JavaScript").is_visible()
-
-
-def test_an_entry_says_where_a_method_wins_and_loses_and_no_more(book, invented):
-    divisions = book.divisions.read_divisions(invented)
-    jmi = book.performance.reports(divisions[0])["jmi"]
-    wins, losses = re.search(
-        r"It wins most of its duels (.*?)\. It loses most of its duels (.*?)\.", jmi
-    ).groups()
-    assert "at the size 3" in wins and "under 50 features" in wins and "at the size 20" in losses
-    assert "radiomics" not in wins + losses  # seven tables, but one family
-    page = book.entries.entries_markdown(divisions, invented)
-    assert "It is level with them." in page.partition("## Boruta")[2].partition("\n## ")[0]
-
-
-def test_every_stored_method_has_an_anchor_of_its_own(book, stored):
-    methods = {method for division in stored for method in division.league.means["selector"]}
-    assert len(set(map(book.divisions.anchor, methods))) == len(methods)
-
-
-def test_every_line_of_an_entry_runs_with_the_stored_settings(book, stored, results, unavailable):
-    X = np.random.default_rng(0).random((90, 14))
-    targets = {
-        "classes": 1 * (X[:, 0] > 0.5),
-        "number": X[:, 0] + X[:, 1],
-        "multilabel": 1 * (X[:, :3] > 0.5),
-    }
-    targets["survival"] = survival_array(X[:, 2] > 0.3, X[:, 0] + X[:, 1])
-    lines, lacking = {}, set()
-    for division in stored:
-        for method in division.league.ranking() if division.own_size else division.league.points():
-            parameters = book.entries.stored_parameters(method, division, results)
-            grid = tomllib.loads("\n".join(book.entries.study_lines(method, parameters)))
-            assert grid["selector"] == method
-            assert grid.get("parameters", {}).get("selector_params", {}) == parameters["selector_params"]
-            lines[book.entries.example(method, division, parameters["selector_params"])] = division.task
-    for code, task in lines.items():
-        names = {"X": X, "y": targets[task]} if task in targets else {"X": X}
-        try:
-            exec(code, names)
-        except ModuleNotFoundError as error:
-            assert error.name.partition(".")[0] not in ("book", "subsetlab"), code
-            lacking.add(error.name)
-            continue
-        if "MDDM" in code:
-            assert names["mixed"].shape[0] == 90 and 0 < names["mixed"].shape[1] < 14
-        else:
-            assert len(names["kept"]) == 14 and any(names["kept"]), code
-    if lacking:
-        unavailable(f"{', '.join(sorted(lacking))} of the extra `benchmark` is not installed")
-
-
-def test_a_fit_that_the_clock_cannot_resolve_is_not_said_to_take_no_time(book, invented_scores):
-    scores = rows(invented_scores, selector=["random", "all", "jmi", "rivals:Anova"]).assign(cpu_seconds=0.0)
-    (division,) = book.divisions.read_divisions(as_results(scores))
-    assert "a median of under 0.001 CPU seconds" in book.performance.reports(division)["jmi"]

@@ -378,8 +378,10 @@ def test_a_partial_entry_with_intervals_is_told_where_it_would_rank(
     tables = list(invented_scores["dataset"].unique()[:12])
     added = rows(invented_scores, dataset=tables, selector="jmi").assign(selector="fisher", score=0.99)
     results = as_results(pd.concat([invented_scores, added], ignore_index=True))
-    page = open_board(book.divisions.read_divisions(results))
+    divisions = book.divisions.read_divisions(results)
+    page = open_board(divisions)
     assert [row["rank"] for row in page.evaluate(SHOWN, "Partial entries")] == ["1 of 4"]
+    assert "would rank 1 of 4" in book.performance.partial_report("fisher", divisions[0])
 
 
 def test_the_board_follows_the_keyboard(board):

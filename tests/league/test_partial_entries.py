@@ -178,5 +178,5 @@ def test_a_new_selector_reaches_the_leaderboard_and_its_entry_through_three_file
     assert "Show Wide &lt;b&gt;range&lt;/b&gt;</button>" in pages
     entry = pages.partition("## Wide \\<b\\>range\\</b\\>\n")[2]
     assert "It keeps the features with the widest range. It is our own." in entry
-    assert "1 of the 33 development tables (wine)" in entry and " of 14." in entry
+    assert "1 of the 33 development tables (wine)" in entry and "would rank" not in entry
     assert "from book.extensions.mine.methods import Spread" in entry

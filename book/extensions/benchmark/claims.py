@@ -66,7 +66,7 @@ def size_finding() -> Finding:
         "Among the usual methods, how many features you keep matters more than how you choose them.",
         "It is the short lists that cost. Keep three features, and a typical method predicts classes "
         f"{lost[3].mean:.1f} points worse than with all of them. Keep twenty, and each of "
-        f"{len(selectors_of(classes))} methods typically comes within a point.",
+        f"{len(selectors_of(classes))} methods typically comes within a point of all features.",
         "benchmark-findings",
         "size",
         f"The loss with three is {lost[3].prose('points')} of AUC. On {len(classes.families)} tables with classes, "
@@ -123,7 +123,7 @@ def number_finding() -> Finding:
         by_trees.versus(contest.focus, second).verdict == LEVEL, "Under the judges with trees they are level."
     )
     return Finding(
-        "For regression, use our BlendNumber, or SHAP values if your model is made of trees.",
+        "For regression, use our BlendNumber.",
         f"BlendNumber beat all {len(contest.rivals())} rivals, and the closest by {to_second.typical.mean:.1f} points "
         "of R². But when a forest or boosted trees use the features, ranking them by SHAP values does as well.",
         "league-number",

@@ -177,11 +177,11 @@ def _paper_finding() -> Finding:
     check(judged["pca_synthetic"].verdict == UNDECIDED, "On synthetic data it depends on our guesses.")
     check(gaps.min() > 0, "On synthetic data PCA loss trails too.")
     return Finding(
-        "First paper (PCA loss): undecided, but labels did better.",
+        "First paper (PCA loss): undecided.",
         "It claims that features chosen without labels, to rebuild the whole table, predict about as well as those "
-        f"chosen with labels. On {len(REAL)} real datasets they beat random features, but were {shortfall.mean:.1f} "
-        "points less accurate than with labels; on synthetic data like the paper's, the gap depends on details we "
-        "had to guess.",
+        f"chosen with labels. On {len(REAL)} real datasets they beat random features and trailed the labels by "
+        f"{shortfall.mean:.1f} points, but too unevenly to refute it; on synthetic data, the gap depends on details "
+        "we had to guess.",
         "bias-summary",
         "first-paper",
         f"With 2, 5 and 10 features, the gain over random ones is {gain.prose('points')} of accuracy, and the gap "

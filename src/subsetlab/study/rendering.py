@@ -38,7 +38,7 @@ def setup(app: Any) -> dict[str, bool]:
 def _deal_out(app: Any, _: Any, pages: list[str]) -> None:
     """Sphinx gives each process a run of neighbouring pages, which would put all slow chapters in one.
 
-    The front page sums up all the others and is the slowest, so it starts first.
+    The front page sums up all the others and is slow, so it starts first.
     """
     pages.sort(key=lambda page: page != app.config.root_doc)
     pages[:] = [page for start in range(8) for page in pages[start::8]]
@@ -62,10 +62,6 @@ def _prepare(app: Any, config: Any) -> None:
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await super().start_kernel(**options | {"env": project.environment()})
-
-        async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
-            """The page has all that it needs, so nobody waits for the kernel to tidy its memory."""
-            await super().shutdown_kernel(now=True, restart=restart)
 
     # myst-nb has no setting for the kernel manager, and this process does nothing else.
     jupyter_client.AsyncKernelManager = ChapterKernel  # type: ignore[misc]

@@ -1,6 +1,6 @@
 title: subsetlab
 author: the subsetlab authors
-copyright: "2026"
+copyright: "2026–2027"
 bibtex_bibfiles: [references.bib]
 only_build_toc_files: false
 exclude_patterns: ["notebooks", "extensions", "results", "studies", "runs/.*", "**/.ipynb_checkpoints"]

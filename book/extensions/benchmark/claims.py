@@ -90,13 +90,15 @@ def classes_finding() -> Finding:
     )
     for part in (contest.at([50]), league("classes", DEVELOPMENT), wide_league("classes")):
         check(part.versus(contest.focus, forward).verdict == AHEAD, "There forward selection is behind.")
+    on_wide = wide_league("classes").versus(contest.focus, forward).typical
     check(len(level) == 9, "Nine rivals are level with it.")
     firm = [rival for rival in level if robustness(contest, contest.focus, rival, LEVEL)]
     check(len(firm) == len(level) - 1, "All but one stay level, whatever is left out.")
     return Finding(
         "For classes, nine standard methods come within a point of our best.",
         "The simplest is forward selection, which adds the most useful feature, one at a time. On wide tables, with "
-        "hundreds or thousands of features, it falls behind, so there use our BlendClasses.",
+        f"hundreds or thousands of features, it falls {on_wide.mean:.0f} points behind, so there use our "
+        "BlendClasses.",
         "league-classes",
         "classes",
         f"On {_tables(contest)}, forward selection is {to_forward.typical.prose('points')} of AUC short of "

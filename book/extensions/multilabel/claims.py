@@ -159,8 +159,8 @@ def _paper_finding() -> Finding:
     check(read_interval(over_all, 1) == UNDECIDED, "Lasso + FMI against all features is undecided.")
     text = (
         "It claims that its way of choosing words, to tag web pages with topics, beats three rivals on four "
-        "of six datasets. One rival has two forms, and the paper does not say which it used: the claim can hold "
-        "against the weaker, but never held against the stronger."
+        "of six datasets. One rival has two forms, and the paper does not say which it used: the claim held in some "
+        "of our tests against the weaker, and in none against the stronger."
     )
     details = (
         f"That rival is MDDM. By average precision, the method is best on at most {strong} sets against its stronger "

@@ -26,8 +26,8 @@ def finding() -> Finding:
     return Finding(
         "A list that predicts well does not tell you which features matter.",
         f"Where we knew the truth, {lasso.mean:.0f}% of a Lasso's picks were not needed, against {false.mean:.0f}% "
-        "for our Discoveries, which is made for this question and not for prediction. It finds most needed "
-        "features, but few where features outnumber rows.",
+        "for our Discoveries, which is made for this question and not for prediction. It finds most of the "
+        "needed ones, but few where features outnumber rows.",
         "needed",
         "needed-features",
         details=(

@@ -250,7 +250,7 @@ def test_the_check_for_clipping_can_fail(browser, html):
         ("chapters/cost", "lost_row_names", ".pinned + .pinned { position: static }", "scrolls away"),
         ("chapters/cost", "misplaced_parts", ".provenance { order: -2 }", "provenance"),
         ("chapters/cost", "misplaced_parts", "figcaption > p { order: 0 !important }", "caption"),
-        ("chapters/bias-claim", "misplaced_parts", "td { display: table-cell !important }", "side by side"),
+        ("chapters/bias-summary", "misplaced_parts", "td { display: table-cell !important }", "side by side"),
     ],
 )
 def test_each_check_for_a_phone_can_fail(browser, html, name, check, style, fault):

@@ -95,10 +95,9 @@ def classes_finding() -> Finding:
     firm = [rival for rival in level if robustness(contest, contest.focus, rival, LEVEL)]
     check(len(firm) == len(level) - 1, "All but one stay level, whatever is left out.")
     return Finding(
-        "For classes, nine standard methods come within a point of our best.",
+        "For classes, nine standard methods come within a point of our own, BlendClasses.",
         "The simplest is forward selection, which adds the most useful feature, one at a time. On wide tables, with "
-        f"hundreds or thousands of features, it falls {on_wide.mean:.0f} points behind, so there use our "
-        "BlendClasses.",
+        f"hundreds or thousands of features, it falls {on_wide.mean:.0f} points behind, so there use BlendClasses.",
         "league-classes",
         "classes",
         f"On {_tables(contest)}, forward selection is {to_forward.typical.prose('points')} of AUC short of "

@@ -179,8 +179,9 @@ def _paper_finding() -> Finding:
     return Finding(
         "First paper (PCA loss): undecided.",
         "It claims that features chosen without labels, to rebuild the whole table, predict about as well as those "
-        f"chosen with labels. On {len(REAL)} real datasets they did {shortfall.mean:.1f} points worse, a gap too "
-        "uneven to refute the claim, and on synthetic data the gap depends on details that we had to guess.",
+        f"chosen with labels. On {len(REAL)} real datasets they did {shortfall.mean:.1f} points worse, which varies "
+        "too much between them to refute the claim, and on synthetic data the gap depends on details that we had "
+        "to guess.",
         "bias-summary",
         "first-paper",
         f"With 2, 5 and 10 features, the gain over random ones is {gain.prose('points')} of accuracy, and the gap "
